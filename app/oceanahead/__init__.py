@@ -1,0 +1,1 @@
+"""Forecasts of ocean currents and sound speed profiles."""

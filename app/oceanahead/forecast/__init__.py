@@ -1,0 +1,1 @@
+"""The only path from observations, through a model, to a forecast."""

@@ -1,0 +1,159 @@
+"""Currents: a window of days, through a model, to a forecast."""
+
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oceanahead.errors import InvalidInput
+from oceanahead.forecast.layout import Layout
+from oceanahead.forecast.tiles import tiles
+from oceanahead.inference.manifest import Manifest
+from oceanahead.inference.model import Model
+from oceanahead.limits import check_decoded_size
+from oceanahead.ocean.currents import CurrentField, CurrentForecast
+from oceanahead.ocean.daily import daily_means
+from oceanahead.ocean.depth_average import depth_average
+from oceanahead.ocean.times import DAY, describe
+from oceanahead.ocean.types import Mask, Values
+
+# Tiles bound a model's working memory. One with no halo can be small enough to stay in the CPU's cache.
+_CELLS_WITH_HALO, _CELLS_WITHOUT = 65_536, 8_192
+_COARSE_DAYS = 3
+_OUTPUTS = {"u_next": "u", "v_next": "v", "u_std": "u_std", "v_std": "v_std"}
+
+Inputs = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Window:
+    """The consecutive days that a model reads, as (day, layer, y, x)."""
+
+    u: Values
+    v: Values
+    layout: Layout
+    notes: tuple[str, ...]
+
+
+def forecast_currents(
+    field: CurrentField, model: Model, steps: int = 1, dive_depth: float | None = None
+) -> CurrentForecast:
+    """Daily means for the `steps` days after the last whole day of `field`, averaged to any `dive_depth`."""
+    days = daily_means(field)
+    manifest = model.manifest
+    _check_days(days, model)
+    check_decoded_size(
+        days.u[0].size * max(steps * len(model.outputs), 2 * manifest.window),
+        "This forecast",
+        "Ask for fewer steps or a smaller area.",
+    )
+    window = make_window(days, manifest)
+    layout = window.layout
+    if manifest.place and (difference := layout.difference_from(manifest.place)):
+        raise InvalidInput("wrong_grid", f"{model.id.name} was trained for another grid: here, {difference}.")
+    results = _run_tiled(window, model, steps)
+    forecast = CurrentForecast(
+        model=model.id,
+        time=None if days.time is None else days.time[-1] + DAY * np.arange(1, steps + 1),
+        depth=days.depth,
+        lat=days.lat,
+        lon=days.lon,
+        last_u=days.u[-1],
+        last_v=days.v[-1],
+        notes=days.notes + window.notes,
+        **{_OUTPUTS[name]: layout.to_user(values) for name, values in results.items()},
+    )
+    return forecast if dive_depth is None else depth_average(forecast, dive_depth)
+
+
+def make_window(days: CurrentField, manifest: Manifest) -> Window:
+    """The end of a daily field as a model reads it, with gaps filled if the model takes none."""
+    layout, length = Layout(days), manifest.window
+    age = _ages(days)
+    held = int(np.count_nonzero(age < length))
+    u, v = layout.to_model(days.u[-held:]), layout.to_model(days.v[-held:])
+    notes = []
+    if held < length:
+        u, v = (_spread(values, length - 1 - age[-held:], length) for values in (u, v))
+        if absent := min(int(age[0]) + 1, length) - held:
+            notes.append(f"{absent} day(s) of the window are missing.")
+    if not manifest.takes_gaps and (held < length or _gaps_move(days.missing, held)):
+        u, v = _fill_in_time(u), _fill_in_time(v)
+        notes.append("Filled gaps in the window from the day before, or else the day after.")
+    return Window(u, v, layout, tuple(notes))
+
+
+def _ages(days: CurrentField) -> NDArray[np.int64]:
+    """For each frame, the days from it to the last."""
+    return np.arange(len(days.u))[::-1] if days.time is None else (days.time[-1] - days.time) // DAY
+
+
+def _check_days(days: CurrentField, model: Model) -> None:
+    age, time = _ages(days), days.time
+    if time is not None and len(age) > 1 and (apart := (age[:-1] - age[1:]).min()) >= _COARSE_DAYS:
+        raise InvalidInput(
+            "not_daily",
+            f"The steps are {apart} days apart or more; a forecast needs daily or finer currents.",
+        )
+    if age[0] + 1 < model.manifest.shortest_window:
+        dates = "" if time is None else f" ({describe(time[0])} to {describe(time[-1])})"
+        raise InvalidInput(
+            "too_few_days",
+            f"{model.id.name} needs {model.manifest.shortest_window} days of currents, "
+            f"and this window spans {age[0] + 1}{dates}.",
+        )
+    if days.missing is not None and days.missing[-1].all():
+        date = "" if time is None else f", {describe(time[-1])},"
+        raise InvalidInput("no_data", f"The last day{date} has no currents to forecast from. Leave it out.")
+
+
+def _spread(frames: Values, rows: NDArray[np.int64], length: int) -> Values:
+    spread = np.full((length, *frames.shape[1:]), np.nan, np.float32)
+    spread[rows] = frames
+    return spread
+
+
+def _gaps_move(missing: Mask | None, days: int) -> bool:
+    return missing is not None and bool((missing[-days:] > missing[-1]).any())
+
+
+def _fill_in_time(values: Values) -> Values:
+    filled = values.copy()
+    for ordered in (filled, filled[::-1]):
+        for day in range(1, len(ordered)):
+            np.copyto(ordered[day], ordered[day - 1], where=np.isnan(ordered[day]))
+    return filled
+
+
+def _run_tiled(window: Window, model: Model, steps: int) -> dict[str, Values]:
+    layout, manifest = window.layout, model.manifest
+    passes = -(-steps // (manifest.steps or steps))
+    halo = manifest.reach * passes if layout.gridded else 0
+    most_cells = prod(layout.shape) if manifest.place else _CELLS_WITH_HALO if halo else _CELLS_WITHOUT
+    results = {name: np.empty((steps, *layout.shape), np.float32) for name in model.outputs}
+    for layers, y, x in tiles(layout.shape, most_cells, halo, halo > 0 and layout.wraps):
+        inputs: Inputs = {"u": window.u[:, layers, y.read, x.read], "v": window.v[:, layers, y.read, x.read]}
+        if "gridded" in model.inputs:
+            inputs["gridded"] = np.array(layout.gridded, np.float32)
+        if "lat" in model.inputs:
+            inputs["lat"] = layout.latitudes[y.read, x.read]
+        if "cell_km" in model.inputs:
+            inputs["cell_km"] = layout.cell_km[:, y.read, x.read]
+        for name, values in _run_steps(inputs, model, steps).items():
+            results[name][:, layers, y.own, x.own] = values[..., y.inner, x.inner]
+    return results
+
+
+def _run_steps(inputs: Inputs, model: Model, steps: int) -> dict[str, Values]:
+    """Run the model, feeding its forecasts back until there are `steps`. What has no last day gets none."""
+    blank = inputs["u"][-1] * 0
+    result = model.run(inputs | {"steps": np.array(min(steps, model.manifest.steps or steps))})
+    result = {name: values[:steps] + blank for name, values in result.items()}
+    made = len(result["u_next"])
+    if made == steps:
+        return result
+    later = {name: np.concatenate([inputs[name], result[f"{name}_next"]])[made:] for name in "uv"}
+    rest = _run_steps(inputs | later, model, steps - made)
+    return {name: np.concatenate([values, rest[name]]) for name, values in result.items()}

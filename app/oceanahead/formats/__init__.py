@@ -1,0 +1,1 @@
+"""Bytes and files to and from the ocean types, one module for each format."""

@@ -1,0 +1,1 @@
+"""Trained models as data: manifests, ONNX sessions and the registry."""

@@ -1,0 +1,56 @@
+"""Latitude, longitude and depth axes."""
+
+import numpy as np
+
+from oceanahead.errors import InvalidInput
+from oceanahead.ocean.types import Coordinates, Indices
+
+KM_PER_DEGREE = 111.195
+DEEPEST = 12_000.0
+# Some providers run longitude on past 360, to keep a basin in one piece.
+RANGES = {"lat": (-90.0, 90.0), "lon": (-360.0, 720.0), "depth": (0.0, DEEPEST)}
+UNITS = {"lat": "degrees north", "lon": "degrees east", "depth": "metres, positive down"}
+
+
+def check_range(name: str, values: Coordinates | float) -> None:
+    low, high = RANGES[name]
+    values = np.asarray(values)
+    if not low <= values.min() <= values.max() <= high:
+        index = int(((values >= low) & (values <= high)).argmin())
+        where = f"{name}[{index}]" if values.ndim else name
+        raise InvalidInput(
+            "bad_coordinate",
+            f"{where} is {values.flat[index]:g}; it must be from {low:g} to {high:g} ({UNITS[name]}).",
+        )
+
+
+def check_distinct(name: str, values: Coordinates) -> None:
+    ordered = np.sort(values)
+    repeated = ordered[1:] == ordered[:-1]
+    if repeated.any():
+        raise InvalidInput("bad_coordinate", f"{name} holds {ordered[repeated.argmax()]:g} twice.")
+
+
+def wrap_longitude(lon: Coordinates) -> Coordinates:
+    """The same longitudes, from -180 up to 180."""
+    return (lon + 180) % 360 - 180
+
+
+def west_to_east(lon: Coordinates) -> tuple[Indices, Coordinates]:
+    """The order that runs a grid's columns west to east, and their longitudes rising across the dateline."""
+    order = np.argsort(lon, kind="stable")
+    gaps = np.diff(lon[order], append=lon[order[0]] + 360)
+    widest = int(gaps.argmax())
+    # Sorted numbers put the two halves of a grid that straddles their seam at opposite ends.
+    if gaps[-1] > 0 and gaps[widest] > 1.5 * gaps[-1]:
+        order = np.roll(order, -widest - 1)
+        return order, np.where(lon[order] < lon[order[0]], lon[order] + 360, lon[order])
+    return order, lon[order]
+
+
+def circles_the_globe(rising_lon: Coordinates) -> bool:
+    """Whether the last column's eastern neighbour is the first column."""
+    if len(rising_lon) < 3:
+        return False
+    spacing = rising_lon[1] - rising_lon[0]
+    return bool(abs(rising_lon[0] + 360 - rising_lon[-1] - spacing) < spacing / 2)

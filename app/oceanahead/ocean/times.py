@@ -1,0 +1,62 @@
+"""Times, which are always UTC and held as `datetime64[s]`."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+
+import numpy as np
+
+from oceanahead.errors import InvalidInput, quoted
+from oceanahead.ocean.types import Indices, Times
+
+SECOND = np.timedelta64(1, "s")
+HOUR = np.timedelta64(3600, "s")
+DAY = np.timedelta64(86400, "s")
+EARLIEST, LATEST = np.datetime64("1800-01-01", "s"), np.datetime64("2200-01-01", "s")
+
+
+def parse_time(text: str, name: str = "time") -> datetime:
+    """An ISO 8601 date or time as naive UTC. One with no zone is taken to be UTC already."""
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        raise InvalidInput(
+            "bad_time", f"{name} is {quoted(text)}; write it as 2024-03-01 or 2024-03-01T12:00:00Z."
+        ) from None
+
+
+def parse_times(texts: Sequence[str]) -> Times:
+    return np.array([parse_time(text, f"time[{row}]") for row, text in enumerate(texts)], "datetime64[s]")
+
+
+def stamps(times: Times) -> list[str]:
+    """ISO 8601 text, such as `2024-03-01T00:00:00Z`."""
+    return [f"{moment.isoformat()}Z" for moment in times.astype("datetime64[s]").tolist()]
+
+
+def start_of_day(times: Times) -> Times:
+    return times.astype("datetime64[D]").astype("datetime64[s]")
+
+
+def describe(time: np.datetime64) -> str:
+    """A time as a message shows it: the date alone at midnight."""
+    return str(time.astype("datetime64[s]")).removesuffix("T00:00:00").replace("T", " ")
+
+
+def check_times(time: Times, rows: int) -> None:
+    if time.shape != (rows,):
+        raise InvalidInput("bad_shape", f"time has {time.size} values, and the data have {rows} rows.")
+    plausible = (time >= EARLIEST) & (time < LATEST)
+    if not plausible.all():
+        raise InvalidInput("bad_time", f"time[{plausible.argmin()}] is not a time between 1800 and 2200.")
+
+
+def distinct_in_order(time: Times, same: Callable[[int, int], bool]) -> Indices:
+    """The rows that put `time` in order, each time once. `same` says whether two rows hold equal data."""
+    _, kept, kept_for_row = np.unique(time, return_index=True, return_inverse=True)
+    for row in np.setdiff1d(np.arange(len(time)), kept):
+        if not same(row, kept[kept_for_row[row]]):
+            raise InvalidInput(
+                "repeated_time", f"{describe(time[row])} is given twice, with different values. Keep one."
+            )
+    return kept

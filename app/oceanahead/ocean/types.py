@@ -1,0 +1,24 @@
+"""Names shared by the ocean types."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = NDArray[np.float32]
+Coordinates = NDArray[np.float64]
+Times = NDArray[np.datetime64]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+
+class ModelId(NamedTuple):
+    """Which model made a forecast."""
+
+    name: str
+    version: str
+
+
+def first_index(mask: Mask) -> str:
+    """Where `mask` is first true, as a message shows it: `[3][17]`."""
+    return "".join(f"[{index}]" for index in np.unravel_index(mask.argmax(), mask.shape))

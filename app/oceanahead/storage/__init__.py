@@ -1,0 +1,1 @@
+"""What outlives a request: the answer cache and the database."""

@@ -1,0 +1,1 @@
+"""The bundled models: each folder holds `model.onnx` and `manifest.json`."""
