@@ -1,12 +1,39 @@
 """Sound speed: a window of profiles, through a model, to a forecast."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from math import ceil
 
 import numpy as np
 
+from oceanahead.errors import InvalidInput
+from oceanahead.forecast.cadence import Cadence, describe_days
+from oceanahead.forecast.ssp_window import ProfileWindow, make_window, with_data
 from oceanahead.inference.model import Model
-from oceanahead.ocean.profiles import ProfileForecast, Profiles
+from oceanahead.limits import check_decoded_size
+from oceanahead.ocean.extension import extend
+from oceanahead.ocean.profiles import FASTEST, SLOWEST, ProfileForecast, Profiles
+from oceanahead.ocean.times import DAY, LATEST, describe
+from oceanahead.ocean.types import Coordinates, Times, Values
+from oceanahead.options import MOST_SSP_STEPS
+
+_SPEED, _STD = "sound_speed_next", "sound_speed_std"
+# A graph's working memory, in numbers for each value of its window, and how many
+# (value, lead) pairs one run may hold.
+_WORKING_NUMBERS, _PAIRS_AT_ONCE = 300, 1_000_000
+_NEAR_SURFACE_M = 5
+
+
+@dataclass(frozen=True)
+class LevelForecast:
+    """A forecast on (step, depth) at the input's own levels, NaN at those that it does not cover."""
+
+    time: Times
+    depth: Coordinates
+    sound_speed: Values
+    sound_speed_std: Values | None
+    notes: tuple[str, ...]
 
 
 def forecast_profiles(
@@ -18,18 +45,135 @@ def forecast_profiles(
     bottom_depth: float | None = None,
     depth_step: float = 1.0,
 ) -> ProfileForecast:
-    """The next profile, from the surface to `bottom_depth`."""
-    profiles = profiles.in_order()
-    speed = model.run({"sound_speed": profiles.sound_speed})["sound_speed_next"][0]
-    known = np.isfinite(speed)
-    bottom = bottom_depth or profiles.depth[known][-1]
-    depth = np.append(np.arange(0, bottom, depth_step), bottom)
+    """Whole profiles for the next `steps`, or `at` given times, from the surface to `bottom_depth`."""
+    if bottom_depth is None:
+        bottom_depth = float(profiles.depth[~np.isnan(profiles.sound_speed).all(axis=0)].max(initial=0))
+    above_bottom = ceil(round(bottom_depth / depth_step, 6))
+    check_decoded_size(
+        (len(at) or steps or 1) * above_bottom * len(model.outputs),
+        "This forecast",
+        "Ask for fewer steps or a larger depth_step.",
+    )
+    depth = np.append((depth_step * np.arange(above_bottom)).round(9), bottom_depth)
+
+    forecast = forecast_levels(profiles, model, steps=steps, at=at)
+    covered = ~np.isnan(forecast.sound_speed[0])
+    levels, speed = forecast.depth[covered], forecast.sound_speed[:, covered]
+    std = None if forecast.sound_speed_std is None else forecast.sound_speed_std[:, covered]
+    top, deepest = float(levels[0]), float(levels[-1])
+    notes = list(forecast.notes)
+    if top > _NEAR_SURFACE_M:
+        notes.append(f"The value at {top:g} m is held up to the surface, so a surface duct would not show.")
+    if bottom_depth > deepest:
+        deep = extend(levels, speed, bottom_depth, profiles.lat, std)
+        levels, speed = np.append(levels, deep.depth), np.hstack([speed, deep.sound_speed])
+        std = None if std is None else np.hstack([std, deep.sound_speed_std])
+        notes.append(
+            f"Below {deepest:g} m the profile is extended from climatology, not forecast; "
+            f"its standard deviation there reaches {deep.sound_speed_std.max():.1f} m/s."
+        )
     return ProfileForecast(
         model=model.id,
-        time=profiles.time[-1:] + np.median(np.diff(profiles.time)),
+        time=forecast.time,
         depth=depth,
-        sound_speed=np.interp(depth, profiles.depth[known], speed[known]).astype(np.float32)[None],
+        sound_speed=_at_depths(depth, levels, speed),
+        sound_speed_std=None if std is None else _at_depths(depth, levels, std),
+        extended_below=deepest if bottom_depth > deepest else None,
         lat=profiles.lat,
         lon=profiles.lon,
-        notes=profiles.notes,
+        notes=tuple(notes),
     )
+
+
+def forecast_levels(
+    profiles: Profiles, model: Model, *, steps: int | None = None, at: Sequence[datetime] | Times = ()
+) -> LevelForecast:
+    """The model's own forecast, on the levels of `profiles` in rising order."""
+    profiles = with_data(profiles)
+    window = make_window(profiles, model.manifest)
+    check_decoded_size(
+        _WORKING_NUMBERS * window.sound_speed.size, "Running this model", "Send fewer depth levels."
+    )
+    time = _valid_times(profiles.time, steps or 1, at)
+    if model.manifest.steps is None:
+        results, notes = _run_any_lead(window, model, time), []
+    else:
+        time, results, notes = _run_whole_steps(window, model, time, Cadence.of(profiles.time))
+    if not SLOWEST <= results[_SPEED].min() <= results[_SPEED].max() <= FASTEST:
+        raise InvalidInput(
+            "no_forecast",
+            f"{model.id.name} gives impossible sound speeds for this window. "
+            "Check the profiles, or ask for a nearer time or another model.",
+        )
+    lead, span = (time.max() - window.time[-1]) / DAY, (profiles.time[-1] - profiles.time[0]) / DAY
+    if lead > span > 0:
+        notes.append(
+            f"The forecast looks {describe_days(lead)} ahead from only {describe_days(span)} of profiles."
+        )
+
+    covered = np.zeros(len(profiles.depth), bool)
+    covered[window.levels] = True
+    lacking = np.isnan(profiles.sound_speed[-1])
+    if not model.manifest.takes_gaps and not lacking[covered].all():
+        # A value held from an earlier cast, amid newer ones, would put a false duct in the profile.
+        reached = np.flatnonzero(covered & ~lacking)[-1]
+        covered[:reached] &= ~lacking[:reached]
+    if stale := int(np.count_nonzero(covered & lacking)):
+        notes.append(f"The last profile lacks {stale} level(s), whose forecast rests on earlier profiles.")
+    on_levels = {}
+    for name, values in results.items():
+        on_levels[name] = np.full((len(time), len(covered)), np.nan, np.float32)
+        on_levels[name][:, covered] = values[:, covered[window.levels]]
+    return LevelForecast(
+        time, profiles.depth, on_levels[_SPEED], on_levels.get(_STD), (*profiles.notes, *window.notes, *notes)
+    )
+
+
+def _valid_times(observed: Times, steps: int, at: Sequence[datetime] | Times) -> Times:
+    time = np.array(at, "datetime64[s]") if len(at) else Cadence.of(observed).times(np.arange(1, steps + 1))
+    if time.min() <= observed[-1]:
+        raise InvalidInput(
+            "at_not_ahead",
+            f"at is {describe(time.min())}; it must be after the last profile, {describe(observed[-1])}.",
+        )
+    if time.max() >= LATEST:
+        raise InvalidInput("bad_time", f"A forecast must be for a time before {describe(LATEST)}.")
+    return time
+
+
+def _run_any_lead(window: ProfileWindow, model: Model, time: Times) -> dict[str, Values]:
+    at_once = max(_PAIRS_AT_ONCE // window.sound_speed.size, 1)
+    runs = [model.run(window.inputs(time[start : start + at_once])) for start in range(0, len(time), at_once)]
+    return {name: np.concatenate([run[name] for run in runs]) for name in model.outputs}
+
+
+def _run_whole_steps(
+    window: ProfileWindow, model: Model, asked: Times, cadence: Cadence
+) -> tuple[Times, dict[str, Values], list[str]]:
+    """The whole steps nearest to the times `asked` for, their forecasts, and notes on any that moved."""
+    per_pass = model.manifest.steps or 1
+    step_times = cadence.times(np.arange(1, MOST_SSP_STEPS + per_pass))
+    nearest = abs(asked[:, None] - step_times[:MOST_SSP_STEPS]).argmin(axis=1)
+    runs: list[dict[str, Values]] = []
+    for done in range(0, nearest.max() + 1, per_pass):
+        time = step_times[done : done + per_pass]
+        run = model.run(window.inputs(time))
+        if runs and _STD in run:  # A fed-back profile brings its error with it.
+            run[_STD] = np.hypot(run[_STD], runs[-1][_STD][-1])
+        runs.append(run)
+        window = window.followed_by(time, run[_SPEED], model.manifest.window)
+    notes = [
+        f"{model.id.name} makes whole steps of {cadence}: for {describe(time)} it gives "
+        f"step {step + 1}, {describe(step_times[step])}."
+        for time, step in zip(asked, nearest, strict=True)
+        if time != step_times[step]
+    ]
+    results = {name: np.concatenate([run[name] for run in runs])[nearest] for name in model.outputs}
+    return step_times[nearest], results, notes
+
+
+def _at_depths(depth: Coordinates, levels: Coordinates, values: Values) -> Values:
+    result = np.empty((len(values), len(depth)), np.float32)
+    for row, profile in zip(result, values, strict=True):
+        row[:] = np.interp(depth, levels, profile)
+    return result

@@ -1,0 +1,1 @@
+"""How the bundled `strata` is made: simulated and real windows, the fit and the recipe."""

@@ -1,0 +1,198 @@
+"""Simulated series of sound speed profiles, over far more regimes than the real ones cover.
+
+A mean profile is heaved by eddies, tides and internal waves, warmed by the seasons, mixed from the
+top, laced with intrusions and then sampled badly. Arrays are (window, time, level).
+"""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from oceanahead_training.networks.strata_layers import PERIODS, YEAR
+from oceanahead_training.strata.batch import Batch, Dice, damage, target_steps
+
+WAVES = 96
+M2, K1 = PERIODS[-2:]
+PRESSURE_GRADIENT = 0.0165  # m/s for each metre
+# (share, shortest, longest) cadences in days: sea trials, stations, floats, weekly, monthly, rarer
+CADENCES = (
+    (0.17, 0.01, 0.3),
+    (0.15, 0.3, 5),
+    (0.2, 5, 10.5),
+    (0.15, 10, 10),
+    (0.08, 7, 7),
+    (0.17, YEAR / 12, YEAR / 12),
+    (0.08, 10, 120),
+)
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """When and where simulated water is measured."""
+
+    dice: Dice
+    time: Tensor
+    depth: Tensor
+    averaged: Tensor  # days over which each profile is a mean; zero for a cast
+
+    def field(
+        self,
+        memory: Tensor,
+        thickness: Tensor | None = None,
+        smoothness: Tensor | float = 1.0,
+        period: Tensor | float = math.inf,
+    ) -> Tensor:
+        """A random field of unit variance, as a sum of waves with a Matérn spectrum in time.
+
+        It forgets in `memory` days (as red noise when `smoothness` is 1) while it oscillates with
+        `period`. It varies over `thickness` in the logarithm of depth, or not at all.
+        """
+        dice = self.dice
+        order = torch.arange(WAVES, device=dice.device) + dice.uniform(0, 1, 1, WAVES)
+        rate = torch.exp(10 * order / WAVES - 3.5)
+        power = rate / (1 + rate**2) ** smoothness
+        frequency = rate * dice.normal(1, WAVES).sign() / memory + 2 * math.pi / period
+        amplitude = (power / power.sum(-1, keepdim=True)).sqrt()
+        amplitude = amplitude * torch.sinc(frequency * self.averaged / (2 * math.pi))
+        phase = frequency * self.time
+        in_time = torch.cat([amplitude * phase.cos(), amplitude * phase.sin()], -1)
+        if thickness is None:
+            return in_time @ dice.normal(2 * WAVES)
+        # Fast changes are also thinner, and a few are much thinner.
+        wavenumber = dice.normal(2 * WAVES) * (0.7 * dice.normal(2 * WAVES)).exp() / thickness
+        wavenumber = wavenumber * (rate.mT ** dice.uniform(0, 0.35)).repeat(1, 2, 1)
+        height = torch.log1p(self.depth / 60)
+        in_depth = (wavenumber * height + dice.uniform(0, 2 * math.pi, 2 * WAVES)).cos()
+        return in_time @ (math.sqrt(2) * in_depth)
+
+
+def sample_times(dice: Dice, times: int) -> tuple[Tensor, Tensor]:
+    """Days of `times` profiles, the last at zero, and of the targets; and the usual gap."""
+    cadence, pick = dice.uniform(), dice.uniform()
+    for share, shortest, longest in CADENCES:
+        cadence = torch.where(pick >= 0, dice.size(shortest, longest), cadence)
+        pick = pick - share
+    jitter = dice.size(0.003, 0.4) * dice.chance(0.7) + dice.uniform(0.4, 1.5) * dice.chance(0.15)
+    gaps = cadence * (jitter * dice.normal(times)).exp()
+    skipped = dice.chance(dice.size(0.02, 0.3) * dice.chance(0.4), times)
+    paused = dice.chance(dice.size(0.01, 0.15) * dice.chance(0.2), times)
+    gaps = gaps * (1 + skipped) + paused * (cadence * dice.size(3, 500, times)).clamp_max(1500)
+    past = gaps.cumsum(1) - gaps.sum(1, keepdim=True)
+    past = past - past[:, -1:]
+    ahead = cadence * target_steps(dice) * (jitter.clamp_max(0.7) * dice.normal()).exp()
+    # Users also ask for times far off their cadence, sooner and later.
+    far = torch.where(dice.chance(0.5), dice.size(0.01, 1500), ahead[:, -1:].clamp_max(4000))
+    return torch.cat([past, ahead[:, :-1], far], 1), cadence
+
+
+def sample_depths(dice: Dice, levels: int) -> Tensor:
+    """Levels that thin out with depth, from a harbour's to the abyss's."""
+    bottom = torch.where(dice.chance(0.6), dice.size(700, 5500), dice.size(15, 700))
+    top = bottom * dice.size(0.002, 0.1) * dice.chance(0.4)
+    spacing = torch.linspace(0, 1, levels, device=dice.device) ** dice.uniform(1, 2.6)
+    return top + (bottom - top) * spacing
+
+
+def heave(sea: Sampling, lat: Tensor, gridded: Tensor) -> Tensor:
+    """How far, in metres, the water at each level has been lifted."""
+    dice, depth = sea.dice, sea.depth
+    smoothness = dice.uniform(1, 2.5) + gridded
+    period = torch.where(dice.chance(0.4), dice.size(25, 250), math.inf)
+    memory = dice.size(4, 70) * torch.where(period.isfinite(), 2, 1)
+    eddies = sea.field(memory, dice.size(1.2, 8), smoothness, period)
+    # Fronts hold the water in one of two states; lone eddies give it heavy tails.
+    fronts = torch.tanh(dice.size(1.5, 6) * (eddies + 0.7 * dice.normal()))
+    eddies = torch.where(dice.chance(0.15), fronts + 0.3 * eddies, eddies)
+    eddies = eddies * (dice.uniform(0, 0.6) * sea.field(dice.size(30, 500), smoothness=2)).exp()
+    slow = dice.size(5, 80) * eddies
+    slow = slow + dice.size(2, 50) * sea.field(dice.size(100, 2500), dice.size(0.5, 4), smoothness)
+    slow = slow + dice.size(0.5, 25) * sea.field(dice.size(600, 9000), dice.size(0.7, 4), 2, YEAR)
+    weather = sea.field(dice.size(0.4, 8), dice.size(0.4, 3), dice.uniform(1, 2))
+    slow = slow + dice.size(1, 14) * weather
+
+    inertial = 0.5 / torch.deg2rad(lat).sin().abs().clamp_min(0.1)
+    fast = sea.field(dice.size(0.01, 0.2), dice.size(0.08, 0.8))
+    fast = fast + dice.size(0.2, 2.5) * sea.field(dice.size(0.7, 60), dice.size(0.4, 3), 1.5, M2)
+    fast = fast + dice.size(0.05, 1.2) * sea.field(dice.size(1.5, 60), dice.size(0.4, 3), 1.5, K1)
+    fast = fast + dice.size(0.1, 0.8) * sea.field(3 * inertial, dice.size(0.2, 1), 1.5, inertial)
+    fast = fast * dice.size(1.5, 9) * (1 + depth / 400).sqrt() * ~gridded
+    # The surface is a lid, and a shallow sea has no room for large displacements.
+    room = (depth[..., -1:] / dice.size(60, 400)).clamp(0.1, 1)
+    lid = 1 - torch.exp(-(depth + 5) / dice.size(15, 250))
+    return room * (slow * lid + fast * (1 - torch.exp(-depth / 25)))
+
+
+def mean_profile(dice: Dice, depth: Tensor, lat: Tensor) -> Tensor:
+    """Sound speed above the abyss's, less the effect of pressure, in m/s."""
+    contrast = dice.uniform(15, 90) * torch.deg2rad(lat).cos() * dice.size(0.1, 1) ** dice.chance(0.25)
+    upper = dice.uniform(0.1, 0.9)
+    sharp = torch.sigmoid((dice.size(40, 900) - depth) / dice.size(20, 200))
+    profile = upper * torch.exp(-depth / dice.size(50, 400)) + dice.uniform(0, 0.5) * sharp
+    profile = profile + (1 - upper) * torch.exp(-depth / dice.size(350, 1300))
+    core = torch.exp(-((torch.log((depth + 10) / dice.size(60, 1500)) / 0.5) ** 2))
+    return contrast * (profile + 0.06 * dice.normal() * core)
+
+
+def upper_ocean(sea: Sampling, source: Tensor, years: Tensor, lat: Tensor, gridded: Tensor) -> Tensor:
+    """Warming by seasons and weather, which reaches the water from depth `source` late and weak."""
+    dice = sea.dice
+    reach = dice.size(15, 110)
+    delay = dice.uniform(0.04, 0.16) * (source / reach).clamp_max(3)
+    phase = 2 * math.pi * (years - delay)
+    overtone = (2 * phase + 0.8 * dice.normal()).cos()
+    seasons = phase.cos() + (dice.uniform(0, 0.3) + dice.chance(0.1) * dice.uniform()) * overtone
+    midlatitude = 0.15 + torch.exp(-(((lat.abs() - 40) / 20) ** 2))
+    strength = midlatitude * dice.size(4, 22)
+    years_differ = (dice.uniform(0.03, 0.3) * sea.field(dice.size(100, 500), smoothness=2)).exp()
+    warming = strength * ((1 + seasons) * years_differ) * torch.exp(-source / reach)
+    anomaly = sea.field(dice.size(8, 150), dice.size(0.4, 2), dice.uniform(1, 1.4) + 0.3 * gridded)
+    anomaly = anomaly * dice.size(0.6, 3.5) * (1 + dice.uniform(0, 0.6) * phase.cos())
+    return warming + anomaly * torch.exp(-source / dice.size(30, 300))
+
+
+def simulate(dice: Dice, times: int, levels: int) -> Batch:
+    """Simulated windows of `times` profiles on `levels` levels, with what followed them."""
+    time, cadence = sample_times(dice, times)
+    depth, lat, today = sample_depths(dice, levels), dice.uniform(-68, 68), dice.uniform(0, YEAR)
+    # Reanalyses and moorings give means over each step, with no internal waves left in them.
+    gridded = dice.chance(0.06 + 0.2 * (cadence > 0.9) + 0.25 * (cadence > 25))
+    sea = Sampling(dice, time, depth, cadence * gridded)
+
+    warmest = 232 + YEAR / 2 * (lat < 0) + (13 + 90 * torch.exp(-((lat / 12) ** 2))) * dice.normal()
+    years = (today + time - warmest) / YEAR
+    # The mixed layer deepens slowly through autumn and winter, and shoals quickly in spring.
+    turn = 2 * math.pi * (years - 0.46)
+    winter = (0.5 + 0.5 * (turn + 0.45 * turn.cos()).cos()) ** 1.5
+    deepening = (1 + lat.abs() / 30 * dice.size(0.5, 7)).log() * winter
+    storms = dice.uniform(0.1, 0.45) * sea.field(dice.size(1, 30))
+    mixed = dice.size(4, 45) * (deepening + storms).exp()
+    source = (depth + heave(sea, lat, gridded)).clamp_min(0)
+    sharpness = torch.where(gridded, dice.uniform(2, 5), dice.uniform(3, 10))
+    source = mixed * (1 + (source / mixed) ** sharpness.clamp_max(8)) ** (1 / sharpness.clamp_max(8))
+    speed = mean_profile(dice, source, lat) + upper_ocean(sea, source, years, lat, gridded)
+    # Where heat alone sets the density, water warmer than that above it overturns.
+    speed = torch.where(dice.chance(0.6), speed.cummin(-1).values, speed)
+
+    fading = 0.03 + torch.exp(-depth / dice.size(200, 1500))
+    stirred = (source - mixed).div(mixed).clamp(0.15, 1)
+    intrusions = sea.field(dice.size(0.2, 25), dice.size(0.04, 0.5), dice.uniform(1, 1.5))
+    speed = speed + dice.size(0.05, 1) * fading * stirred * intrusions * (1 - 0.8 * gridded)
+    water_masses = sea.field(dice.size(20, 1500), dice.size(0.4, 3), dice.uniform(1, 2))
+    speed = speed + dice.size(0.15, 4) * fading * water_masses
+    speed = speed + dice.size(0.02, 0.5) * dice.normal() * fading.sqrt() * time / YEAR / 4
+    sun = (2 * math.pi * (time + dice.uniform())).cos() * torch.exp(-depth / dice.size(2, 12))
+    speed = speed + dice.size(0.05, 1) * sun * ~gridded
+
+    rows = time.shape[1]
+    noise = dice.size(0.002, 0.15) * fading.sqrt() * dice.normal(rows, levels)
+    noise = noise + dice.size(0.002, 0.1) * dice.normal(rows)
+    bad_cast = dice.chance(0.02 * dice.chance(0.25), rows) * dice.normal(rows) * fading
+    spike = dice.chance(0.004 * dice.chance(0.25), rows, levels) * dice.normal(rows, levels)
+    faults = dice.size(0.5, 8) * (bad_cast + spike)
+    faults[:, times:] = 0
+    speed = 1460 + PRESSURE_GRADIENT * depth + speed + (noise + faults) * ~gridded
+    past, lead = time[:, :times, 0], time[:, times:, 0]
+    batch = Batch(speed[:, :times], past, depth[:, 0], lead, today.flatten(), lat.flatten(), speed[:, times:])
+    return damage(batch, dice, share=0.2)
