@@ -1,0 +1,1 @@
+"""Training for the models of the two papers."""
