@@ -1,22 +1,35 @@
 """One input: a file or folder on disk, or bytes that arrived in a request."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
 
-from oceanahead.errors import InvalidInput
+from oceanahead.errors import InvalidInput, OceanAheadError, UnsupportedFormat
 
-Kind = Literal["json", "safetensors", "netcdf", "zarr", "text"]
+Kind = Literal["json", "safetensors", "netcdf", "zarr", "folder", "text"]
 
-_NETCDF_SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF\r\n\x1a\n")
+HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_NETCDF_SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05", HDF5_SIGNATURE)
+_UNREAD = {
+    (b"PK\x03\x04",): "a ZIP archive or a spreadsheet. Unpack it, or save the sheet as CSV",
+    (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ"): "compressed. Unpack it first",
+    (b"\xd0\xcf\x11\xe0",): "a spreadsheet. Save the sheet as CSV",
+    (b"GRIB",): "GRIB. Convert it to NetCDF, as with `cdo -f nc copy`",
+    (b"MATLAB",): "a MATLAB file. Save the data as NetCDF or CSV",
+}
 _KIND_OF_SUFFIX: dict[str, Kind] = {
     ".json": "json",
     ".safetensors": "safetensors",
     ".nc": "netcdf",
     ".nc4": "netcdf",
+    ".cdf": "netcdf",
     ".zarr": "zarr",
 }
+_DATA_SUFFIXES = {*_KIND_OF_SUFFIX, ".csv", ".tsv", ".cnv", ".asvp", ".svp"}
+_ZARR_MARKERS = ("zarr.json", ".zgroup", ".zmetadata")
 
 
 @dataclass(frozen=True)
@@ -30,7 +43,7 @@ class Source:
     def at(cls, path: Path) -> Self:
         if not path.exists():
             raise InvalidInput("no_such_file", f"{path} does not exist.")
-        return cls(path.name, path)
+        return cls(path.name or str(path), path)
 
     def read_bytes(self) -> bytes:
         return self.content.read_bytes() if isinstance(self.content, Path) else self.content
@@ -43,10 +56,62 @@ class Source:
         if not isinstance(self.content, Path):
             head = self.content[:64]
         elif self.content.is_dir():
-            return "zarr"
+            return "zarr" if any((self.content / name).exists() for name in _ZARR_MARKERS) else "folder"
         else:
             with self.content.open("rb") as file:
                 head = file.read(64)
         if head.startswith(_NETCDF_SIGNATURES):
             return "netcdf"
-        return "json" if head.lstrip().startswith(b"{") else "text"
+        for signatures, what in _UNREAD.items():
+            if head.startswith(signatures):
+                raise UnsupportedFormat("unsupported_format", f"{self.label} is {what}.")
+        return "json" if head.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{") else "text"
+
+    @property
+    def label(self) -> str:
+        """Its name as a message or note shows it: short, and on one line."""
+        return "".join(letter if letter.isprintable() else " " for letter in self.name[-100:])
+
+    def damaged(self) -> InvalidInput:
+        kind = "a Zarr store" if self.kind == "zarr" else "NetCDF"
+        return InvalidInput(
+            "bad_netcdf",
+            f"{self.label} is not {kind}, or is damaged or cut short. Download or write it again.",
+        )
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Name this source in any refusal raised inside, which matters when it is one of many."""
+        try:
+            yield
+        except OceanAheadError as error:
+            if self.label in error.detail:
+                raise
+            raise type(error)(error.code, f"{self.label}: {error.detail}") from None
+
+
+def files_of(sources: Sequence[Source]) -> list[Source]:
+    """The sources, with each folder replaced by the data files in it and in its sub-folders."""
+    files = []
+    for source in sources:
+        if source.kind != "folder" or not isinstance(source.content, Path):
+            files.append(source)
+        elif inside := list(_data_files(source.content)):
+            files += inside
+        else:
+            suffixes = ", ".join(sorted(_DATA_SUFFIXES))
+            raise InvalidInput("no_data", f"The folder {source.label} holds no data file ({suffixes}).")
+    if not files:
+        raise InvalidInput("no_data", "No file was given.")
+    return files
+
+
+def _data_files(folder: Path) -> Iterator[Source]:
+    for path in sorted(folder.iterdir()):
+        source = Source(path.name, path)
+        if path.name.startswith("."):
+            continue
+        if path.is_dir() and source.kind == "folder":
+            yield from () if path.is_symlink() else _data_files(path)
+        elif path.is_dir() or path.suffix.lower() in _DATA_SUFFIXES:
+            yield source

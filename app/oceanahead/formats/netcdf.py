@@ -1,0 +1,103 @@
+"""NetCDF files and Zarr stores as xarray Datasets, and Datasets as NetCDF bytes."""
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import netCDF4
+import numpy as np
+import xarray as xr
+
+from oceanahead.errors import InvalidInput, OceanAheadError, UnsupportedFormat
+from oceanahead.formats.source import Source
+
+AXIS_ATTRIBUTES = {
+    "time": {"standard_name": "time", "axis": "T"},
+    "depth": {"standard_name": "depth", "units": "m", "positive": "down", "axis": "Z"},
+    "lat": {"standard_name": "latitude", "units": "degrees_north", "axis": "Y"},
+    "lon": {"standard_name": "longitude", "units": "degrees_east", "axis": "X"},
+}
+TIME_ENCODING = {"units": "seconds since 1970-01-01", "calendar": "standard", "dtype": "float64"}
+
+# The NetCDF and HDF5 libraries are not safe to call from two threads, even on different files.
+_LIBRARY = threading.RLock()
+_UNDECODED: dict[str, Any] = {"decode_cf": False, "create_default_indexes": False, "cache": False}
+# From memory, the library reads a classic file's header in blocks that may run past its end.
+_CLASSIC_PADDING = bytes(2**16)
+
+
+@contextmanager
+def opened(source: Source) -> Iterator[xr.Dataset]:
+    """A NetCDF file or Zarr store with nothing loaded or decoded: read its variables with `formats.cf`."""
+    with ExitStack() as stack:
+        try:
+            dataset = _zarr(source) if source.kind == "zarr" else _netcdf(source, stack)
+        except (OceanAheadError, MemoryError):
+            raise
+        except Exception:  # A damaged header surfaces as almost any exception.
+            raise source.damaged() from None
+        try:
+            yield dataset
+        except (OSError, RuntimeError):
+            raise source.damaged() from None
+
+
+def to_bytes(dataset: xr.Dataset) -> bytes:
+    """A NetCDF-4 file, with times as seconds since 1970 and no fill value on coordinates."""
+    encoding = {
+        name: (TIME_ENCODING if variable.dtype.kind == "M" else {}) | {"_FillValue": None}
+        for name, variable in dataset.variables.items()
+        if variable.dtype.kind == "M" or name in dataset.coords
+    }
+    with _LIBRARY:
+        return bytes(dataset.to_netcdf(engine="netcdf4", encoding=encoding))
+
+
+def _netcdf(source: Source, stack: ExitStack) -> xr.Dataset:
+    content = source.content
+    stack.enter_context(_LIBRARY)
+    if isinstance(content, Path):
+        file, size = netCDF4.Dataset(content), content.stat().st_size
+    else:
+        padding = _CLASSIC_PADDING if content.startswith(b"CDF") else b""
+        file, size = netCDF4.Dataset("body", memory=content + padding), len(content)
+    stack.enter_context(file)
+    # The library reads what a cut-off classic file lacks as zeros, which would pass for still water.
+    if file.disk_format == "NETCDF3" and size < _least_classic_size(file):
+        raise source.damaged()
+    with warnings.catch_warnings(action="ignore"):
+        return xr.open_dataset(xr.backends.NetCDF4DataStore(file), **_UNDECODED)
+
+
+def _zarr(source: Source) -> xr.Dataset:
+    if not isinstance(source.content, Path):
+        raise UnsupportedFormat("unsupported_format", "A Zarr store is a folder. Send NetCDF instead.")
+    if find_spec("zarr") is None:
+        raise InvalidInput("missing_extra", "Reading Zarr needs: pip install 'oceanahead[scale]'.")
+    with warnings.catch_warnings(action="ignore"):  # It warns of every store without consolidated metadata.
+        return xr.open_dataset(source.content, engine="zarr", **_UNDECODED)
+
+
+def _least_classic_size(file: netCDF4.Dataset) -> int:
+    """The bytes that a classic file's header and data take, by the format's specification."""
+
+    def named(name: str, extra: int) -> int:
+        return 4 + -(-len(name) // 4) * 4 + extra
+
+    def attributes(owner: Any) -> int:
+        sizes = {n: len(v) if isinstance(v, str) else np.asarray(v).nbytes for n, v in vars(owner).items()}
+        return 8 + sum(named(name, 8 + -(-size // 4) * 4) for name, size in sizes.items())
+
+    offset = 4 if file.data_model == "NETCDF3_CLASSIC" else 8
+    variables = sum(
+        named(name, 12 + offset + 4 * variable.ndim)
+        + attributes(variable)
+        + prod(variable.shape) * variable.dtype.itemsize
+        for name, variable in file.variables.items()
+    )
+    return 24 + sum(named(name, 4) for name in file.dimensions) + attributes(file) + variables
