@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date, datetime, time
+from functools import cached_property
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -72,6 +73,11 @@ class ReadOptions(Options):
         None, description="Read nothing later; a date includes that whole day"
     )
 
+    @cached_property
+    def reads_as_it_is(self) -> bool:
+        """Whether no reading option is set."""
+        return all(getattr(self, name) is None for name in ReadOptions.model_fields)
+
 
 class CurrentOptions(ReadOptions):
     model: str | None = Field(None, description="Model name; the most accurate bundled one by default")
@@ -107,6 +113,11 @@ class SspOptions(ReadOptions):
         if self.at and self.steps is not None:
             raise ValueError("give steps or at, not both")
         return self
+
+    @property
+    def asked(self) -> dict[str, Any]:
+        """The times and depths to forecast, as `forecast_profiles` takes them."""
+        return {name: getattr(self, name) for name in ("steps", "at", "bottom_depth", "depth_step")}
 
 
 Parsed = TypeVar("Parsed", bound=BaseModel)

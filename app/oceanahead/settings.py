@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, SecretStr
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from oceanahead.errors import InvalidInput
 from oceanahead.limits import MIB
 
 
@@ -26,3 +27,13 @@ class Settings(BaseSettings):
     allow_anonymous: bool = False
     allowed_hosts: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_words)] = ()
     demo: bool = False
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        fault = error.errors(include_input=False)[0]
+        raise InvalidInput(
+            "bad_setting", f"OCEANAHEAD_{str(fault['loc'][0]).upper()}: {fault['msg']}."
+        ) from None

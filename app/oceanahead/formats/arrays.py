@@ -1,24 +1,78 @@
 """The contract's named arrays, which JSON and safetensors both carry, to and from the ocean types."""
 
 from collections.abc import Mapping
-from typing import Any
+from difflib import get_close_matches
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oceanahead.errors import InvalidInput
+from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean import seawater
 from oceanahead.ocean.currents import CurrentField, CurrentForecast
 from oceanahead.ocean.profiles import ProfileForecast, Profiles
+from oceanahead.options import CurrentOptions, SspOptions
+
+Value = TypeVar("Value")
 
 DATA = ("u", "v", "u_std", "v_std", "sound_speed", "sound_speed_std", "temperature", "salinity")
-"""Decoded as float32."""
 COORDINATES = ("depth", "lat", "lon")
-"""Decoded as float64; `time` is decoded as `datetime64[s]`."""
+DTYPES: dict[str, type[np.floating[Any]]] = dict.fromkeys(DATA, np.float32) | dict.fromkeys(
+    COORDINATES, np.float64
+)
+
+_KEYS = (*DTYPES, "time", "casts")
+_KNOWN = {*_KEYS, "model", "notes", "acoustics", "extended_below"}
+_SPELLINGS = {
+    "latitude": "lat",
+    "longitude": "lon",
+    "times": "time",
+    "depths": "depth",
+    "lats": "lat",
+    "lons": "lon",
+}
+_OPTIONS = {"format", *CurrentOptions.model_fields, *SspOptions.model_fields} - _KNOWN
+
+
+def under_contract_keys(members: dict[str, Value], variables: Mapping[str, str] | None) -> dict[str, Value]:
+    """`members` with their keys as the contract spells them."""
+    if not variables and members.keys() <= _KNOWN:
+        return members
+    roles = {key.lower(): role for role, key in (variables or {}).items()}
+    renamed: dict[str, Value] = {}
+    for key, value in members.items():
+        plain = key.strip().lower()
+        name = roles.get(plain) or _SPELLINGS.get(plain, plain)
+        if name in renamed:
+            raise InvalidInput("repeated_field", f"The body gives {quoted(name)} twice.")
+        renamed[name] = value
+    return renamed
+
+
+def check_unused_keys(named: Mapping[str, Any]) -> tuple[str, ...]:
+    """A note on keys that mean nothing here. One that was meant to change the answer is refused."""
+    unused = [name for name in named if name not in _KNOWN]
+    if "model" in named and bytes(named["model"][:1]) == b'"':
+        unused.insert(0, "model")
+    for name in unused[:100]:
+        if name in _OPTIONS or name == "model":
+            raise InvalidInput(
+                "unknown_field", f"{name} is an option: give it in the query string, not the body."
+            )
+        if alike := get_close_matches(
+            name[:40], [key for key in (*_KEYS, "date") if key not in named], 1, 0.75
+        ):
+            meant = "time" if alike[0] == "date" else alike[0]
+            if meant not in named:
+                raise InvalidInput(
+                    "unknown_field", f"The body has a key {quoted(name)}. Did you mean {meant}?"
+                )
+    return (f"Ignored the key(s) {', '.join(quoted(name) for name in unused[:5])}.",) if unused else ()
 
 
 def currents_from(named: Mapping[str, Any]) -> CurrentField:
     return CurrentField(
+        notes=check_unused_keys(named),
         u=_required(named, "u"),
         v=_required(named, "v"),
         u_std=named.get("u_std"),

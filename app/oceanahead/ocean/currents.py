@@ -30,6 +30,8 @@ class CurrentField:
     lon: Coordinates | None = None
     u_std: Values | None = None
     v_std: Values | None = None
+    frame_span: np.timedelta64 | None = None
+    """What each frame is a mean over, where the file's time bounds say."""
     notes: tuple[str, ...] = ()
     missing: Mask | None = field(init=False, repr=False, default=None)
     """Where there is no vector; None if there is one everywhere."""
@@ -148,11 +150,11 @@ class CurrentField:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class CurrentForecast(CurrentField):
-    """Daily means for the days ahead, with the observed day that they follow (no time dimension)."""
+    """Daily means for the days ahead, with the observed day that they follow (no time dimension) where it is known."""
 
     model: ModelId
-    last_u: Values
-    last_v: Values
+    last_u: Values | None = None
+    last_v: Values | None = None
 
 
 def _largest(values: Values) -> float:

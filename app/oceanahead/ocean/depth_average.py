@@ -23,7 +23,7 @@ def depth_average(field: Field, dive_depth: float) -> Field:
     wet = np.isfinite(field.u)
     weights = _weights(field.depth, wet, dive_depth)
     means = {name: _mean(values, weights) for name, values in field.components.items()}
-    if isinstance(field, CurrentForecast):
+    if isinstance(field, CurrentForecast) and field.last_u is not None:
         means |= {name: _mean(getattr(field, name)[None], weights[:1])[0] for name in ("last_u", "last_v")}
     if field.u.ndim == 2:
         means = {name: values[..., None] for name, values in means.items()}  # A mooring becomes one point.

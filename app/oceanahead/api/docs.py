@@ -1,0 +1,40 @@
+"""`/docs`, served from installed files so that it works at sea, with examples that run as they are."""
+
+from typing import Any
+
+from fastapi import FastAPI, Response
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.staticfiles import StaticFiles
+
+from oceanahead.formats.writing import JSON
+
+
+def add_docs(app: FastAPI) -> None:
+    app.mount("/docs/assets", StaticFiles(packages=[("fastapi_swagger", "resources")]))
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> Response:
+        return get_swagger_ui_html(
+            openapi_url="openapi.json",
+            title=app.title,
+            swagger_js_url="docs/assets/swagger-ui-bundle.js",
+            swagger_css_url="docs/assets/swagger-ui.css",
+            swagger_favicon_url="data:,",
+            swagger_ui_parameters={"validatorUrl": None},
+        )
+
+    describe = app.openapi
+
+    def with_examples() -> dict[str, Any]:
+        from oceanahead.demo.samples import example_bodies
+
+        schema = describe()
+        for path, body in example_bodies().items():
+            if path in schema["paths"]:
+                example = {"summary": "Simulated data", "value": body}
+                schema["paths"][path]["post"]["requestBody"]["content"][JSON]["examples"] = {
+                    "simulated": example
+                }
+        return schema
+
+    app.openapi = with_examples  # type: ignore[method-assign]

@@ -1,0 +1,64 @@
+"""A request's options and the format that it asks for."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
+from urllib.parse import parse_qsl
+
+from fastapi import Request, Response
+from pydantic import BaseModel
+
+from oceanahead.errors import InvalidInput, quoted
+from oceanahead.formats.writing import JSON, SAFETENSORS, TEXT, Format, format_named
+from oceanahead.options import parse_options
+
+Parsed = TypeVar("Parsed", bound=BaseModel)
+
+_MAY_REPEAT = {"at"}
+
+
+class Query(Generic[Parsed]):
+    """Reads one route's query string. Clients repeat theirs, so each is checked once."""
+
+    def __init__(self, options: type[Parsed], formats: Mapping[str, Format] | None = None) -> None:
+        self.options = options
+        self.formats = formats or {"json": Format(JSON, ".json", "json:write_currents")}
+        self._parse = lru_cache(256)(self._parse_anew)
+
+    def __call__(self, request: Request) -> tuple[Parsed, Format]:
+        return self._parse(request.scope["query_string"], request.headers.get("accept", ""))
+
+    def _parse_anew(self, query: bytes, accept: str) -> tuple[Parsed, Format]:
+        given: dict[str, Any] = {}
+        for name, value in parse_qsl(query.decode(errors="replace"), keep_blank_values=True):
+            if name in _MAY_REPEAT:
+                given.setdefault(name, []).append(value)
+            elif given.setdefault(name, value) != value:
+                raise InvalidInput("bad_option", f"{quoted(name)} is given twice, with different values.")
+        chosen = (
+            format_named(self.formats, given.pop("format")) if "format" in given else self._accepted(accept)
+        )
+        return parse_options(self.options, given), chosen
+
+    def _accepted(self, accept: str) -> Format:
+        # Plain text names no one format.
+        offered = {f.media_type: f for f in self.formats.values() if f.media_type != TEXT}
+        offered["*/*"] = self.formats["json"]
+        ranges = sorted(
+            (entry.lower().replace(" ", "").split(";") for entry in accept.split(",")), key=_preference
+        )
+        return next(
+            (offered[media_type] for media_type, *_ in ranges if media_type in offered), offered["*/*"]
+        )
+
+
+def _preference(entry: list[str]) -> tuple[float, bool]:
+    weight = next((part[2:] for part in entry if part.startswith("q=")), "1")
+    return -float(weight if weight.replace(".", "", 1).isdecimal() else 0), entry[0] == "*/*"
+
+
+def respond(content: bytes, chosen: Format, headers: dict[str, str] | None = None) -> Response:
+    headers = headers or {}
+    if chosen.media_type not in (JSON, SAFETENSORS):
+        headers["Content-Disposition"] = f'attachment; filename="{chosen.file_name}"'
+    return Response(content, headers=headers, media_type=chosen.media_type)

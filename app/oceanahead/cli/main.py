@@ -1,0 +1,41 @@
+"""The `oceanahead` command."""
+
+import sys
+
+import typer
+
+from oceanahead.cli import forecast, serve
+from oceanahead.errors import OceanAheadError
+
+app = typer.Typer(
+    help="Forecasts of ocean currents and sound speed profiles.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+COMMANDS = (
+    serve.serve,
+    forecast.current,
+    forecast.ssp,
+    forecast.models,
+)
+for command in COMMANDS:
+    app.command()(command)
+
+
+def main() -> None:
+    """Errors are one line on standard error, with no traceback."""
+    try:
+        sys.exit(app(standalone_mode=False))
+    except typer.TyperException as error:
+        _fail(error.format_message(), 2)
+    except (OceanAheadError, OSError) as error:
+        _fail(str(error), 1)
+    except typer.Abort:
+        _fail("Interrupted.", 130)
+
+
+def _fail(message: str, status: int) -> None:
+    if message:
+        print("oceanahead:", *message.split(), file=sys.stderr)
+    sys.exit(status)

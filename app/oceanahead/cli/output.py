@@ -1,0 +1,65 @@
+"""Where a command's result goes."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from oceanahead.errors import InvalidInput
+from oceanahead.formats.writing import Format, format_named, format_of_file
+
+# File names and notes are users' text, never markup.
+console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+messages = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def choose_format(
+    formats: Mapping[str, Format], output: Path | None, name: str | None, inputs: Sequence[Path] = ()
+) -> Format | None:
+    """Checked before the work, so that none is wasted. None means a summary for a person."""
+    if output is not None:
+        check_output(output, inputs)
+    if name is not None:
+        return format_named(formats, name)
+    return None if output is None else format_of_file(formats, output)
+
+
+def check_output(output: Path, inputs: Sequence[Path] = ()) -> None:
+    if output.is_dir() or not output.parent.is_dir():
+        raise InvalidInput("bad_output", f"{output} must name a file in a folder that exists.")
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise InvalidInput("bad_output", f"{output} is one of the inputs. Write to another file.")
+
+
+def deliver(content: bytes, output: Path | None, notes: Iterable[str] = ()) -> None:
+    """To the file, whole or not at all; with none, to standard output."""
+    if output is None:
+        sys.stdout.buffer.write(content)
+    elif output.exists() and not output.is_file():
+        output.write_bytes(content)  # A pipe or a device must not be replaced.
+    else:
+        target = output.resolve()
+        partial = target.with_name(f".{target.name}.partial")
+        try:
+            partial.write_bytes(content)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    show_notes(notes, messages)
+    if output is not None:
+        messages.print(f"Wrote {output}")
+
+
+def show_notes(notes: Iterable[str], where: Console = console) -> None:
+    for note in notes:
+        where.print(f"Note: {note}")
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    console.print(table)

@@ -1,0 +1,60 @@
+"""Forecasts and models in a few lines, for a person."""
+
+import numpy as np
+
+from oceanahead.cli.output import console, show_notes, show_table
+from oceanahead.inference.registry import Registry
+from oceanahead.ocean.currents import CurrentForecast
+from oceanahead.ocean.profiles import ProfileForecast
+from oceanahead.ocean.times import describe
+
+_DEPTHS_SHOWN = 6
+
+
+def summarise_currents(forecast: CurrentForecast) -> None:
+    shape = " × ".join(
+        f"{size} {dim}" for dim, size in zip(forecast.dims[1:], forecast.u.shape[1:], strict=True)
+    )
+    console.print(f"Currents by {forecast.model.name}, on {shape}. Speeds are in m/s.")
+    rows = []
+    for step, (u, v) in enumerate(zip(forecast.u, forecast.v, strict=True)):
+        speed = np.hypot(u, v)
+        toward = round(float(np.degrees(np.arctan2(np.nanmean(u), np.nanmean(v))))) % 360
+        day = f"+{step + 1}" if forecast.time is None else describe(forecast.time[step])
+        error = "-"
+        if forecast.u_std is not None and forecast.v_std is not None:
+            error = f"{np.nanmean(np.hypot(forecast.u_std[step], forecast.v_std[step])):.3f}"
+        rows.append((day, f"{np.nanmean(speed):.3f}", f"{np.nanmax(speed):.3f}", f"{toward}°", error))
+    show_table(("Day", "Mean speed", "Fastest", "Mean flow toward", "Expected error"), rows)
+    show_notes(forecast.notes)
+
+
+def summarise_profiles(forecast: ProfileForecast) -> None:
+    console.print(f"Sound speed by {forecast.model.name}, in m/s.")
+    # Closer together near the surface, where profiles vary most.
+    levels = np.unique(
+        (np.linspace(0, 1, _DEPTHS_SHOWN) ** 2 * (len(forecast.depth) - 1)).round().astype(int)
+    )
+    show_table(
+        ("Time", *(f"{depth:g} m" for depth in forecast.depth[levels])),
+        (
+            (describe(time), *(f"{speed:.1f}" for speed in profile[levels]))
+            for time, profile in zip(forecast.time, forecast.sound_speed, strict=True)
+        ),
+    )
+    show_notes(forecast.notes)
+
+
+def summarise_models(registry: Registry) -> None:
+    show_table(
+        ("Task", "Model", "Version", "What it is"),
+        (
+            (
+                model.manifest.task,
+                model.id.name + " (default)" * (model is registry.get(model.manifest.task)),
+                model.id.version,
+                model.manifest.description,
+            )
+            for model in registry
+        ),
+    )

@@ -1,0 +1,111 @@
+"""The Python API over HTTP: the same arguments and results, from a running service."""
+
+import time
+from dataclasses import replace
+from functools import cached_property
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self
+
+import httpx
+
+from oceanahead.errors import OceanAheadError, Unavailable
+from oceanahead.formats import safetensors
+from oceanahead.formats.answers import current_answer, ssp_answer
+from oceanahead.formats.arrays import name_currents, name_profiles
+from oceanahead.formats.writing import SAFETENSORS
+from oceanahead.observations import Data, currents_in, profiles_in
+from oceanahead.options import CurrentOptions, ReadOptions, SspOptions, parse_options
+
+if TYPE_CHECKING:
+    from xarray import Dataset
+
+_ERROR_OF_STATUS = {error.status: error for error in OceanAheadError.__subclasses__() if error.status != 500}
+_PASSING_STATUSES = {502, 503, 504}
+_LONGEST_WAIT = 30.0
+
+
+class Client:
+    """Files and Datasets are read here, and only their arrays travel."""
+
+    def __init__(
+        self, url: str, api_key: str | None = None, *, timeout: float = 120.0, retries: int = 3
+    ) -> None:
+        headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+        self._http = httpx.Client(base_url=url, headers=headers, timeout=timeout)
+        self._retries = retries
+
+    def forecast_current(self, dataset: Data, **options: Any) -> "Dataset":
+        """As `oceanahead.forecast_current`."""
+        from oceanahead.formats.currents.dataset import to_dataset
+
+        asked = parse_options(CurrentOptions, options)
+        field = currents_in(dataset, asked, self._longest_window)
+        forecast = current_answer(self._exchange("POST", "/predict/current", asked, name_currents(field)))
+        return to_dataset(replace(forecast, notes=field.notes + forecast.notes))
+
+    def forecast_ssp(self, dataset: Data, **options: Any) -> "Dataset":
+        """As `oceanahead.forecast_ssp`."""
+        from oceanahead.formats.profiles.dataset import to_dataset
+
+        asked = parse_options(SspOptions, options)
+        profiles = profiles_in(dataset, asked)
+        forecast = ssp_answer(self._exchange("POST", "/predict/ssp", asked, name_profiles(profiles)))
+        return to_dataset(replace(forecast, notes=profiles.notes + forecast.notes))
+
+    def models(self) -> list[dict[str, Any]]:
+        """The manifest of each model that the service has."""
+        return list(self._request("GET", "/models").json()["models"])
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self.close()
+
+    @cached_property
+    def _longest_window(self) -> int:
+        """No model reads more days than this, so no more are loaded or sent."""
+        return int(max(model["window"] for model in self.models() if model["task"] == "current"))
+
+    def _exchange(
+        self, method: str, path: str, options: ReadOptions, named: dict[str, Any] | None = None
+    ) -> bytes:
+        """Arrays out and back, as safetensors. The reading options have done their work already."""
+        params = options.model_dump(mode="json", exclude_defaults=True, exclude=set(ReadOptions.model_fields))
+        content = None if named is None else safetensors.encode(named)
+        headers = {"Content-Type": SAFETENSORS, "Accept": SAFETENSORS}
+        return self._request(method, path, params=params, content=content, headers=headers).content
+
+    def _request(self, method: str, path: str, *, repeatable: bool = True, **request: Any) -> httpx.Response:
+        """Tries again after a passing fault, if sending the request twice does no harm."""
+        retries = self._retries if repeatable else 0
+        for attempt in range(retries + 1):
+            wait = 0.25 * 2**attempt
+            try:
+                response = self._http.request(method, path, **request)
+            except httpx.TransportError as error:
+                # After a read timeout the service is still at work on it; more would only add load.
+                if attempt == retries or isinstance(error, httpx.ReadTimeout | httpx.UnsupportedProtocol):
+                    raise Unavailable("no_answer", f"The service does not answer: {error}") from error
+            else:
+                if response.status_code not in _PASSING_STATUSES or attempt == retries:
+                    break
+                asked = response.headers.get("Retry-After", "")
+                wait = max(wait, int(asked) if asked.isdecimal() else 0)
+            time.sleep(min(wait, _LONGEST_WAIT))
+        if not response.is_success:
+            raise _error_from(response)
+        return response
+
+
+def _error_from(response: httpx.Response) -> OceanAheadError:
+    kind = _ERROR_OF_STATUS.get(response.status_code, OceanAheadError)
+    if response.headers.get("Content-Type") != "application/problem+json":
+        return kind("http_error", f"The service answered {response.status_code} {response.reason_phrase}.")
+    problem = response.json()
+    return kind(problem["code"], problem["detail"])

@@ -1,0 +1,1 @@
+"""A small simulated ocean, for examples and the demo site. None of it was observed."""
