@@ -1,8 +1,9 @@
 """H-LSTM: an LSTM and a dense head on each depth layer's own series."""
 
+import torch
 from torch import Tensor, nn
 
-from oceanahead_training.networks.members import Dense, lstm_step
+from oceanahead_training.networks.members import LEAST_SPREAD, Dense, lstm_step
 
 
 class LayerLstms(nn.Module):
@@ -21,3 +22,38 @@ class LayerLstms(nn.Module):
             hidden, cell = lstm_step(gates + self.from_state(hidden), cell)
         forecast: Tensor = self.head(hidden)
         return forecast
+
+
+class SharedLstm(nn.Module):
+    """The bundled form: one LSTM for every layer of any site, each normalised by its own window."""
+
+    def __init__(self, hidden: int) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(1, hidden)
+        self.head = nn.Linear(hidden, 1)
+
+    def forward(self, sound_speed: Tensor) -> tuple[Tensor]:
+        last = sound_speed[-1:]
+        # Float32 keeps more of a difference than of 1,500 m/s.
+        change = sound_speed - last
+        departure = change - change.mean(0)
+        spread = (departure.square().mean(0) + LEAST_SPREAD**2).sqrt()
+        hidden = self._last_state((departure / spread)[..., None])
+        return (last + spread * self.head(hidden)[..., 0],)
+
+    def _last_state(self, series: Tensor) -> Tensor:
+        if not torch.onnx.is_in_onnx_export():
+            state: Tensor = self.lstm(series)[1][0]
+            return state
+        # The exporter would fix the window's length. ONNX orders the gates: input, output, forget, cell.
+        inputs, states, *biases = (
+            values.unflatten(0, (4, -1))[[0, 3, 1, 2]].flatten(0, 1)[None] for values in self.lstm.parameters()
+        )
+        length, layers, size = series.shape[0], series.shape[1], self.lstm.hidden_size
+        return torch.onnx.ops.symbolic_multi_out(
+            "LSTM",
+            (series, inputs, states, torch.cat(biases, 1)),
+            {"hidden_size": size},
+            dtypes=[series.dtype] * 2,
+            shapes=[(length, 1, layers, size), (1, layers, size)],
+        )[1]

@@ -67,9 +67,7 @@ def adam(network: nn.Module, schedule: Schedule) -> torch.optim.Adam:
     return torch.optim.Adam(network.parameters(), schedule.learning_rate, fused=True)
 
 
-def train_epoch(
-    network: nn.Module, optimiser: torch.optim.Optimizer, samples: Samples, schedule: Schedule
-) -> None:
+def train_epoch(network: nn.Module, optimiser: torch.optim.Optimizer, samples: Samples, schedule: Schedule) -> None:
     network.train()
     for rows in torch.randperm(len(samples)).to(samples.targets.device).split(schedule.batch):
         batch = samples.batch(rows)

@@ -19,9 +19,7 @@ def persistence(task: Task) -> Trained:
         takes_gaps=False,
     )
     if task == "current":
-        return Trained(
-            CurrentPersistence(), [current_example(1, 2, 3, 4), current_example(1, 1, 1, 7)], manifest
-        )
+        return Trained(CurrentPersistence(), [current_example(1, 2, 3, 4), current_example(1, 1, 1, 7)], manifest)
     examples = [
         {"sound_speed": 1500 + torch.randn(times, levels), "lead": torch.ones(steps)}
         for times, levels, steps in ((3, 4, 2), (1, 1, 1))

@@ -56,7 +56,7 @@ class Samples:
 
     def split(self) -> tuple[Self, Self]:
         """The samples to train on, and the later ones that say when to stop."""
-        cut = _first_for_validation(len(self))
+        cut = first_for_validation(len(self))
         return self.rows(slice(cut)), self.rows(slice(cut, None))
 
 
@@ -68,7 +68,7 @@ def current_samples(days: CurrentField, manifest: Manifest) -> tuple[Samples, Gr
     scored = ~np.isnan(u[1:] + u[:-1])
     usable = (np.diff(number) == 1) & (number[1:] >= manifest.shortest_window) & scored.any(axis=(1, 2, 3))
     origins, scored = 1 + np.flatnonzero(usable), scored[usable]
-    cut = _first_for_validation(len(origins))
+    cut = first_for_validation(len(origins))
     chosen = scored[:cut].any(axis=0) & scored[cut:].any(axis=0)
     if not chosen.any():
         raise _too_few("too_few_days", manifest, f"{length + 2} days in a row at some point", len(u))
@@ -95,14 +95,10 @@ def profile_samples(profiles: Profiles, manifest: Manifest) -> Samples:
         )
     windows = torch.from_numpy(np.stack([window.sound_speed for window, _ in pairs], -1))
     targets = torch.from_numpy(np.stack([target for _, target in pairs], -1))[..., None]
-    return Samples(
-        windows.transpose(0, 1).contiguous()[..., None], targets.nan_to_num(), (~targets.isnan()).float()
-    )
+    return Samples(windows.transpose(0, 1).contiguous()[..., None], targets.nan_to_num(), (~targets.isnan()).float())
 
 
-def profile_windows(
-    profiles: Profiles, manifest: Manifest
-) -> Iterator[tuple[ssp_window.ProfileWindow, Values]]:
+def profile_windows(profiles: Profiles, manifest: Manifest) -> Iterator[tuple[ssp_window.ProfileWindow, Values]]:
     """Each window of `with_data(profiles)` that serving accepts, and the profile a step later, if any."""
     for origin in range(2, len(profiles.time)):
         step = Cadence.of(profiles.time[:origin]).position(profiles.time[origin : origin + 1])[0]
@@ -115,7 +111,7 @@ def profile_windows(
         yield window, profiles.sound_speed[origin, window.levels]
 
 
-def _first_for_validation(samples: int) -> int:
+def first_for_validation(samples: int) -> int:
     return samples - max(round(VALIDATION_SHARE * samples), 1)
 
 
