@@ -7,9 +7,9 @@ from oceanahead.errors import OceanAheadError
 
 if TYPE_CHECKING:
     from oceanahead.client import Client
-    from oceanahead.library import forecast_current, forecast_ssp
+    from oceanahead.library import forecast_current, forecast_ssp, plan_route
 
-__all__ = ["Client", "OceanAheadError", "forecast_current", "forecast_ssp"]
+__all__ = ["Client", "OceanAheadError", "forecast_current", "forecast_ssp", "plan_route"]
 
 
 def __getattr__(name: str) -> Any:

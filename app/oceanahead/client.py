@@ -12,9 +12,13 @@ from oceanahead.errors import OceanAheadError, Unavailable
 from oceanahead.formats import safetensors
 from oceanahead.formats.answers import current_answer, ssp_answer
 from oceanahead.formats.arrays import name_currents, name_profiles
-from oceanahead.formats.writing import SAFETENSORS
+from oceanahead.formats.routes.json import read_route, write_request
+from oceanahead.formats.writing import JSON, SAFETENSORS
+from oceanahead.mission import Mission
 from oceanahead.observations import Data, currents_in, profiles_in
+from oceanahead.ocean.route import Route
 from oceanahead.options import CurrentOptions, ReadOptions, SspOptions, parse_options
+from oceanahead.planning import Waypoints, read_mission
 
 if TYPE_CHECKING:
     from xarray import Dataset
@@ -52,6 +56,16 @@ class Client:
         forecast = ssp_answer(self._exchange("POST", "/predict/ssp", asked, name_profiles(profiles)))
         return to_dataset(replace(forecast, notes=profiles.notes + forecast.notes))
 
+    def plan_route(self, dataset: Data, waypoints: Waypoints, **options: Any) -> Route:
+        """As `oceanahead.plan_route`."""
+        field, mission = read_mission(dataset, waypoints, options)
+        route = self._plan(write_request(field, mission))
+        return replace(route, notes=field.notes + route.notes)
+
+    def plan_site_route(self, site: str, waypoints: Waypoints, **options: Any) -> Route:
+        """As `plan_route`, on a site's latest forecast."""
+        return self._plan(write_request(site, parse_options(Mission, options | {"waypoints": waypoints})))
+
     def models(self) -> list[dict[str, Any]]:
         """The manifest of each model that the service has."""
         return list(self._request("GET", "/models").json()["models"])
@@ -71,6 +85,9 @@ class Client:
     def _longest_window(self) -> int:
         """No model reads more days than this, so no more are loaded or sent."""
         return int(max(model["window"] for model in self.models() if model["task"] == "current"))
+
+    def _plan(self, body: bytes) -> Route:
+        return read_route(self._request("POST", "/plan/route", content=body, headers={"Content-Type": JSON}).content)
 
     def _exchange(
         self, method: str, path: str, options: ReadOptions, named: dict[str, Any] | None = None

@@ -12,7 +12,9 @@ from oceanahead.inference.registry import Registry
 from oceanahead.observations import Data, currents_in, profiles_in
 from oceanahead.ocean.currents import CurrentForecast
 from oceanahead.ocean.profiles import ProfileForecast
+from oceanahead.ocean.route import Route
 from oceanahead.options import CurrentOptions, SspOptions, parse_options
+from oceanahead.planning import Waypoints, chart_route, read_mission
 from oceanahead.settings import load_settings
 
 if TYPE_CHECKING:
@@ -38,6 +40,16 @@ def forecast_ssp(dataset: Data, **options: Any) -> "Dataset":
     from oceanahead.formats.profiles.dataset import to_dataset
 
     return to_dataset(ssp_forecast(dataset, parse_options(SspOptions, options)))
+
+
+def plan_route(dataset: Data, waypoints: Waypoints, **options: Any) -> Route:
+    """The quickest route found through the currents in `dataset`: an xarray Dataset, a path or several.
+
+    `waypoints` are the start, any stops and the goal, each `(lat, lon)` or `{"lat": ..., "lon": ...}`.
+    Options are `speed`, `depart`, `dive_depth`, `max_waypoints`, `keep_out` (GeoJSON as a dict),
+    `clearance` and the reading options.
+    """
+    return chart_route(*read_mission(dataset, waypoints, options)).route
 
 
 def current_forecast(data: Data, options: CurrentOptions) -> CurrentForecast:

@@ -25,9 +25,7 @@ class Mission(Options):
         min_length=2, max_length=MOST_WAYPOINTS, description="The start, any stops, and the goal"
     )
     speed: float = Field(0.3, ge=0.01, le=5, description="Horizontal speed through the water, in m/s")
-    depart: Moment | None = Field(
-        None, description="When the glider leaves; the field's first time by default"
-    )
+    depart: Moment | None = Field(None, description="When the glider leaves; the field's first time by default")
     dive_depth: Depth = Field(1000.0, description="Depth of the dives in metres")
     max_waypoints: int = Field(
         7, ge=2, le=MOST_WAYPOINTS, description="The most waypoints, counting the start and the goal"

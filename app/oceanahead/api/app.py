@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from oceanahead.api import predict, system
+from oceanahead.api import predict, routes, system
 from oceanahead.api.docs import add_docs
 from oceanahead.api.problems import handle_errors
 from oceanahead.api.service import Service
@@ -32,7 +32,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.service = service
     handle_errors(app)
-    for routes in (predict, system):
-        app.include_router(routes.router)
+    for group in (predict, routes, system):
+        app.include_router(group.router)
     add_docs(app)
     return app

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from oceanahead.cli import forecast, serve
+from oceanahead.cli import forecast, route, serve
 from oceanahead.errors import OceanAheadError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ COMMANDS = (
     serve.serve,
     forecast.current,
     forecast.ssp,
+    route.route,
     forecast.models,
 )
 for command in COMMANDS:

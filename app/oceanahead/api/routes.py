@@ -1,0 +1,48 @@
+"""`/plan/route`: glider routes."""
+
+from fastapi import APIRouter, Request, Response
+
+from oceanahead.api.bodies import media_type_of, read_body
+from oceanahead.api.query import Query, respond
+from oceanahead.api.schema import CURRENTS, Schema, operation
+from oceanahead.api.service import service_of
+from oceanahead.errors import NotFound
+from oceanahead.formats.routes.json import read_request
+from oceanahead.formats.writing import JSON, ROUTE_FORMATS
+from oceanahead.mission import Mission
+from oceanahead.options import Options
+from oceanahead.planning import chart_route
+
+router = APIRouter(tags=["routes"])
+
+ROUTE_QUERY = Query(Options, ROUTE_FORMATS)
+
+
+def _body_schema() -> Schema:
+    number = {"type": "number"}
+    schema = Mission.model_json_schema()
+    schema["properties"]["waypoints"]["items"] = {
+        "type": "object",
+        "required": ["lat", "lon"],
+        "properties": {"lat": number, "lon": number},
+    }
+    schema["properties"]["currents"] = CURRENTS | {"description": "A grid in time, such as a forecast as it came"}
+    schema["properties"]["site"] = {"type": "string", "description": "In place of `currents`: its latest forecast"}
+    return schema
+
+
+@router.post("/plan/route", openapi_extra=operation(ROUTE_QUERY, _body_schema()))
+async def plan_route(request: Request) -> Response:
+    """The quickest waypoints for a glider through a field of currents, and when it will arrive."""
+    _, chosen = ROUTE_QUERY(request)
+    service = service_of(request)
+    media_type_of(request, JSON)
+    body = await read_body(request)
+
+    def work() -> bytes:
+        mission, currents = read_request(body)
+        if isinstance(currents, str):
+            raise NotFound("unknown_site", "There is no such site.")
+        return chosen.write(chart_route(currents, mission), mission)
+
+    return respond(await service.off_loop(work), chosen)

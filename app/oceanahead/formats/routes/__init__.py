@@ -1,0 +1,1 @@
+"""Route requests in, and routes out, one module for each format."""

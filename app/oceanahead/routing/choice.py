@@ -1,0 +1,168 @@
+"""Which searches are run, and which of the plans that they give is flown."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from math import hypot, inf
+from typing import NamedTuple
+
+import numpy as np
+
+from oceanahead.errors import InvalidInput
+from oceanahead.mission import MOST_WAYPOINTS, Mission
+from oceanahead.ocean.geodesy import toward
+from oceanahead.routing.chart import Chart
+from oceanahead.routing.flight import LONGEST_MISSION, Fix, Mark, Pilot, Plan
+from oceanahead.routing.sea import current
+from oceanahead.routing.search import search
+from oceanahead.routing.waypoints import refine, select, shorten
+
+# About a second each, on one core.
+_SEARCH_WORK, _WAYPOINT_WORK = 400_000_000, 200_000_000
+_BINS_IN_STAGE, _MOST_BINS_IN_STAGE = 30, 80
+_WAITS = (1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
+_FAR_SLOWER = 1.25
+
+
+class Attempt(NamedTuple):
+    effort: float
+    """The share of the glider's speed that the search uses. The rest is left for holding straight legs."""
+    fineness: float = 1.0
+    wait: float = 0.0
+
+
+_ATTEMPTS = (Attempt(0.95), Attempt(0.8), Attempt(1.0, 2.5))
+
+
+class _Path(NamedTuple):
+    marks: list[Mark]
+    times: list[float]
+
+
+class Chooser:
+    def __init__(self, chart: Chart, mission: Mission) -> None:
+        self._chart, self._mission, self._most = chart, mission, mission.max_waypoints
+        self._pilot = Pilot(chart.sea, chart.glider)
+        self._stops = [Mark((lat, lon), fixed=True) for lat, lon in chart.stops.tolist()]
+        self._search_work = 3 * _SEARCH_WORK
+        self._soonest = inf
+        self._stages_flown = 0
+        self._gave_up = False
+
+    def direct(self, berth: float) -> Plan | None:
+        """Straight from each of the pilot's waypoints to the next."""
+        pilot = replace(self._pilot, glider=self._pilot.glider._replace(berth=berth))
+        pilot.allow(_WAYPOINT_WORK // 20)
+        return pilot.fly(self._stops, [Fix(*self._stops[0].place, 0.0)])
+
+    def quickest(self) -> Plan:
+        direct = self.direct(1.0)
+        found = [self._refined(direct)] if direct else []
+        for attempt in _ATTEMPTS:
+            found += self._plans(attempt, _FAR_SLOWER * self._least_cost(found))
+            if self._least_cost(found) < _FAR_SLOWER * self._soonest:
+                break
+        if self._least_cost(found) > _FAR_SLOWER * self._soonest:
+            for wait in self._waits():
+                if 1.05 * wait < (to_beat := self._least_cost(found) / 1.02):
+                    plans = self._plans(_ATTEMPTS[0]._replace(wait=wait), to_beat)
+                    found += [plan for plan in plans if plan.cost < to_beat]
+        if self._least_cost(found) == inf:
+            raise self._refusal(found)
+        return min((plan for plan in found if len(plan.marks) <= self._most), key=lambda plan: plan.cost)
+
+    def _least_cost(self, plans: list[Plan]) -> float:
+        return min((plan.cost for plan in plans if len(plan.marks) <= self._most), default=inf)
+
+    def _refined(self, plan: Plan) -> Plan:
+        self._pilot.allow(_WAYPOINT_WORK)
+        return refine(self._pilot, plan, self._most) if len(plan.marks) <= self._most else plan
+
+    def _plans(self, attempt: Attempt, deadline: float) -> Iterator[Plan]:
+        path = self._path(self._chart, attempt, deadline)
+        if path is None:
+            return
+        self._soonest = min(self._soonest, path.times[-1])
+        for punctual in (False, True):
+            self._pilot.allow(_WAYPOINT_WORK)
+            if plan := select(self._pilot, *path, self._most, punctual):
+                yield (plan := self._refined(shorten(self._pilot, plan, self._most)))
+                if len(plan.marks) <= self._most and plan.cost < _FAR_SLOWER * path.times[-1]:
+                    return
+
+    def _path(self, chart: Chart, attempt: Attempt, deadline: float) -> _Path | None:
+        glider = chart.glider._replace(speed=attempt.effort * chart.glider.speed)
+        path = _Path([self._stops[0]], [attempt.wait])
+        allowed = min(_SEARCH_WORK, self._search_work)
+        self._pilot.allow(allowed)
+        for stage, (start, goal) in enumerate(pairwise(self._stops)):
+            self._stages_flown = max(self._stages_flown, stage)
+            length = toward(*start.place, *goal.place)[0]
+            size = max(length / _MOST_BINS_IN_STAGE, min(length / _BINS_IN_STAGE, 2 * chart.terrain.cell))
+            rows = search(
+                chart.sea,
+                chart.terrain,
+                glider,
+                (*start.place, path.times[-1]),
+                goal.place,
+                size / attempt.fineness,
+                min(deadline, LONGEST_MISSION),
+            )
+            if rows is None:
+                break
+            path.marks.extend([*(Mark((lat, lon)) for lat, lon in rows[1:-1, :2].tolist()), goal])
+            path.times.extend(rows[1:, 2].tolist())
+        self._search_work -= allowed - int(chart.sea.work[0])
+        self._gave_up |= self._pilot.spent and attempt == _ATTEMPTS[0]
+        return None if rows is None else path
+
+    def _waits(self) -> list[float]:
+        """Some lengths of time for which the glider can hold at the start while the field changes."""
+        sea, steady_after = self._chart.sea, self._chart.terrain.steady_after
+        longest = 0.0
+        for time in (0.0, *sea.time.nodes[(sea.time.nodes > 0) & (sea.time.nodes <= steady_after)].tolist()):
+            if hypot(*current(sea, *self._stops[0].place, time)) > 0.9 * self._chart.glider.speed:
+                break
+            longest = time
+        longest = min(longest, self._soonest)
+        return [3600.0 * hours for hours in sorted({int(share * longest / 3600) for share in _WAITS} - {0})]
+
+    def _refusal(self, too_long: list[Plan]) -> InvalidInput:
+        if too_long:
+            return too_few_waypoints(self._most, min(len(plan.marks) for plan in too_long))
+        stage = self._stages_flown
+        way = f"from {self._mission.name_of(stage)} to {self._mission.name_of(stage + 1)}"
+        if self._soonest < inf:
+            cause = (
+                f"A glider steered all the way could arrive, but no list of up to {MOST_WAYPOINTS} waypoints was "
+                "found that it can follow: the currents set it off the legs."
+            )
+        elif self._gave_up:
+            cause = f"No way {way} was found within the limit of work. Add a stop, or send a smaller area."
+        elif self._passable_in_still_water():
+            cause = (
+                f"The currents, of up to {self._chart.terrain.fastest:.2f} m/s, leave a glider that makes "
+                f"{self._mission.speed:g} m/s no way {way} that stays on the grid and clear of land."
+            )
+        else:
+            walls = "Land or keep-out areas close" if self._mission.keep_out else "Land closes"
+            cause = f"{walls} every way {way}, at a clearance of {self._chart.glider.radius:g} m."
+        return InvalidInput("unreachable", cause)
+
+    def _passable_in_still_water(self) -> bool:
+        chart, stage = self._chart, self._stages_flown
+        still = replace(
+            chart,
+            sea=chart.sea._replace(flow=np.zeros(chart.sea.flow.shape, np.float32)),
+            terrain=chart.terrain._replace(fastest=0.0, steady_after=0.0),
+            glider=chart.glider._replace(speed=10.0),
+        )
+        self._search_work = _SEARCH_WORK
+        return self._path(still, Attempt(1.0), inf) is not None or self._stages_flown > stage
+
+
+def too_few_waypoints(most: int, needed: int) -> InvalidInput:
+    return InvalidInput(
+        "too_few_waypoints",
+        f"A safe route needs {needed} waypoints, counting the start and the goal, and max_waypoints is {most}.",
+    )

@@ -1,0 +1,184 @@
+"""The search for a quick way through currents that change in time.
+
+It spreads the set of places that the glider can reach. Each node is a real place and time, and its
+children are where the glider gets to on each of a ring of headings, so nothing moves against a current
+that it cannot beat. Nodes that share a bin compete, and the one furthest ahead lives. A bin is used once,
+except near currents that can beat the glider while the field still changes: there it is open again at
+each step in time, which lets the glider wait, or be swept back and return.
+"""
+
+from math import cos, floor, inf, pi, radians, sin, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from oceanahead.ocean.geodesy import METRES_PER_DEGREE
+from oceanahead.ocean.types import Coordinates, Indices, Values
+from oceanahead.routing.axis import nearest
+from oceanahead.routing.compiled import compiled, inner, toward
+from oceanahead.routing.containers import pop, push, seat
+from oceanahead.routing.glider import NO_ERROR, NO_TRACK, Glider, fly_leg, longest_step, moved
+from oceanahead.routing.sea import Draw, Sea, blocked, current, leg_is_clear, room_at
+
+MOST_NODES = 2**19
+_HEADINGS = 12
+_RING = np.array([(sin(turn), cos(turn)) for turn in np.arange(4 * _HEADINGS) * pi / (2 * _HEADINGS)])
+_BINS_IN_MOVE = 2.0
+_LAT, _LON, _TIME, _EAST, _NORTH, _OPEN = range(6)
+
+
+class Terrain(NamedTuple):
+    """What the search knows of the field as a whole."""
+
+    cell: float
+    """Metres across the narrower side of a cell."""
+    fastest: float
+    steady_after: float
+    calm: Values
+    """(y, x): metres to the nearest current that can beat the glider."""
+
+
+class _Tree(NamedTuple):
+    nodes: Coordinates
+    parents: Indices
+    bins: Indices
+    queue: Coordinates
+
+
+def search(
+    sea: Sea,
+    terrain: Terrain,
+    glider: Glider,
+    start: tuple[float, float, float],
+    goal: tuple[float, float],
+    bin_size: float,
+    deadline: float,
+) -> Coordinates | None:
+    """Rows of (lat, lon, time) from `start` to `goal`; None if no way is found that ends by `deadline`."""
+    # Most searches are small, and a small table stays in the processor's cache.
+    for most in (MOST_NODES // 8, MOST_NODES):
+        tree = _Tree(
+            np.empty((most, 6)), np.empty(most, np.intp), np.zeros((2 * most, 2), np.intp), np.empty((most, 2))
+        )
+        node, arrival, full = _spread(sea, terrain, glider, NO_ERROR, NO_TRACK, tree, start, goal, bin_size, deadline)
+        if node >= 0 or not full:
+            break
+    else:
+        sea.work[0] = 0
+    if node < 0:
+        return None
+    path = [(*goal, arrival)]
+    while node >= 0:
+        path.append(tuple(tree.nodes[node, :3]))
+        node = tree.parents[node]
+    return np.array(path[::-1])
+
+
+@inner
+def _bin_size(sea: Sea, cell: float, usual: float, lat: float, lon: float, squeeze: float) -> float:
+    """Smaller near walls, so that a channel one cell wide is found."""
+    room = room_at(sea, lat, lon) * METRES_PER_DEGREE * squeeze
+    size = usual
+    while size > room and (size > cell / 2 or size == usual):
+        size /= 2
+    return size
+
+
+@inner
+def _drift(
+    sea: Sea, node: Coordinates, flow: tuple[float, float], own: tuple[float, float], span: float, steps: int
+) -> tuple[float, float, float, float]:
+    """The place and the current after `span` seconds at velocity `own`; NaN if something is in the way."""
+    lat, lon, time = node[_LAT], node[_LON], node[_TIME]
+    (u, v), step, squeeze = flow, span / steps, cos(radians(lat))
+    for done in range(steps):
+        half_lat, half_lon = moved(lat, lon, (u + own[0]) * step / 2, (v + own[1]) * step / 2, squeeze)
+        u, v = current(sea, half_lat, half_lon, time + (done + 0.5) * step)
+        next_lat, next_lon = moved(lat, lon, (u + own[0]) * step, (v + own[1]) * step, squeeze)
+        if blocked(sea, lat, lon, next_lat, next_lon, 1.0):
+            return np.nan, np.nan, u, v
+        lat, lon = next_lat, next_lon
+    return lat, lon, u, v
+
+
+@compiled
+def _spread(
+    sea: Sea,
+    terrain: Terrain,
+    glider: Glider,
+    no_error: Draw,
+    no_track: Coordinates,
+    tree: _Tree,
+    start: tuple[float, float, float],
+    goal: tuple[float, float],
+    bin_size: float,
+    deadline: float,
+) -> tuple[int, float, bool]:
+    """The node from which the goal is flown to soonest (-1 for none), the arrival, and if the tree filled."""
+    nodes, parents, bins, queue = tree
+    speed = glider.speed
+    nodes[0, _LAT], nodes[0, _LON], nodes[0, _TIME] = start
+    nodes[0, _OPEN], parents[0] = 1.0, -1
+    queue[0, 0], queue[0, 1] = start[2], 0
+    count = waiting = np.intp(1)
+    best, arrival = -1, deadline
+    trip, _, _ = toward(start[0], start[1], goal[0], goal[1])
+    bin_squeeze = cos(radians((start[0] + goal[0]) / 2))
+    while waiting and sea.work[0] > 0:
+        if count + _HEADINGS > len(nodes):
+            return best, arrival, True
+        index = pop(queue, waiting)
+        waiting -= 1
+        node = nodes[index]
+        lat, lon, time = node[_LAT], node[_LON], node[_TIME]
+        node[_OPEN] = 0.0
+        left, _, _ = toward(lat, lon, goal[0], goal[1])
+        if time + left / (speed + terrain.fastest) >= arrival:
+            continue
+
+        # Bins grow as the trip drags on, so a long wait or detour adds little work.
+        usual = bin_size
+        while speed * (time - start[2]) * bin_size > 2 * trip * usual:
+            usual *= 2
+        squeeze = cos(radians(lat))
+        span = _BINS_IN_MOVE * _bin_size(sea, terrain.cell, usual, lat, lon, squeeze) / speed
+        flow = current(sea, lat, lon, time)
+        move = (speed + sqrt(flow[0] ** 2 + flow[1] ** 2)) * span
+        if left < 1.5 * move and leg_is_clear(sea, lat, lon, goal[0], goal[1], 1.0):
+            limit = min(arrival, time + 4 * span)
+            _, _, end, _, _ = fly_leg(sea, glider, no_error, (lat, lon, time), goal, limit, no_track)
+            if end < arrival:
+                best, arrival = index, end
+
+        steps = 1 + int(min(15.0, max(move / (2 * terrain.cell), span / (4 * longest_step(sea, time) + 3600))))
+        later = time + span
+        for heading in range(index % 4, len(_RING), 4):
+            east, north = _RING[heading, 0], _RING[heading, 1]
+            to_lat, to_lon, u, v = _drift(sea, node, flow, (speed * east, speed * north), span, steps)
+            if not to_lat < inf:
+                continue
+            size = _bin_size(sea, terrain.cell, usual, to_lat, to_lon, squeeze)
+            slot = 0
+            calm = terrain.calm[nearest(sea.lat, to_lat), nearest(sea.lon, to_lon)]
+            if later < terrain.steady_after and calm < 2 * _BINS_IN_MOVE * usual:
+                slot = 1 + int((later - start[2]) * speed / (_BINS_IN_MOVE * size) + 0.01)
+            row = floor((to_lat - start[0]) * METRES_PER_DEGREE / size)
+            column = floor((to_lon - start[1]) * METRES_PER_DEGREE * bin_squeeze / size)
+            place = seat(bins, int(1024 * size / bin_size), slot, row, column)
+            rival = bins[place, 1]
+            if rival == 0:
+                rival = bins[place, 1] = count
+                count, waiting = count + 1, push(queue, waiting, later, rival)
+            elif not nodes[rival, _OPEN]:
+                continue
+            else:
+                out_east, out_north = east + nodes[rival, _EAST], north + nodes[rival, _NORTH]
+                ahead = (to_lon - nodes[rival, _LON]) * squeeze * out_east
+                ahead += (to_lat - nodes[rival, _LAT]) * out_north
+                pace = speed * sqrt(out_east**2 + out_north**2) + u * out_east + v * out_north
+                if ahead * METRES_PER_DEGREE <= pace * (later - nodes[rival, _TIME]):
+                    continue
+            nodes[rival, _LAT], nodes[rival, _LON], nodes[rival, _TIME] = to_lat, to_lon, later
+            nodes[rival, _EAST], nodes[rival, _NORTH], nodes[rival, _OPEN] = east, north, 1.0
+            parents[rival] = index
+    return best, arrival, False

@@ -1,0 +1,94 @@
+"""Land and keep-out areas as walls: short lines that the glider must stay away from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from scipy import ndimage
+
+from oceanahead.errors import InvalidInput
+from oceanahead.mission import LEAST_CLEARANCE
+from oceanahead.ocean.areas import Area
+from oceanahead.ocean.geodesy import METRES_PER_DEGREE
+from oceanahead.ocean.types import Coordinates, Mask
+from oceanahead.routing.axis import cell_edges
+from oceanahead.routing.sea import Walls
+
+_MOST_PIECES = 1_000_000
+
+
+def coasts(wet: Mask, lat: Coordinates, lon: Coordinates) -> Coordinates:
+    """Rows of (lat, lon, lat, lon): each side that a cell with water shares with one without."""
+    lat_edges, lon_edges = cell_edges(lat), cell_edges(lon)
+    y, x = np.nonzero(wet[1:] != wet[:-1])
+    along = np.column_stack([lat_edges[y + 1], lon_edges[x], lat_edges[y + 1], lon_edges[x + 1]])
+    y, x = np.nonzero(wet[:, 1:] != wet[:, :-1])
+    across = np.column_stack([lat_edges[y], lon_edges[x + 1], lat_edges[y + 1], lon_edges[x + 1]])
+    return np.concatenate([along, across])
+
+
+def on_grid(areas: Sequence[Area], bounds: tuple[float, float, float, float]) -> tuple[list[shapely.Geometry], int]:
+    """The parts of `areas` that lie near the grid, in its longitudes, and how many areas have no such part."""
+    south, west, north, east = bounds
+    window = shapely.box(west - 1, south - 1, east + 1, north + 1)
+    parts, elsewhere = [], 0
+    for outline, *holes in areas:
+        drawn = shapely.Polygon(outline, holes)
+        # An outline that crosses itself keeps all that it goes round, and a flat one stays as a line.
+        whole = shapely.make_valid(drawn, method="structure")
+        turns = range(int(np.ceil((west - drawn.bounds[2]) / 360)), int((east - drawn.bounds[0]) // 360) + 1)
+        copies = [
+            shapely.transform(whole, lambda points, turn=turn: points + np.array([360 * turn, 0])) for turn in turns
+        ]
+        near = [part for part in shapely.intersection(copies, window) if not part.is_empty] if copies else []
+        parts += near
+        elsewhere += not near
+    return parts, elsewhere
+
+
+def fences(shapes: Sequence[shapely.Geometry], longest: float) -> Coordinates:
+    """The outlines of `shapes` as rows of (lat, lon, lat, lon), none over `longest` degrees."""
+    if not shapes:
+        return np.empty((0, 4))
+    if shapely.length(shapes).sum() > _MOST_PIECES * longest:
+        raise InvalidInput("bad_keep_out", "keep_out's outlines are too long for a grid this fine. Simplify them.")
+    parts = shapely.get_parts(shapely.get_parts(shapes))
+    lines = np.concatenate([shapely.get_rings(parts), parts[shapely.get_dimensions(parts) == 1]])
+    points, line = shapely.get_coordinates(shapely.segmentize(lines, longest), return_index=True)
+    return np.hstack([points[:-1, ::-1], points[1:, ::-1]])[line[1:] == line[:-1]]
+
+
+def distances(pieces: Coordinates, lat: float, lon: float) -> Coordinates:
+    """Metres from a place to each piece; right only for those nearby."""
+    scale = METRES_PER_DEGREE * np.array([1, np.cos(np.radians(lat))])
+    offset, along = (np.array([lat, lon]) - pieces[:, :2]) * scale, (pieces[:, 2:4] - pieces[:, :2]) * scale
+    share = np.clip((offset * along).sum(axis=1) / ((along**2).sum(axis=1) + 1e-30), 0, 1)
+    return np.asarray(np.linalg.norm(offset - share[:, None] * along, axis=1))
+
+
+def index_walls(
+    pieces: Coordinates, lat: Coordinates, lon: Coordinates, clearance: float, waypoints: Coordinates
+) -> Walls:
+    """Walls beside the pilot's own `waypoints` get less clearance, so that those can be reached."""
+    keep = np.full(len(pieces), clearance)
+    for waypoint in waypoints:
+        nearby = np.abs(pieces[:, 0] - waypoint[0]) < np.abs(pieces[:, 2] - pieces[:, 0]) + 1
+        keep[nearby] = np.minimum(keep[nearby], 0.9 * distances(pieces[nearby], *waypoint))
+    keep = np.maximum(keep, 0.9 * LEAST_CLEARANCE)
+
+    middles = (pieces[:, :2] + pieces[:, 2:]) / 2
+    rows, columns = (np.searchsorted(cell_edges(axis)[1:-1], middles[:, k]) for k, axis in enumerate((lat, lon)))
+    cells = rows * len(lon) + columns
+    counts = np.bincount(cells, minlength=len(lat) * len(lon))
+    narrowest = np.cos(np.radians(min(89.0, np.abs(cell_edges(lat)).max())))
+    reach = np.abs(pieces[:, :2] - middles).max(initial=0) + clearance / (METRES_PER_DEGREE * narrowest)
+    room = np.full((len(lat), len(lon)), np.inf, np.float32)
+    if len(pieces):
+        steps = ndimage.distance_transform_cdt(counts.reshape(room.shape) == 0)
+        room[:] = (steps - 1) * min(np.diff(lat).min(), np.diff(lon).min()) - reach
+    return Walls(
+        np.column_stack([pieces, keep])[np.argsort(cells, kind="stable")],
+        np.concatenate([[0], counts.cumsum()]),
+        float(reach),
+        room,
+    )
