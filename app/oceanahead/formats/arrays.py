@@ -8,9 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oceanahead.errors import InvalidInput, quoted
-from oceanahead.ocean import seawater
 from oceanahead.ocean.currents import CurrentField, CurrentForecast
-from oceanahead.ocean.profiles import ProfileForecast, Profiles
 from oceanahead.options import CurrentOptions, SspOptions
 
 Value = TypeVar("Value")
@@ -73,25 +71,13 @@ def check_unused_keys(named: Mapping[str, Any]) -> tuple[str, ...]:
 def currents_from(named: Mapping[str, Any]) -> CurrentField:
     return CurrentField(
         notes=check_unused_keys(named),
-        u=_required(named, "u"),
-        v=_required(named, "v"),
+        u=required(named, "u"),
+        v=required(named, "v"),
         u_std=named.get("u_std"),
         v_std=named.get("v_std"),
         time=named.get("time"),
         **{name: np.atleast_1d(named[name]) for name in COORDINATES if name in named},
     )
-
-
-def profiles_from(named: Mapping[str, Any]) -> Profiles:
-    time, depth = _required(named, "time"), _required(named, "depth")
-    lat, lon = (float(named[name].flat[-1]) if name in named else None for name in ("lat", "lon"))
-    speed = named.get("sound_speed")
-    if speed is None:
-        temperature, salinity = _required(named, "temperature"), _required(named, "salinity")
-        speed = seawater.sound_speed(
-            temperature, salinity, depth, _required(named, "lat"), _required(named, "lon")
-        )
-    return Profiles(time=time, depth=depth, sound_speed=speed, lat=lat, lon=lon)
 
 
 def name_currents(field: CurrentField) -> dict[str, Any]:
@@ -102,22 +88,7 @@ def name_currents(field: CurrentField) -> dict[str, Any]:
     return named | field.coordinates | field.components | {"notes": field.notes}
 
 
-def name_profiles(profiles: Profiles | ProfileForecast) -> dict[str, Any]:
-    named: dict[str, Any] = {
-        "time": profiles.time,
-        "depth": profiles.depth,
-        "sound_speed": profiles.sound_speed,
-    }
-    if profiles.lat is not None and profiles.lon is not None:
-        named |= {"lat": np.array(profiles.lat), "lon": np.array(profiles.lon)}
-    if isinstance(profiles, ProfileForecast):
-        if profiles.sound_speed_std is not None:
-            named["sound_speed_std"] = profiles.sound_speed_std
-        named = {"model": profiles.model._asdict(), **named, "extended_below": profiles.extended_below}
-    return named | {"notes": profiles.notes}
-
-
-def _required(named: Mapping[str, Any], name: str) -> NDArray[Any]:
+def required(named: Mapping[str, Any], name: str) -> NDArray[Any]:
     if name not in named:
         raise InvalidInput("missing_field", f"The body has no {name}.")
     values: NDArray[Any] = named[name]

@@ -13,9 +13,7 @@ from oceanahead.ocean.times import EARLIEST, LATEST
 from oceanahead.ocean.types import Coordinates, Times
 
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?"
-_CLOCK = (
-    r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([AP]M)? ?(?:Z|UTC?|GMT)? ?([-+]\d\d(?::?\d\d)?)?(?: UTC)?"
-)
+_CLOCK = r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([AP]M)? ?(?:Z|UTC?|GMT)? ?([-+]\d\d(?::?\d\d)?)?(?: UTC)?"
 _DAY_AND_CLOCK = re.compile(rf"(.+?)(?:(?:T|,? +){_CLOCK}| ?(?:Z|UTC))?")
 _THREE_FIGURES = re.compile(r"\d{1,2}([-/. ])\d{1,2}\1(\d\d|\d{4})")
 _ONE_MEANING = (
@@ -121,9 +119,7 @@ def _as_iso(texts: list[str], units: str, refusal: Refusal) -> list[str]:
     first_with: dict[str, int] = {}
     for index, part in enumerate(parts):
         first_with.setdefault(part[1] if part else "", index)
-    days = _days_by_order(
-        {d: i for d, i in first_with.items() if _THREE_FIGURES.fullmatch(d)}, units, refusal
-    )
+    days = _days_by_order({d: i for d, i in first_with.items() if _THREE_FIGURES.fullmatch(d)}, units, refusal)
     for text, index in first_with.items():
         if not (day := days.get(text) or _day(text, ("%Y%m%d",) if re.fullmatch(r"\d{8}", text) else None)):
             raise refusal(index, f"is not a time. {_WAY_OUT}")

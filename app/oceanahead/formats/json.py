@@ -11,8 +11,9 @@ import numpy as np
 import orjson
 
 from oceanahead.errors import InvalidInput
-from oceanahead.formats.arrays import DTYPES, name_currents, name_profiles, under_contract_keys
+from oceanahead.formats.arrays import DTYPES, name_currents, under_contract_keys
 from oceanahead.formats.json_arrays import check_rows, count_bytes, parse_array
+from oceanahead.formats.profiles.arrays import name_profiles
 from oceanahead.ocean.currents import CurrentField
 from oceanahead.ocean.profiles import ProfileForecast
 from oceanahead.ocean.times import parse_times, stamps

@@ -42,19 +42,42 @@ KNOWN = {
     ),
     "lat": Known("latitude", "lat latitude lats latd lat_deg nav_lat lat_rho"),
     "lon": Known("longitude", "lon longitude long lng lons lond lon_deg nav_lon lon_rho"),
-    "depth": Known("depth", "depth deph depths depth_m deptht z"),
+    "depth": Known("depth", "depth deph depths depth_m deptht z depth_real ctd_depth ctddepth depsm depfm"),
     "u": _component("east", "u", "ewct u_1205 zonal_velocity"),
     "v": _component("north", "v", "nsct v_1206 meridional_velocity"),
     "u_geostrophic": _geostrophic("east", "u"),
     "v_geostrophic": _geostrophic("north", "v"),
     "u_std": Known("", "u_std"),
     "v_std": Known("", "v_std"),
-    "pressure": Known("sea_water_pressure sea_water_pressure_due_to_sea_water", "pressure pres"),
-    "temperature": Known("sea_water_temperature", "temperature temp water_temp"),
-    "potential_temperature": Known("sea_water_potential_temperature", "thetao potential_temperature"),
-    "salinity": Known("sea_water_practical_salinity sea_water_salinity", "salinity psal so salt sal"),
-    "conductivity": Known("sea_water_electrical_conductivity", "conductivity cndc cond"),
-    "sound_speed": Known("speed_of_sound_in_sea_water", "sound_speed sound_velocity svel"),
+    "cast": Known("", "cast cast_id cast_no cast_number castno profile profile_id profile_number station stnnbr"),
+    "pressure": Known(
+        "sea_water_pressure sea_water_pressure_due_to_sea_water",
+        "pressure pres press sea_pressure ctdprs ctd_pressure prdm prsm prm pr prs sci_water_pressure",
+    ),
+    "temperature": Known(
+        "sea_water_temperature",
+        "temperature temp water_temp water_temperature sea_temperature in_situ_temperature ctdtmp ctd_temperature "
+        "temperature_ctd t090c tv290c t4990c tnc90c t090 t068c tv268c t068 t190c sci_water_temp t_an",
+    ),
+    "potential_temperature": Known(
+        "sea_water_potential_temperature",
+        "thetao potential_temperature potential_temp pot_temp ptemp pottmp theta votemper potemp090c",
+    ),
+    "conservative_temperature": Known("sea_water_conservative_temperature", "conservative_temperature bigthetao"),
+    "salinity": Known(
+        "sea_water_practical_salinity sea_water_salinity",
+        "salinity psal so salt sal practical_salinity ctdsal ctd_salinity salinity_ctd salnty sal00 sal11 "
+        "vosaline s_an",
+    ),
+    "absolute_salinity": Known("sea_water_absolute_salinity", "absolute_salinity"),
+    "conductivity": Known(
+        "sea_water_electrical_conductivity",
+        "conductivity cndc cond c0s_m c0ms_cm c0us_cm cond0s_m cond0ms_cm c1s_m c1ms_cm sci_water_cond",
+    ),
+    "sound_speed": Known(
+        "speed_of_sound_in_sea_water",
+        "sound_speed sound_velocity soundspeed soundvelocity speed_of_sound sound_vel svel ssp sv svcm svdm svwm",
+    ),
 }
 
 Attributes = Mapping[Any, Any]

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from oceanahead.formats import arrays, json, safetensors
+from oceanahead.formats.profiles.arrays import profiles_from
 from oceanahead.formats.source import Source
 from oceanahead.ocean.currents import CurrentField
 from oceanahead.ocean.profiles import Profiles
@@ -26,7 +27,7 @@ def read_currents(
 def read_profiles(sources: Sequence[Source], options: ReadOptions) -> Profiles:
     """The sources as one series, in order of time and depth."""
     if _is_plain(sources, options):
-        return arrays.profiles_from(decode(sources[0])).in_order()
+        return profiles_from(decode(sources[0])).in_order()
     profiles: Profiles = _reader("profiles")(sources, options)
     return profiles.in_order()
 

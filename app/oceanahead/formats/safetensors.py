@@ -9,7 +9,8 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from oceanahead.errors import InvalidInput
-from oceanahead.formats.arrays import DATA, DTYPES, name_currents, name_profiles, under_contract_keys
+from oceanahead.formats.arrays import DATA, DTYPES, name_currents, under_contract_keys
+from oceanahead.formats.profiles.arrays import name_profiles
 from oceanahead.ocean.currents import CurrentField
 from oceanahead.ocean.profiles import ProfileForecast
 

@@ -1,5 +1,6 @@
 """One input: a file or folder on disk, or bytes that arrived in a request."""
 
+import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -47,6 +48,17 @@ class Source:
 
     def read_bytes(self) -> bytes:
         return self.content.read_bytes() if isinstance(self.content, Path) else self.content
+
+    def read_text(self) -> str:
+        """With one kind of line end."""
+        text = io.TextIOWrapper(io.BytesIO(self.read_bytes()), "utf-8-sig", errors="replace").read()
+        if "\0" in text:
+            raise UnsupportedFormat(
+                "unsupported_format", f"{self.label} is neither NetCDF nor UTF-8 text. Save a table as CSV UTF-8."
+            )
+        if not text or text.isspace():
+            raise InvalidInput("no_data", f"{self.label} is empty.")
+        return text
 
     @cached_property
     def kind(self) -> Kind:

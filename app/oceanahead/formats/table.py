@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from oceanahead.errors import InvalidInput, TooLarge, UnsupportedFormat, quoted
+from oceanahead.errors import InvalidInput, TooLarge, quoted
 from oceanahead.formats import dates, numerals
 from oceanahead.formats.source import Source
 from oceanahead.limits import check_decoded_size
@@ -114,23 +114,11 @@ class Table:
         return numerals.decimal_mark(column.cells for column in self.columns)
 
 
-def text_of(source: Source) -> str:
-    """A text file, with one kind of line end."""
-    text = io.TextIOWrapper(io.BytesIO(source.read_bytes()), "utf-8-sig", errors="replace").read()
-    if "\0" in text:
-        raise UnsupportedFormat(
-            "unknown_format", f"{source.name} is neither NetCDF nor UTF-8 text. Save a table as CSV UTF-8."
-        )
-    if not text or text.isspace():
-        raise InvalidInput("no_data", f"{source.name} is empty.")
-    return text
-
-
 def read_table(source: Source, is_known: Callable[[str], bool]) -> Table:
     """The table whose header is the line with the most names that `is_known`, which is given `key`s."""
-    text = text_of(source)
+    text = source.read_text()
     top = text.split("\n", MOST_LINES_ABOVE)[:MOST_LINES_ABOVE]
-    at, separator = _find_header(top, is_known, source.name)
+    at, separator = _find_header(top, is_known, source.label)
     headers = _split(top[at], separator)
     start = at + 1
     units = [""] * len(headers)
@@ -139,9 +127,9 @@ def read_table(source: Source, is_known: Callable[[str], bool]) -> Table:
     body = "\n" + "".join(text.split("\n", start)[start:])
     for repeated in top[at:start]:  # Files joined end to end repeat their header.
         body = body.replace(f"\n{repeated}\n", "\n\n")
-    frame = _read_rows(_REMARK.sub("\n", body)[1:], separator, len(headers), start + 1, source.name)
+    frame = _read_rows(_REMARK.sub("\n", body)[1:], separator, len(headers), start + 1, source.label)
     columns = [_column(header, units[index], frame[index]) for index, header in enumerate(headers)]
-    return Table(source.name, tuple(column for column in columns if column.header), tuple(top[:at]))
+    return Table(source.label, tuple(column for column in columns if column.header), tuple(top[:at]))
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -192,8 +180,7 @@ def _heads_spaced_rows(below: list[str], width: int) -> bool:
     """A title is words between spaces too, but has no rows of as many figures under it."""
     rows = (line.split(maxsplit=width) for line in below)
     return any(
-        len(row) == width and sum(bool(_FIGURES.fullmatch(cell[:200])) for cell in row) > width / 2
-        for row in rows
+        len(row) == width and sum(bool(_FIGURES.fullmatch(cell[:200])) for cell in row) > width / 2 for row in rows
     )
 
 

@@ -1,0 +1,1 @@
+"""Sound speed profiles and casts, one module for each format."""

@@ -1,0 +1,143 @@
+"""Profiles as tables: a row for each sample, or a row for each time with a column for each depth."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from oceanahead.errors import InvalidInput
+from oceanahead.formats import dates, names
+from oceanahead.formats.profiles import flags, quantities, text
+from oceanahead.formats.profiles.quantities import MEASURED, NAMEABLE, VERTICALS
+from oceanahead.formats.profiles.series import Series
+from oceanahead.formats.source import Source
+from oceanahead.formats.table import Column, Table, key, read_table
+from oceanahead.limits import check_decoded_size
+from oceanahead.ocean.legs import split_into_casts
+from oceanahead.ocean.profiles import ProfileForecast, Profiles
+from oceanahead.ocean.times import stamps
+from oceanahead.ocean.types import Coordinates, Times
+
+_KNOWN = {quantity: " ".join(names.KNOWN[quantity]).split() for quantity in NAMEABLE}
+_ALL_KNOWN = {name for known in _KNOWN.values() for name in known}
+_DEPTH_HEADER = re.compile(r"(\d+(?:\.\d+|,\d\d?)?) ?m?")
+_ABOVE = {
+    "lat": ("start_latitude", "latitude", "lat"),
+    "lon": ("start_longitude", "longitude", "lon"),
+    "time": ("cast_time_utc", "cast_time", "start_time_utc", "start_time", "time_utc", "datetime", "date", "time"),
+}
+
+
+def read(source: Source, series: Series) -> None:
+    stated = series.options.variables or {}
+    named = {key(name) for name in stated.values()}
+    table = read_table(source, lambda name: name in named or _without_units(name)[0] in _ALL_KNOWN)
+    columns = _by_name(table, stated)
+    offered = {name: {"units": units} for name, (_, units) in columns.items()}
+    found = quantities.find_measured(offered, series.options)
+    levels = [(match[1], column) for column in table.columns if (match := _DEPTH_HEADER.fullmatch(column.header))]
+    if len(levels) > 1 and found.keys().isdisjoint(VERTICALS):
+        measured, repeats = _unfolded(table, levels, series), len(levels)
+    elif lacking := quantities.shortfall(found, source.label, table.listing):
+        raise lacking
+    else:
+        measured, repeats = _measured(table, columns, found, series), 1
+    above = _above(table)
+    time = _times(table, stated, above, series)
+    placing = {axis: name for axis in ("lat", "lon", "cast") if (name := names.find(axis, offered, stated))}
+    lat, lon = (
+        table.numbers(columns[placing[axis]][0]) if axis in placing else np.full(len(time), degrees or np.nan)
+        for axis, degrees in zip(
+            ("lat", "lon"), text.position(*(text.degrees(above.get(a, "")) for a in ("lat", "lon"))), strict=True
+        )
+    )
+    for name in ("time", "position"):
+        for flag in flags.named_after(name, columns):
+            time = np.where(np.isin(table.numbers(columns[flag][0]), flags.BAD_FIX), np.datetime64("NaT"), time)
+    label = pd.factorize(columns[placing["cast"]][0].cells)[0].repeat(repeats) if "cast" in placing else None
+    time, lat, lon = (values.repeat(repeats) for values in (time, lat, lon))
+    series.add_raw(split_into_casts(time, measured, lat, lon, series.findings, label=label))
+
+
+def write(profiles: Profiles | ProfileForecast, options: object = None) -> bytes:
+    """A row for each time and depth. It holds only numbers and times, so a spreadsheet runs nothing."""
+    check_decoded_size(40 * profiles.sound_speed.size, "This CSV file", "Ask for a larger depth_step.")
+    columns = {"sound_speed": profiles.sound_speed}
+    if isinstance(profiles, ProfileForecast) and profiles.sound_speed_std is not None:
+        columns["sound_speed_std"] = profiles.sound_speed_std
+    place = {} if profiles.lat is None else {"lat": profiles.lat, "lon": profiles.lon}
+    lines = [",".join(["time", *place, "depth", *columns])]
+    depths = [f"{depth:.10g}" for depth in profiles.depth.tolist()]
+    for step, stamp in enumerate(stamps(profiles.time)):
+        row = ",".join([stamp, *(f"{degrees:.10g}" for degrees in place.values()), "{}", *["{:.4f}"] * len(columns)])
+        lines += map(row.format, depths, *(values[step].tolist() for values in columns.values()))
+    return "\n".join([*lines, ""]).replace("nan", "").encode()
+
+
+def _without_units(name: str) -> tuple[str, str | None]:
+    """`temp_f` is `temp` in Fahrenheit."""
+    words = name.split("_", 6)
+    for cut in range(1, len(words)):
+        stem, units = "_".join(words[:cut]), "_".join(words[cut:])
+        if stem in _ALL_KNOWN and any(stem in _KNOWN[q] and quantities.known_units(q, units) for q in MEASURED):
+            return stem, units
+    return name, None
+
+
+def _by_name(table: Table, stated: Mapping[str, str]) -> dict[str, tuple[Column, str | None]]:
+    """Each column with its units, under its name without them, and under any name that the user gave."""
+    columns: dict[str, tuple[Column, str | None]] = {}
+    for column in table.columns:
+        name, units = _without_units(column.name)
+        if name in _ALL_KNOWN and name in columns and not column.cells.equals(columns[name][0].cells):
+            name = f" {name}" if column.units == columns[name][0].units and not units else column.header + " (2)"
+        columns[name] = column, column.units or units
+    for name in stated.values():
+        column = table.named(name)
+        columns[name] = column, column.units or _without_units(column.name)[1]
+    return columns
+
+
+def _measured(
+    table: Table, columns: Mapping[str, tuple[Column, str | None]], found: Mapping[str, str], series: Series
+) -> dict[str, Coordinates]:
+    if "salinity" in found and columns[found["salinity"]][0].cells.notna().any():
+        found = {quantity: name for quantity, name in found.items() if quantity != "conductivity"}
+    values, bad = {}, {}
+    for quantity, name in found.items():
+        column, units = columns[name]
+        values[quantity] = quantities.in_our_units(quantity, table.numbers(column), units, series)
+        if own := flags.named_after(name, columns):
+            bad[quantity] = np.isin([table.numbers(columns[flag][0]) for flag in own], flags.BAD).any(axis=0)
+    return flags.apply(values, bad, series.findings)
+
+
+def _unfolded(table: Table, levels: list[tuple[str, Column]], series: Series) -> dict[str, Coordinates]:
+    speed = np.column_stack([table.numbers(column) for _, column in levels])
+    depth = np.tile([float(header.replace(",", ".")) for header, _ in levels], len(speed))
+    series.findings.add("Read the columns whose names are numbers as sound speed at those depths.")
+    measured = {"depth": depth, "sound_speed": speed.ravel()}
+    return {name: quantities.in_our_units(name, values, None, series) for name, values in measured.items()}
+
+
+def _above(table: Table) -> dict[str, str]:
+    """The time and position that an instrument wrote above the table, as `name, value` or `name = value`."""
+    pairs = (re.match(r"([^:=,;\t]+)[:=,;\t]+(.*)", line[:200]) for line in table.preamble)
+    stated = {key(pair[1]): value for pair in pairs if pair and (value := pair[2].strip(' ,;\t"'))}
+    if stated.keys() >= {"date", "time"} and len(clock := stated["time"]) <= 11:
+        stated["date"] += f" {clock[:2]}:{clock[2:]}" if clock.isdigit() else f" {clock}"
+    return {axis: stated[name] for axis, spelt in _ABOVE.items() for name in spelt[::-1] if name in stated}
+
+
+def _times(table: Table, stated: Mapping[str, str], above: Mapping[str, str], series: Series) -> Times:
+    if (time := table.times(stated.get("time"))) is not None:
+        return time
+    if "time" not in above:
+        raise InvalidInput(
+            "missing_variable",
+            f"{table.name} has no time. Add a column of times, or name it with variables=time=NAME. {table.listing}",
+        )
+    time = dates.read(pd.Series([above["time"]], index=["above the header"]), None, table.name)
+    series.findings.add("Took the time of {n} cast(s) from the lines above the table.")
+    return time.repeat(len(table.columns[0].cells))

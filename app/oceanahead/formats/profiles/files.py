@@ -1,0 +1,69 @@
+"""Any mix of files as one series of profiles."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from pkgutil import resolve_name
+
+import numpy as np
+
+from oceanahead.formats import json, safetensors
+from oceanahead.formats.profiles import arrays, quantities
+from oceanahead.formats.profiles.series import Series
+from oceanahead.formats.source import Source
+from oceanahead.ocean.casts import unstack
+from oceanahead.ocean.profiles import Profiles
+from oceanahead.options import ReadOptions
+
+_SIGNATURES = {
+    "cnv": rb"[\r\n]# name 0 =",
+    "asvp": rb"(?i)\(\s*SoundVelocity\s",
+    "svp": rb"(?i)\[SVP_VERSION_2\]",
+}
+
+
+def read(sources: Sequence[Source], options: ReadOptions) -> Profiles:
+    series = Series(options)
+    for source in sources:
+        with source.blamed():
+            if source.kind in ("json", "safetensors"):
+                _read_arrays(source, series)
+            else:
+                # Loaded by need: a Sea-Bird file should not wait for xarray.
+                reader = _text_format(source) if source.kind == "text" else "netcdf"
+                resolve_name(f"oceanahead.formats.profiles.{reader}:read")(source, series)
+    return series.profiles()
+
+
+def _text_format(source: Source) -> str:
+    head = source.read_bytes()[:200_000]
+    by_content = (name for name, signature in _SIGNATURES.items() if re.search(signature, head))
+    suffix = Path(source.name).suffix.lower().removeprefix(".")
+    return next(by_content, suffix if suffix in ("cnv", "asvp") else "csv")
+
+
+def _read_arrays(source: Source, series: Series) -> None:
+    decode = json.decode if source.kind == "json" else safetensors.decode
+    named = decode(source.read_bytes(), series.options.variables)
+    if "casts" in named:
+        series.add_raw(
+            replace(cast, measured=_converted(dict(cast.measured), series))
+            for cast in arrays.raw_casts(named, series.findings)
+        )
+        return
+    if series.options.position and named.keys().isdisjoint(("lat", "lon")):
+        named |= dict(zip(("lat", "lon"), map(np.array, series.options.position), strict=True))
+    profiles = arrays.profiles_from(_converted(named, series)).in_order()
+    for note in profiles.notes:
+        series.findings.add(note)
+    series.add(unstack(profiles))
+
+
+def _converted(named: dict[str, np.ndarray], series: Series) -> dict[str, np.ndarray]:
+    measured = named.keys() & {"depth", "pressure", "temperature", "sound_speed"}
+    return named | {
+        name: quantities.in_our_units(name, named[name], None, series)
+        for name in sorted(measured)
+        if isinstance(named[name], np.ndarray)
+    }

@@ -1,0 +1,105 @@
+"""Casts, each with depths of its own, and how they are stacked on common levels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from oceanahead.errors import InvalidInput
+from oceanahead.limits import check_decoded_size
+from oceanahead.ocean.profiles import Profiles
+from oceanahead.ocean.times import distinct_in_order
+from oceanahead.ocean.types import Coordinates, Values
+
+# Levels are never made closer than this many metres, or this share of their depth.
+FINEST_SPACING, FINEST_SHARE = 0.1, 0.004
+
+
+@dataclass(frozen=True, eq=False)
+class Cast:
+    """`sound_speed` in m/s at strictly rising `depth`, NaN where missing."""
+
+    time: np.datetime64
+    depth: Coordinates
+    sound_speed: Values
+    lat: float | None = None
+    lon: float | None = None
+
+    def same_values(self, other: "Cast") -> bool:
+        return np.array_equal(self.depth, other.depth) and np.array_equal(
+            self.sound_speed, other.sound_speed, equal_nan=True
+        )
+
+
+def unstack(profiles: Profiles) -> list[Cast]:
+    ordered = profiles.in_order()
+    rows = zip(ordered.time, ordered.sound_speed, strict=True)
+    return [Cast(time, ordered.depth, speed, ordered.lat, ordered.lon) for time, speed in rows]
+
+
+def stack(casts: Sequence[Cast]) -> Profiles:
+    """Casts in any order as one series. Those that all have the same depths keep them, gaps included."""
+    if not casts:
+        raise InvalidInput("no_data", "There are no casts.")
+    time = np.array([cast.time for cast in casts], "datetime64[s]")
+    kept = distinct_in_order(time, lambda a, b: casts[a].same_values(casts[b]))
+    notes = [f"Merged {len(casts) - len(kept)} repeated profile(s) with equal values."] * (len(kept) < len(casts))
+    casts = [casts[row] for row in kept]
+    levels = casts[-1].depth
+    if all(cast.depth is levels or np.array_equal(cast.depth, levels) for cast in casts):
+        speed = np.array([cast.sound_speed for cast in casts], np.float32)
+    else:
+        samples = [(c.depth[known], c.sound_speed[known]) for c in casts for known in [np.isfinite(c.sound_speed)]]
+        levels = _common_levels([depth for depth, _ in samples if len(depth)] or [levels])
+        check_decoded_size(len(casts) * len(levels), "These casts", "Send fewer of them.")
+        speed = np.empty((len(casts), len(levels)), np.float32)
+        for row, (depth, values) in enumerate(samples):
+            speed[row] = _on_levels(depth, values, levels)
+        notes.append(f"Interpolated {len(casts):,} casts with depths of their own onto {len(levels):,} common levels.")
+    placed = next((cast for cast in reversed(casts) if cast.lat is not None), casts[-1])
+    return Profiles(
+        time=time[kept], depth=levels, sound_speed=speed, lat=placed.lat, lon=placed.lon, notes=tuple(notes)
+    )
+
+
+def finest_bins(depth: Coordinates) -> Coordinates:
+    """Which of the thinnest layers each depth lies in."""
+    knee = FINEST_SPACING / FINEST_SHARE
+    return np.floor(np.minimum(depth, knee) / FINEST_SPACING + np.log(np.maximum(depth, knee) / knee) / FINEST_SHARE)
+
+
+def _common_levels(axes: list[Coordinates]) -> Coordinates:
+    """The latest cast's depths, joined by those of earlier casts where they are finer, or reach further."""
+    levels = axes[-1]
+    for depth in reversed(axes[:-1]):
+        gaps = np.diff(depth, prepend=-np.inf, append=np.inf)
+        spacing = np.minimum(np.minimum(gaps[:-1], gaps[1:]), 5 + 0.1 * depth)
+        wanted = np.maximum(0.75 * spacing, np.maximum(FINEST_SPACING, FINEST_SHARE * depth))
+        if len(new := depth[_distance(depth, levels) >= wanted]):
+            levels = np.union1d(levels, new[np.unique(finest_bins(new), return_index=True)[1]])
+    deepest = max(depth[-1] for depth in axes)
+    return np.append(levels, deepest) if deepest - levels[-1] > _hold(levels[-1]) else levels
+
+
+def _on_levels(depth: Coordinates, speed: Values, levels: Coordinates) -> Coordinates:
+    """Straight lines between samples, but not past the cast's ends, nor across a hole in it."""
+    if not len(depth):
+        return np.full(len(levels), np.nan)
+    gaps = np.diff(depth)
+    # A cast that is sparse by design, as bottles are, has gaps that grow by degrees; a hole stands out.
+    beside = np.maximum(np.append(0, gaps[:-1]), np.append(gaps[1:], 0))
+    bridged = (gaps <= 25 + 0.2 * depth[:-1]) | (gaps <= 4 * beside) | (len(depth) <= 6)
+    inside = np.concatenate([[False], bridged, [False]])[np.searchsorted(depth, levels)]
+    return np.where(inside | (_distance(levels, depth) <= _hold(levels)), np.interp(levels, depth, speed), np.nan)
+
+
+def _hold(depth: Coordinates) -> Coordinates:
+    """How far from its depth a sample still speaks for the water."""
+    return np.maximum(0.5, FINEST_SHARE * depth)
+
+
+def _distance(points: Coordinates, rising: Coordinates) -> Coordinates:
+    """From each point to the nearest of `rising`."""
+    after = np.searchsorted(rising, points)
+    bounded = np.concatenate([[-np.inf], rising, [np.inf]])
+    return np.minimum(points - bounded[after], bounded[after + 1] - points)
