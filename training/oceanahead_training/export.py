@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import tempfile
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -16,9 +15,9 @@ from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from torch import Tensor, nn
 
 from oceanahead.errors import BrokenModel
-from oceanahead.inference.manifest import GRAPH_FILE, MANIFEST_FILE, Manifest
+from oceanahead.inference.manifest import GRAPH_FILE, Manifest
 from oceanahead.inference.model import Model
-from oceanahead_training.folders import check_replaceable, replace_folder
+from oceanahead_training.folders import staged, write_manifest
 
 Example = Mapping[str, Tensor]
 
@@ -46,7 +45,6 @@ def export(module: nn.Module, examples: Sequence[Example], manifest: Manifest, f
     a tuple in the signature's order. The first example is traced, and all are checked against torch.
     An axis whose length differs between examples takes any length, and must be 2 or more in the first.
     """
-    check_replaceable(folder)
     module.eval()
     with torch.no_grad():
         expected = [module(**example) for example in examples]
@@ -54,15 +52,10 @@ def export(module: nn.Module, examples: Sequence[Example], manifest: Manifest, f
     checksum = hashlib.sha256(graph).hexdigest()
     manifest = msgspec.structs.replace(manifest, sha256=checksum, version=checksum[:8])
 
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    # The registry passes over hidden folders, and looks only one level down.
-    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder.parent) as scratch:
-        draft = Path(scratch) / "new"
-        draft.mkdir()
+    with staged(folder) as draft:
         (draft / GRAPH_FILE).write_bytes(graph)
-        (draft / MANIFEST_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+        write_manifest(manifest, draft)
         _check_agreement(Model(draft), examples, expected)
-        replace_folder(folder, draft, Path(scratch) / "old")
     return Model(folder)
 
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from oceanahead.cli import forecast, route, serve
+from oceanahead.cli import forecast, route, serve, train
 from oceanahead.errors import OceanAheadError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ COMMANDS = (
     forecast.current,
     forecast.ssp,
     route.route,
+    train.train,
     forecast.models,
 )
 for command in COMMANDS:

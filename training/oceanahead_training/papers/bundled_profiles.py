@@ -35,6 +35,7 @@ def fit_any_site(series: Sequence[Profiles], seed: int) -> Trained:
         steps=1,
         takes_gaps=False,
         rank=1,
+        training_data=["Simulated cycles and drifts"],
         settings=asdict(SCHEDULE) | {"hidden": HIDDEN, "seed": seed},
     )
     parts = [rows for profiles in series for view in _views(profiles) if (rows := _rows(view, manifest))]

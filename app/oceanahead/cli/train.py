@@ -1,0 +1,90 @@
+"""`oceanahead train`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from typer import Argument, Option
+
+from oceanahead.cli.options import Files, Reading, reads_files
+from oceanahead.cli.output import console, messages, show_notes, show_table
+from oceanahead.errors import Unavailable
+
+if TYPE_CHECKING:
+    from oceanahead_training.train import Outcome
+
+_MODELS = "Currents: gyre, p-att, w-p-att, a-convlstm, convlstm-f, cnn-gru. Sound speed: h-lstm, bp, polynomial, mean"
+_PANEL = "Settings (the model's own by default)"
+_NAMED_FILES = 5
+
+
+@reads_files
+def train(
+    model: Annotated[str, Argument(help=_MODELS, show_default=False)],
+    files: Files,
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Folder to write; its name names the model")],
+    holdout: Annotated[float, Option(metavar="SHARE", help="The last share of the series, kept to score on")] = 0.3,
+    seed: Annotated[int, Option(help="The same seed and data give the same model")] = 0,
+    omega: Annotated[float | None, Option(help="W-P-ATT's ω, from 0 up to 1", rich_help_panel=_PANEL)] = None,
+    epochs: Annotated[int | None, Option(help="Most passes over the data", rich_help_panel=_PANEL)] = None,
+    patience: Annotated[int | None, Option(help="Epochs to go on with no gain", rich_help_panel=_PANEL)] = None,
+    learning_rate: Annotated[float | None, Option(help="Adam's", rich_help_panel=_PANEL)] = None,
+    batch: Annotated[int | None, Option(help="Windows in each step", rich_help_panel=_PANEL)] = None,
+    window: Annotated[int | None, Option(help="Days or profiles that it reads", rich_help_panel=_PANEL)] = None,
+    hidden: Annotated[int | None, Option(help="Filters or hidden units", rich_help_panel=_PANEL)] = None,
+    *,
+    reading: Reading,
+) -> None:
+    """Train a model on your own data, and score it against persistence."""
+    if not all(map(find_spec, ("torch", "onnxscript"))):
+        raise Unavailable("extra_missing", "Training needs PyTorch: pip install 'oceanahead[train]'.")
+    from oceanahead.observations import currents_in, profiles_in
+    from oceanahead.options import ReadOptions, parse_options
+    from oceanahead_training import train as training
+
+    schedule = {"epochs": epochs, "patience": patience, "learning_rate": learning_rate, "batch": batch}
+    shape = {"omega": omega, "window": window, "hidden": hidden}
+    options = parse_options(training.TrainOptions, {"holdout": holdout, "seed": seed} | schedule | shape)
+    read = currents_in if training.check_request(model, options) == "current" else profiles_in
+    series = read(files, parse_options(ReadOptions, reading))
+    sources = [path.name for path in files[:_NAMED_FILES]] + ["…"] * (len(files) > _NAMED_FILES)
+    with _progress_bar() as progress:
+        outcome = training.train(model, series, output, options, sources, progress)
+    show_notes(outcome.notes)
+    console.print(f"Wrote {output}, trained on {outcome.model.manifest.training_period}.")
+    _show_score(outcome)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """It appears with the first epoch, so that a refusal stays one line."""
+    bar = Progress("Training", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), console=messages)
+    task = bar.add_task("")
+    with ExitStack() as shown:
+
+        def show(done: int, most: int) -> None:
+            bar.update(task, completed=done, total=most)
+            if not bar.live.is_started:
+                shown.enter_context(bar)
+
+        yield show
+
+
+def _show_score(outcome: "Outcome") -> None:
+    name, score = outcome.model.id.name, outcome.score
+    if score is None:
+        console.print(f"{name} was not scored on held-out data: nothing shows that it beats persistence.")
+        return
+    console.print(f"Held out: {outcome.held_out}, {score.forecasts} forecast(s) one step ahead.")
+    errors = ((name, score.mae, score.rmse), ("persistence", score.persistence_mae, score.persistence_rmse))
+    show_table(("", "MAE m/s", "RMSE m/s"), [(row, f"{mae:.4f}", f"{rmse:.4f}") for row, mae, rmse in errors])
+    ratio = f"its RMSE is {score.ratio:.3f} times that of repeating the last observation"
+    if score.rmse >= score.persistence_rmse:
+        console.print(f"{name} lost to persistence: {ratio}. Do not rely on it.")
+    elif score.ratio_interval[1] < 1:
+        console.print(f"{name} beat persistence: {ratio}.")
+    else:
+        console.print(f"{name} is ahead of persistence, but that may be chance: {ratio}.")
