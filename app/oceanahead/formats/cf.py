@@ -49,9 +49,7 @@ def numbers(variable: Variable, dtype: type[np.floating] = np.float64) -> NDArra
     with np.errstate(all="ignore"):
         for fill in {fill for fill in fills if not np.isnan(fill)}:
             # A float32 variable's fill value is often stated as a float64, or the other way round.
-            missing |= (
-                raw.astype(np.float32, copy=False) == np.float32(fill) if _rounds(raw, fill) else raw == fill
-            )
+            missing |= raw.astype(np.float32, copy=False) == np.float32(fill) if _rounds(raw, fill) else raw == fill
         if raw.dtype.kind == "i" and text(variable, "_Unsigned").lower() == "true":
             raw = raw.view(raw.dtype.str.replace("i", "u"))
         values = _unpacked(raw.astype(dtype), variable)
@@ -63,14 +61,10 @@ def outside_valid_range(values: NDArray[Any], variable: Variable) -> Mask:
     """Where `values`, the variable's unpacked numbers, break its own `valid_range`."""
     both = _numeric(variable, "valid_range")
     low, high = (
-        (both[:1], both[1:])
-        if len(both) == 2
-        else (_numeric(variable, f"valid_{end}") for end in ("min", "max"))
+        (both[:1], both[1:]) if len(both) == 2 else (_numeric(variable, f"valid_{end}") for end in ("min", "max"))
     )
     packed = np.dtype(variable.encoding.get("dtype", variable.dtype)).kind in "iu"
-    limits = np.array(
-        [*(low if len(low) == 1 else [-np.inf]), *(high if len(high) == 1 else [np.inf])], float
-    )
+    limits = np.array([*(low if len(low) == 1 else [-np.inf]), *(high if len(high) == 1 else [np.inf])], float)
     # CF states the range of packed data in packed numbers; many files state it unpacked, as floats.
     if packed and all(limit.dtype.kind in "iu" for limit in (low, high) if len(limit)):
         packing = xr.Variable((), 0, {**variable.encoding, **variable.attrs})
@@ -92,9 +86,7 @@ def times(variable: Variable, units_from: Variable | None = None) -> Times:
     calendar = (text(described, "calendar") or described.encoding.get("calendar", "standard")).lower()
     if " since " not in units.lower():
         stated = f"units {quoted(units)}" if units else "no units"
-        raise InvalidInput(
-            "bad_time", f"Time has {stated}. Give it a units attribute such as 'days since 1950-01-01'."
-        )
+        raise InvalidInput("bad_time", f"Time has {stated}. Give it a units attribute such as 'days since 1950-01-01'.")
     counts = numbers(variable)
     known = np.isfinite(counts)
     result = np.full(counts.shape, np.datetime64("NaT", "s"))

@@ -14,7 +14,7 @@ import numpy as np
 import xarray as xr
 
 from oceanahead.errors import InvalidInput, OceanAheadError, UnsupportedFormat
-from oceanahead.formats.source import Source
+from oceanahead.formats.source import CLASSIC_SIGNATURES, Source
 
 AXIS_ATTRIBUTES = {
     "time": {"standard_name": "time", "axis": "T"},
@@ -64,7 +64,7 @@ def _netcdf(source: Source, stack: ExitStack) -> xr.Dataset:
     if isinstance(content, Path):
         file, size = netCDF4.Dataset(content), content.stat().st_size
     else:
-        padding = _CLASSIC_PADDING if content.startswith(b"CDF") else b""
+        padding = _CLASSIC_PADDING if content.startswith(CLASSIC_SIGNATURES) else b""
         file, size = netCDF4.Dataset("body", memory=content + padding), len(content)
     stack.enter_context(file)
     # The library reads what a cut-off classic file lacks as zeros, which would pass for still water.

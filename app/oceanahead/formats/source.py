@@ -12,8 +12,8 @@ from oceanahead.errors import InvalidInput, OceanAheadError, UnsupportedFormat
 
 Kind = Literal["json", "safetensors", "netcdf", "zarr", "folder", "text"]
 
-HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
-_NETCDF_SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05", HDF5_SIGNATURE)
+CLASSIC_SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05")
+_NETCDF_SIGNATURES = (*CLASSIC_SIGNATURES, b"\x89HDF\r\n\x1a\n")
 _UNREAD = {
     (b"PK\x03\x04",): "a ZIP archive or a spreadsheet. Unpack it, or save the sheet as CSV",
     (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ"): "compressed. Unpack it first",

@@ -15,9 +15,7 @@ class Conversion(NamedTuple):
 # Nearly every file uses these, and pint takes most of a second to load.
 _USUAL = {"m/s": {"m/s", "m s-1"}, "m": {"m", "meter", "meters", "metre", "metres"}}
 # pint evaluates arithmetic, so it sees only words with small powers, after one plain factor at most.
-_HARMLESS = re.compile(
-    r"(\d{1,4}(\.\d{1,4})? )?([^\W\d]|°)+((\^|\*\*)?-?\d)?([ /.*]+[^\W\d]+((\^|\*\*)?-?\d)?){0,3}"
-)
+_HARMLESS = re.compile(r"(\d{1,4}(\.\d{1,4})? )?([^\W\d]|°)+((\^|\*\*)?-?\d)?([ /.*]+[^\W\d]+((\^|\*\*)?-?\d)?){0,3}")
 _PER_SECOND = re.compile(r"^([cm]?m)(?:\.?s\^?-1|ps|_s|_s-1|_per_s)$")
 
 
@@ -29,9 +27,7 @@ def conversion(stated: str, wanted: str) -> Conversion | None:
     spellings = (stated, _PER_SECOND.sub(r"\1/s", stated.lower()), stated.lower().replace("_", " "))
     if not _USUAL.get(wanted, {wanted}).isdisjoint(spellings):
         return Conversion()
-    return next(
-        filter(None, (_by_pint(text, wanted) for text in spellings if _HARMLESS.fullmatch(text))), None
-    )
+    return next(filter(None, (_by_pint(text, wanted) for text in spellings if _HARMLESS.fullmatch(text))), None)
 
 
 def _by_pint(stated: str, wanted: str) -> Conversion | None:

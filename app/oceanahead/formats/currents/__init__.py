@@ -1,0 +1,1 @@
+"""Currents from files and Datasets, and to NetCDF, CSV and PNG."""

@@ -1,0 +1,130 @@
+"""Currents as a long table: one row for each time and place."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from oceanahead.errors import InvalidInput, quoted
+from oceanahead.formats import names
+from oceanahead.formats.currents import axes, rows, velocity
+from oceanahead.formats.currents.flags import USUAL_BAD, is_flag_of
+from oceanahead.formats.source import Source
+from oceanahead.formats.table import Column, Table, read_table
+from oceanahead.limits import check_decoded_size
+from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.times import stamps
+from oceanahead.ocean.types import Coordinates
+from oceanahead.options import ReadOptions
+
+_HEADERS = frozenset(
+    name
+    for quantity in (*velocity.QUANTITIES, "u_geostrophic", "v_geostrophic")
+    for name in " ".join(names.KNOWN[quantity]).split()
+)
+# Units run into a name, as in `u_cm_s`, `U cm/s` or `depth_ft`.
+_UNITS_AFTER_NAME = re.compile(r"(.+?)_(?:in_)?([cm]?m_?(?:per_)?s(?:ec|_?1)?|mps|knots|kts?|kn|m|ft|deg|deg_?[ne])")
+_BYTES_PER_CELL = 10
+
+
+def read(source: Source, options: ReadOptions) -> rows.Rows:
+    stated = options.variables or {}
+    chosen = {names.plain(name) for name in stated.values()}
+    table = read_table(source, lambda name: name in chosen or _split(name)[0] in _HEADERS)
+    picked = {part: table.named(name) for part, name in stated.items()}
+    columns = _by_name(table, [*picked.values()])
+    stated = {part: column.header for part, column in picked.items()}
+    offered: dict[str, dict[str, str]] = {name: {} for name in columns}
+    found = velocity.find_components(offered, stated)
+    if len(found) == 1:
+        raise velocity.missing_component(next(iter(found)), source.label)
+    time = table.times(stated.get("time"))
+    if time is None:
+        raise InvalidInput(
+            "no_time",
+            f"{source.label} has no time column; name it with the variables option, as time=NAME. {table.listing}",
+        )
+    units = {part: _units(table, columns[name]) for part, name in found.items()}
+    scales, notes = velocity.units_of(found, units, options.units)
+    arrays = {part: table.numbers(columns[name]).astype(np.float32) for part, name in found.items()}
+    flags = [c for c in table.columns if is_flag_of([columns[n].name for n in found.values()], c.name)]
+    if flags:
+        bad = np.any([pd.to_numeric(flag.cells, errors="coerce").isin(USUAL_BAD) for flag in flags], axis=0)
+        arrays = {part: np.where(bad, np.nan, values) for part, values in arrays.items()}
+        notes += [f"Dropped {np.count_nonzero(bad):,} row(s) flagged as bad."] * bool(bad.any())
+    coordinates = {}
+    for axis in ("depth", "lat", "lon"):
+        if name := names.find(axis, offered, stated):
+            column, values = columns[name], table.numbers(columns[name])
+            if axis == "depth":
+                values = axes.as_depths(values, column.name, _units(table, column, shared=False) or "m")
+            coordinates[axis] = _signed(values, column) if axis != "depth" else values
+    if ("lat" in coordinates) != ("lon" in coordinates):
+        raise InvalidInput(
+            "missing_field",
+            f"{source.label} has only one of latitude and longitude; name both with the variables option, "
+            f"as lat=NAME,lon=NAME. {table.listing}",
+        )
+    read = rows.Rows(time, coordinates, velocity.in_metres_per_second(arrays, scales), tuple(notes))
+    return rows.checked(read, lambda row: f"{source.label}, line {table.line(row)}")
+
+
+def write(field: CurrentField, options: object = None) -> bytes:
+    """Missing values are empty cells. `direction` is where the water goes, clockwise from north."""
+    check_decoded_size(field.u.size * (len(field.components) + 8) * _BYTES_PER_CELL / 4, "This CSV", "Ask for NetCDF.")
+    index = dict(zip(field.dims, np.indices(field.u.shape).reshape(field.u.ndim, -1), strict=True))
+    columns: dict[str, object] = {}
+    for dim, at in index.items():
+        if dim == "time" and field.time is not None:
+            columns["time"] = pd.Categorical.from_codes(at, pd.Index(stamps(field.time)))
+        elif dim == "time":
+            columns["step"] = at + 1
+        elif dim not in field.coordinates and field.lat is None:
+            columns[{"lat": "row", "lon": "column"}.get(dim, dim)] = at
+    for name, values in field.coordinates.items():
+        at = index.get(name, index.get("point", np.zeros(field.u.size, np.intp)))
+        columns[name] = np.array([repr(round(value, 6)) for value in values.tolist()], object)[at]
+    columns |= {name: values.ravel() for name, values in field.components.items()}
+    columns["speed"] = np.hypot(field.u, field.v, dtype=float).ravel().round(4)
+    columns["direction"] = (np.degrees(np.arctan2(field.u, field.v, dtype=float)).ravel() % 360).round(1) % 360
+    return pd.DataFrame(columns).assign(units="m/s").to_csv(index=False, lineterminator="\n").encode()
+
+
+def _split(name: str) -> tuple[str, str | None]:
+    """A column's name, and any units run into it."""
+    match = _UNITS_AFTER_NAME.fullmatch(name)
+    return (match[1], match[2]) if match and match[1] in _HEADERS else (name, None)
+
+
+def _by_name(table: Table, picked: list[Column]) -> dict[str, Column]:
+    """Columns under their names without units; those that the user picked, under their headers."""
+    columns: dict[str, Column] = {}
+    names_picked = {_split(column.name)[0] for column in picked}
+    for column in table.columns:
+        name = _split(column.name)[0]
+        first = columns.setdefault(name, column)
+        if name in _HEADERS - names_picked and not first.cells.equals(column.cells):
+            raise InvalidInput(
+                "ambiguous_variable",
+                f"{table.name} has both {quoted(first.header)} and {quoted(column.header)}. Keep one, or choose "
+                "with the variables option.",
+            )
+    return columns | {column.header: column for column in picked}
+
+
+def _units(table: Table, column: Column, shared: bool = True) -> str | None:
+    """From the header or the row under it or, for a current, from a column of units."""
+    if own := column.units or _split(column.name)[1]:
+        return own
+    if shared and (listed := table.find(["units", "unit"])):
+        stated = listed.cells.dropna().astype(str).str.strip().unique()
+        if len(stated) > 1:
+            raise InvalidInput("conflicting_units", f"{table.name} mixes units. Convert all its rows to one.")
+        return next(iter(stated), None)
+    return None
+
+
+def _signed(degrees: Coordinates, column: Column) -> Coordinates:
+    """North and east are positive, also where the header counts degrees south or west."""
+    opposite = re.search(r"(^|_|deg|degrees?)(w|s|west|south)$", names.plain(column.units or ""))
+    return -np.abs(degrees) if opposite else degrees

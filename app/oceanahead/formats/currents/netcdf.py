@@ -1,0 +1,42 @@
+"""Currents as CF NetCDF that drift models read."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from oceanahead.formats.currents.dataset import to_dataset
+from oceanahead.formats.netcdf import to_bytes
+from oceanahead.ocean.axes import west_to_east
+from oceanahead.ocean.currents import CurrentField, CurrentForecast
+from oceanahead.ocean.times import DAY
+from oceanahead.ocean.types import Values
+
+_STEP = {"long_name": "Days ahead: 0 is the last observed day, and forecasts are 1 onward", "units": "1"}
+
+
+def write(field: CurrentField, options: object = None) -> bytes:
+    """A forecast begins with the last observed day, as drift models see no current before the first frame."""
+    if isinstance(field, CurrentForecast) and field.last_u is not None and field.last_v is not None:
+        dataset = to_dataset(_from_last_observed_day(field, field.last_u, field.last_v))
+        dataset.coords["step"] = ("time", np.arange(len(field.u) + 1, dtype=np.int32), _STEP)
+        for name in "uv":
+            dataset[name].attrs["cell_methods"] = "time: mean"
+        if field.time is not None:
+            dataset["time"].attrs["comment"] = "Each frame is the mean of the UTC day that starts at its time."
+    else:
+        dataset = to_dataset(field)
+    if field.gridded:
+        # CF axes are monotonic: one that is so already keeps the order that it came in.
+        for name, axis in field.coordinates.items():
+            order, rising = west_to_east(axis) if name == "lon" else (np.argsort(axis), np.sort(axis))
+            if not (np.array_equal(axis, rising) or np.array_equal(axis[::-1], rising)):
+                dataset = dataset.isel({name: order}).assign_coords({name: (name, rising, dataset[name].attrs)})
+    return to_bytes(dataset)
+
+
+def _from_last_observed_day(forecast: CurrentForecast, u: Values, v: Values) -> CurrentForecast:
+    no_error = np.abs(u * 0)
+    observed = {"u": u, "v": v, "u_std": no_error, "v_std": no_error}
+    arrays = {name: np.concatenate([observed[name][None], values]) for name, values in forecast.components.items()}
+    time = None if forecast.time is None else np.append(forecast.time[0] - DAY, forecast.time)
+    return replace(forecast, time=time, **arrays)  # type: ignore[arg-type]

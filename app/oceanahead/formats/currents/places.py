@@ -1,0 +1,126 @@
+"""Where a Dataset's cells are: a grid, scattered points or one position, cut to the box asked for."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import xarray as xr
+
+from oceanahead.errors import InvalidInput, quoted
+from oceanahead.formats import cf, names
+from oceanahead.formats.currents.axes import fixed_position
+from oceanahead.ocean.axes import wrap_longitude
+from oceanahead.ocean.types import Coordinates, Indices, Mask
+
+Box = tuple[float, float, float, float]
+
+# About 10 m: more than float32 rounds a longitude by.
+SAME_DEGREES = 1e-4
+_POINT_DIMENSIONS = ("point", "points", "station", "stations", "site", "node")
+
+
+@dataclass(frozen=True)
+class Places:
+    picks: dict[Hashable, Indices] = field(default_factory=dict)
+    """What to read of each horizontal dimension, latitude first."""
+    lat: Coordinates | None = None
+    lon: Coordinates | None = None
+    gridded: bool = False
+    cells: Indices | None = None
+    """Of a curvilinear grid: which cells of the picked block, once flattened, are the points."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.picks.values())) if self.cells is None else (len(self.cells),)
+
+
+def located(lat: xr.Variable, lon: xr.Variable, time_dims: Sequence[Hashable], box: Box | None) -> Places:
+    lat, lon = (xr.Variable(variable.dims, cf.numbers(variable)) for variable in (lat, lon))
+    if moving := [dim for dim in time_dims if dim in lat.dims + lon.dims]:
+        if not set(lat.dims) >= set(lon.dims):
+            lat = lat.set_dims(lon.sizes)
+        lat = lat.transpose(*moving, ...)
+        fixed = fixed_position(lat.values, lon.set_dims(lat.sizes).values)
+        lat, lon = (xr.Variable(lat.dims[1:], values) for values in fixed)
+    if lat.ndim == lon.ndim == 1 and lat.dims != lon.dims:
+        return _grid((lat.dims[0], lon.dims[0]), lat.values, lon.values, box)
+    if max(lat.ndim, lon.ndim) > 2 or (lat.ndim == lon.ndim and set(lat.dims) != set(lon.dims)):
+        raise InvalidInput("unsupported_grid", "Latitude and longitude do not describe the same cells.")
+    sizes = lat.sizes if lat.ndim >= lon.ndim else lon.sizes
+    lats, lons = lat.set_dims(sizes).values, lon.set_dims(sizes).values
+    if len(sizes) == 2:
+        return _curvilinear(tuple(sizes), lats, lons, box)
+    lats, lons = np.atleast_1d(lats, lons)
+    kept = _chosen(
+        _within_latitudes(lats, box) & _within_longitudes(lons, box) & np.isfinite(lats + lons), lats, lons, box
+    )
+    return Places(dict.fromkeys(sizes, kept), lats[kept], lons[kept])
+
+
+def unlocated(sizes: dict[Hashable, int], box: Box | None) -> Places:
+    """Cells with no positions, which only their dimensions' names can tell apart."""
+    if box is not None:
+        raise InvalidInput("bad_option", "box: these currents have no latitude and longitude to crop by.")
+    offered: dict[Hashable, dict[str, str]] = {dim: {} for dim in sizes}
+    grid: list[Hashable] = [names.find("lat", offered), names.find("lon", offered)]
+    points = [dim for dim in sizes if names.plain(dim) in _POINT_DIMENSIONS]
+    return Places({dim: np.arange(sizes[dim]) for dim in (grid if all(grid) else points[:1])}, gridded=all(grid))
+
+
+def inside(lat: Coordinates, lon: Coordinates, box: Box | None) -> Mask:
+    return _within_latitudes(lat, box) & _within_longitudes(lon, box)
+
+
+def _grid(dims: tuple[Hashable, ...], lat: Coordinates, lon: Coordinates, box: Box | None) -> Places:
+    # Some global grids repeat their first columns at the far end, a turn of the globe later.
+    fresh = ~(lon - lon.min(initial=np.inf) >= 360 - SAME_DEGREES)
+    rows, columns = (
+        _chosen(kept, lat, lon, box) for kept in (_within_latitudes(lat, box), _within_longitudes(lon, box) & fresh)
+    )
+    if box is not None and (np.diff(columns) > 1).any():
+        columns = columns[np.argsort((lon[columns] - box[1] + SAME_DEGREES) % 360)]
+    notes = () if fresh.all() else (f"Dropped {np.count_nonzero(~fresh)} longitude(s) that repeat others.",)
+    return Places({dims[0]: rows, dims[1]: columns}, lat[rows], lon[columns], True, notes=notes)
+
+
+def _curvilinear(dims: tuple[Hashable, ...], lat: Coordinates, lon: Coordinates, box: Box | None) -> Places:
+    kept = inside(lat, lon, box) & np.isfinite(lat + lon)
+    spans = [_chosen(kept.any(axis=1 - axis), lat, lon, box) for axis in (0, 1)]
+    block = np.ix_(*spans)
+    for along, (rows, columns) in enumerate(((lat[block], lon[block]), (lat[block].T, lon[block].T))):
+        offsets = (rows - rows[:, :1], wrap_longitude(columns - columns[:1]))
+        if all((np.abs(offset) <= SAME_DEGREES).all() for offset in offsets):
+            order = slice(None, None, -1 if along else 1)
+            grid = _grid(dims[order], rows[:, 0], columns[0], box)
+            picks = {dim: span[grid.picks[dim]] for dim, span in zip(dims[order], spans[order], strict=True)}
+            return Places(picks, grid.lat, grid.lon, True, notes=grid.notes)
+    note = "The grid's rows do not run along latitudes, so its cells are read as separate points."
+    picks = dict(zip(dims, spans, strict=True))
+    return Places(picks, lat[kept], lon[kept], cells=np.flatnonzero(kept[block]), notes=(note,))
+
+
+def _within_latitudes(lat: Coordinates, box: Box | None) -> Mask:
+    if box is None:
+        return np.ones(lat.shape, bool)
+    if box[0] > box[2]:
+        raise InvalidInput("bad_option", "box: its south is north of its north. Give SOUTH,WEST,NORTH,EAST.")
+    return (lat >= box[0] - SAME_DEGREES) & (lat <= box[2] + SAME_DEGREES)
+
+
+def _within_longitudes(lon: Coordinates, box: Box | None) -> Mask:
+    """From the box's western edge eastward to its eastern one, in any longitude convention."""
+    if box is None or box[3] - box[1] >= 360:
+        return np.ones(lon.shape, bool)
+    return (lon - box[1] + SAME_DEGREES) % 360 <= (box[3] - box[1]) % 360 + 2 * SAME_DEGREES
+
+
+def _chosen(kept: Mask, lat: Coordinates, lon: Coordinates, box: Box | None) -> Indices:
+    if kept.any():
+        return np.flatnonzero(kept)
+    if box is None or not (np.isfinite(lat).any() and np.isfinite(lon).any()):
+        raise InvalidInput("bad_coordinate", "Latitude and longitude are empty or missing throughout.")
+    extent = ",".join(f"{end(axis):g}" for end in (np.nanmin, np.nanmax) for axis in (lat, lon))
+    raise InvalidInput(
+        "no_data", f"No cell lies in the box. As SOUTH,WEST,NORTH,EAST the currents cover {quoted(extent, 60)}."
+    )
