@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from oceanahead.cli import forecast, route, serve, train
+from oceanahead.cli import evaluate, forecast, route, serve, train
 from oceanahead.errors import OceanAheadError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ COMMANDS = (
     forecast.ssp,
     route.route,
     train.train,
+    evaluate.evaluate,
     forecast.models,
 )
 for command in COMMANDS:

@@ -14,6 +14,7 @@ from oceanahead.ocean.profiles import Profiles
 from oceanahead_training.evaluate.cases import LEAST_HISTORY, Case, Series, cases_from
 from oceanahead_training.evaluate.scores import StepScore, Tally
 
+SKIP = 0.7
 # A tally's eleven float64 sums for a value, counted as float32 numbers.
 _NUMBERS_PER_VALUE = 22
 
@@ -28,6 +29,10 @@ class Backtest:
     """From the first to the last row of the series that was scored."""
     notes: tuple[str, ...]
 
+    @property
+    def first_tally(self) -> Tally:
+        return self.tallies[min(self.tallies)]
+
 
 def backtest(series: Series, model: Model, **how: Any) -> Backtest:
     """`compare`, for one model."""
@@ -39,7 +44,7 @@ def compare(
     models: Sequence[Model],
     *,
     steps: int = 1,
-    skip: float = 0.7,
+    skip: float = SKIP,
     first: int | None = None,
     most: int = 400,
     progress: Callable[[int, int], None] | None = None,

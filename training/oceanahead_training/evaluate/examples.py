@@ -1,0 +1,56 @@
+"""What a report draws besides the scores, picked up while the backtest runs."""
+
+from collections import defaultdict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oceanahead.inference.model import Model
+from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.types import Indices, Values
+from oceanahead_training.evaluate.cases import Case
+
+_DAYS_SAMPLED = 60
+_BINS, _SPREADS_SHOWN = 60, 4
+
+
+class CurrentExamples:
+    """At the first step: each model's forecasts at three cells, and a histogram of all its errors."""
+
+    def __init__(self, days: CurrentField, first: int) -> None:
+        squared, count = np.zeros((2, days.u[0].size))
+        for row in np.unique(np.linspace(first, len(days.u) - 1, _DAYS_SAMPLED).astype(int)):
+            change = sum((values[row] - values[row - 1]).ravel() ** 2 for values in (days.u, days.v)) / 2
+            squared += np.nan_to_num(change)
+            count += np.isfinite(change)
+        # The data pick the cells, not the scores, so that no model is shown at its best.
+        often = np.flatnonzero(count >= 0.8 * count.max())
+        by_change = often[np.argsort(squared[often] / count[often].clip(1))]
+        ranks = np.unique((np.array([0.1, 0.5, 0.9]) * len(often)).astype(int))
+        self.cells: Indices = by_change[ranks]
+        """Flat indices of a calm, a middling and a lively cell."""
+        self.reach = _SPREADS_SHOWN * float(np.sqrt(squared.sum() / max(count.sum(), 1))) or 0.01
+        self.edges = np.linspace(-self.reach, self.reach, _BINS + 1)
+        self.counts: dict[Model, NDArray[np.int64]] = defaultdict(lambda: np.zeros(_BINS, np.int64))
+        self.traces: dict[Model, dict[int, Values]] = defaultdict(dict)
+        """For each row, (forecast and std, u and v, cell)."""
+
+    def watch(self, model: Model, case: Case) -> None:
+        if case.step == 1:
+            error = (case.forecast - case.truth)[np.isfinite(case.truth + case.last)]
+            self.counts[model] += np.histogram(error, _BINS, (-self.reach, self.reach))[0]
+            forecast = case.forecast.reshape(2, -1)[:, self.cells]
+            std = forecast * np.nan if case.std is None else case.std.reshape(2, -1)[:, self.cells]
+            self.traces[model][case.row] = np.stack([forecast, std])
+
+
+class ProfileExamples:
+    """At the first step: each model's first forecast in each third of the scored period."""
+
+    def __init__(self, length: int, first: int) -> None:
+        self._first, self._rows = first, length - first
+        self.cases: dict[int, dict[Model, Case]] = defaultdict(dict)
+
+    def watch(self, model: Model, case: Case) -> None:
+        if case.step == 1:
+            self.cases[3 * (case.row - self._first) // self._rows].setdefault(model, case)
