@@ -83,12 +83,16 @@ def fixed_position(lat: Coordinates, lon: Coordinates) -> tuple[Coordinates, Coo
     middle_lat, middle_east = np.median(lat, axis=0), np.median(east, axis=0)
     strays = KM_PER_DEGREE * np.hypot(lat - middle_lat, (east - middle_east) * np.cos(np.radians(middle_lat)))
     if strays.max() > _WATCH_CIRCLE_KM:
-        raise InvalidInput(
-            "moving_platform",
-            f"The position moves by {strays.max():,.0f} km: a moving platform, such as a ship, glider or "
-            "drifter, gives no series at one place. Use a mooring, radar or model field.",
-        )
+        raise moving_platform(f"The position moves by {strays.max():,.0f} km")
     return middle_lat, lon[0] + middle_east
+
+
+def moving_platform(sign: str) -> InvalidInput:
+    return InvalidInput(
+        "moving_platform",
+        f"{sign}: a moving platform, such as a ship, glider or drifter, gives no series at one place. "
+        "Use a mooring, radar or model field.",
+    )
 
 
 def _find(axis: str, variables: Variables) -> str | None:

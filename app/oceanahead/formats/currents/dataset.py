@@ -35,7 +35,10 @@ def describe(dataset: xr.Dataset, options: ReadOptions) -> StoredCurrents:
     is_table = all(part in found and variables[found[part]].dims == current.dims for part in "uv")
     if is_table and current.ndim == 1 and "time" in along and len(along) > 1:
         return describe_field(rows.pivot([_rows(variables, found, axis, options)]), options)
-    return StoredCurrents(variables, found, axis, options)
+    stored = StoredCurrents(variables, found, axis, options)
+    if not stored.gridded and str(dataset.attrs.get("featureType", "")).lower().startswith("trajectory"):
+        raise axes.moving_platform("The file describes a trajectory")
+    return stored
 
 
 def describe_field(field: CurrentField, options: ReadOptions) -> StoredCurrents:

@@ -8,10 +8,10 @@ import numpy as np
 import xarray as xr
 
 from oceanahead.formats import cf
+from oceanahead.formats.flags import bad_by_meaning
 from oceanahead.formats.names import plain
 from oceanahead.ocean.types import Mask
 
-_BAD_MEANING = re.compile(r"bad|fail|suspect|missing|erroneous|doubtful|questionable")
 _FLAG_SUFFIXES = ("qc", "quality_control", "quality_flag", "qc_flag", "qc_agg")
 _OVERALL_FLAGS = ("qcflag", "qc", "qc_flag", "quality_flag", "qc_primary_flag", "primary_flag_for_qartod", "prim")
 # Argo, OceanSITES, SeaDataNet and QARTOD agree on these three.
@@ -40,7 +40,7 @@ def flags_of(currents: list[str], variables: Mapping[Any, xr.Variable]) -> list[
         if land := _LAND.get(cf.text(variable, "standard_name")):
             found.append(Flags(variable, land, "on land by the file's own mask"))
         elif name in ancillary or is_flag_of(currents, name):
-            bad = _bad_by_meaning(variable)
+            bad = bad_by_meaning(variable.attrs)
             if bad is None and "flag_masks" not in variable.attrs and re.search("qc|quality", plain(name)):
                 bad = USUAL_BAD
             if bad:
@@ -52,12 +52,3 @@ def is_flag_of(currents: list[str], name: str) -> bool:
     """Whether a variable or column is named as the quality flag of these."""
     owners = [plain(name).removesuffix(f"_{suffix}") for suffix in _FLAG_SUFFIXES if plain(name).endswith(f"_{suffix}")]
     return plain(name) in _OVERALL_FLAGS or any(plain(current) in owners for current in currents)
-
-
-def _bad_by_meaning(variable: xr.Variable) -> tuple[float, ...] | None:
-    stated = np.ravel(variable.attrs.get("flag_values", ()))
-    values = stated.tolist() if stated.dtype.kind in "iuf" else re.findall(r"\d+", " ".join(map(str, stated)))
-    meanings = cf.text(variable, "flag_meanings").lower().replace(",", " ").split()
-    if not values or len(values) != len(meanings):
-        return None
-    return tuple(float(value) for value, word in zip(values, meanings, strict=True) if _BAD_MEANING.search(word))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.formats.currents.axes import fixed_position
+from oceanahead.formats.currents.axes import fixed_position, moving_platform
 from oceanahead.formats.currents.places import SAME_DEGREES
 from oceanahead.limits import check_decoded_size
 from oceanahead.ocean.axes import RANGES, UNITS, west_to_east
@@ -127,11 +127,7 @@ def _cells(
         notes.append(f"Took {count} positions close together to be one mooring's.")
         return one_lat, one_lon, [np.zeros_like(point)]
     if count > _PLACES_OVER_TIME * at_once:
-        raise InvalidInput(
-            "moving_platform",
-            f"The rows have {count} positions, and at most {at_once} at one time: moving platforms give no "
-            "series at one place. Use a mooring, radar or model field.",
-        )
+        raise moving_platform(f"The rows have {count} positions, and at most {at_once} at one time")
     if min(len(lats), len(lons)) > 1 and count >= 1.5 * max(len(lats), len(lons)):
         order, rising = west_to_east(lons)
         (grid_lat, rows), (grid_lon, columns) = _completed(lats), _completed(rising)
