@@ -5,12 +5,24 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from starlette.types import ASGIApp
 
-from oceanahead.api import predict, routes, system
+from oceanahead.api import predict, routes, site_forecasts, sites, system
+from oceanahead.api.access import Access, describe_keys
+from oceanahead.api.admission import Admission
 from oceanahead.api.docs import add_docs
+from oceanahead.api.observer import Observer
 from oceanahead.api.problems import handle_errors
 from oceanahead.api.service import Service
 from oceanahead.settings import Settings, load_settings
+
+
+class GuardedApp(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        """Outside FastAPI's own layers, so that even a 500 gets its id and is counted."""
+        service: Service = self.state.service
+        admitted = Admission(super().build_middleware_stack(), service.settings.buffer_bytes)
+        return Observer(Access(admitted, service.settings), service.metrics)
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
@@ -18,10 +30,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        service.sites.start()
         yield
         await service.close()
 
-    app = FastAPI(
+    app = GuardedApp(
         title="OceanAhead",
         summary="Forecasts of ocean currents and sound speed profiles",
         version=version("oceanahead"),
@@ -32,7 +45,9 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.service = service
     handle_errors(app)
-    for group in (predict, routes, system):
+    for group in (predict, routes, site_forecasts, sites, system):
         app.include_router(group.router)
     add_docs(app)
+    if service.settings.api_keys:
+        describe_keys(app)
     return app

@@ -1,19 +1,46 @@
 """What the routes of one worker share."""
 
-import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Hashable
 from typing import TypeVar
 
+from cachetools import LRUCache
 from fastapi import Request
 
+from oceanahead.api.lanes import Lane
+from oceanahead.api.metrics import Metrics
+from oceanahead.api.site_stores import SiteStores
 from oceanahead.inference.registry import Registry
+from oceanahead.ocean.currents import CurrentForecast
 from oceanahead.settings import Settings
 from oceanahead.storage.cache import open_cache
 
 Result = TypeVar("Result")
 
-_HEAVY_THREADS = 2
+
+class RecentForecasts:
+    """Sites' forecasts as arrays, so that each point, dive depth, format and route needs no new one."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self._forecasts = LRUCache[Hashable, CurrentForecast](most_bytes, getsizeof=_size)
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, make: Callable[[], CurrentForecast]) -> tuple[CurrentForecast, bool]:
+        """The forecast, and whether it was here already."""
+        with self._lock:
+            if (forecast := self._forecasts.get(key)) is not None:
+                return forecast, True
+        forecast = make()
+        if _size(forecast) <= self._forecasts.maxsize:
+            with self._lock:
+                self._forecasts[key] = forecast
+        return forecast, False
+
+
+def _size(forecast: CurrentForecast) -> int:
+    # `last_u` and `last_v` are views that keep their whole window alive.
+    held = [*forecast.components.values(), *(a.base for a in (forecast.last_u, forecast.last_v) if a is not None)]
+    return 4096 + sum(getattr(values, "nbytes", 0) for values in held)
 
 
 class Service:
@@ -21,14 +48,18 @@ class Service:
         self.settings = settings
         self.registry = Registry(settings.model_dir)
         self.cache = open_cache(settings)
-        self._threads = ThreadPoolExecutor(_HEAVY_THREADS, thread_name_prefix="heavy")
+        self.sites = SiteStores(settings, self.registry)
+        self.site_forecasts = RecentForecasts(settings.cache_bytes // 2 if settings.cache else 0)
+        self.metrics = Metrics()
+        self._heavy = Lane("heavy", 2)
 
     async def off_loop(self, work: Callable[[], Result]) -> Result:
-        """Run CPU-heavy work so that small requests go on meanwhile. Few run at once, which bounds memory."""
-        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+        """Run CPU-heavy work so that small requests go on meanwhile. A full queue raises `Unavailable`."""
+        return await self._heavy.run(work)
 
     async def close(self) -> None:
-        self._threads.shutdown()
+        self._heavy.close()
+        self.sites.close()
         if self.cache:
             await self.cache.close()
 

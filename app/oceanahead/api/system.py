@@ -3,7 +3,8 @@
 from typing import Any
 
 import msgspec
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from oceanahead.api.service import service_of
 
@@ -31,6 +32,15 @@ async def health() -> dict[str, str]:
 
 @router.get("/ready")
 async def ready(request: Request) -> dict[str, str]:
-    """Forecasts can be made. A cache that is down only costs time."""
-    cache = service_of(request).cache
-    return {"status": "ready", "cache": await cache.state() if cache else "off"}
+    """The state of the cache and the database. `/predict` needs neither, so even `degraded` is a 200."""
+    service = service_of(request)
+    cache = await service.cache.state() if service.cache else "off"
+    database = await service.sites.state()
+    is_degraded = cache == "down" or database not in ("up", "unused")
+    return {"status": "degraded" if is_degraded else "ready", "cache": cache, "database": database}
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+async def metrics(request: Request) -> Response:
+    """Prometheus metrics, summed over the workers."""
+    return Response(service_of(request).metrics.report(), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,0 +1,152 @@
+"""A bound on the memory that bodies and answers hold while they travel.
+
+A request is charged for the bytes that have arrived, not those that it announces, so one that stalls
+holds little. When room runs out, slow transfers lose theirs first; failing that, the newcomer gets 503.
+"""
+
+import asyncio
+from collections.abc import Awaitable
+from time import monotonic
+from typing import TypeVar
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from oceanahead.api.lanes import overloaded
+from oceanahead.api.problems import problem_from
+from oceanahead.errors import Unavailable
+from oceanahead.limits import MAX_BODY_BYTES, MIB
+
+Result = TypeVar("Result")
+
+# Bodies and answers up to this size have a reserve of their own, which large ones cannot use up.
+_SMALL_BYTES = MIB
+_RESERVE_BYTES = 128 * MIB
+# A transfer is slow once it has taken longer than this grace and this rate allow.
+_GRACE_SECONDS, _FAIR_BYTES_PER_SECOND = 2.0, 4 * MIB
+
+
+class Room:
+    """The bytes that one worker holds, and the transfers that wait on their clients."""
+
+    def __init__(self, most_bytes: int, stall_seconds: float) -> None:
+        self.waiting: dict[Transfer, float] = {}
+        self.held = 0
+        self._most_bytes, self._stall_seconds = most_bytes, stall_seconds
+        self._sweep: asyncio.TimerHandle | None = None
+
+    def has_place(self, transfer: "Transfer", size: int) -> bool:
+        """Whether `transfer` may hold `size` bytes, if need be at the cost of slow ones."""
+        most = self._most_bytes + _RESERVE_BYTES * (size <= _SMALL_BYTES)
+        if self.held - transfer.held + size > most:
+            for other in sorted(self.waiting, key=lambda other: -other.held):
+                if other.held and other.is_slow and self.held - transfer.held + size > most:
+                    other.cut_off()
+        return self.held - transfer.held + size <= most
+
+    def watch(self, transfer: "Transfer") -> None:
+        # One timer for all is much cheaper than one for each wait.
+        self.waiting[transfer] = monotonic()
+        if self._sweep is None:
+            self._sweep = asyncio.get_running_loop().call_later(self._stall_seconds / 4, self._cut_stalled)
+
+    def _cut_stalled(self) -> None:
+        for transfer, since in list(self.waiting.items()):
+            if monotonic() - since > self._stall_seconds:
+                transfer.cut_off()
+        later = asyncio.get_running_loop().call_later
+        self._sweep = later(self._stall_seconds / 4, self._cut_stalled) if self.waiting else None
+
+
+class Transfer:
+    """One request's `receive` and `send`, with what they carry charged to the room."""
+
+    def __init__(self, room: Room, scope: Scope, receive: Receive, send: Send) -> None:
+        self._room, self._scope, self._receive, self._send = room, scope, receive, send
+        self._task = asyncio.current_task()
+        self._began, self._moved = monotonic(), 0
+        self._is_cut_off = self._is_refused = False
+        self.held = 0
+
+    @property
+    def is_slow(self) -> bool:
+        return monotonic() - self._began > _GRACE_SECONDS + self._moved / _FAIR_BYTES_PER_SECOND
+
+    def hold(self, size: int) -> None:
+        self._room.held += size - self.held
+        self.held = size
+
+    def cut_off(self) -> None:
+        self._is_cut_off = True
+        self.hold(0)
+        del self._room.waiting[self]
+        if self._task:
+            self._task.cancel()
+
+    async def receive(self) -> Message:
+        if not self._moved and not self._may_hold(_length(self._scope)):
+            raise overloaded()
+        message = await self._wait_for(self._receive())
+        self._moved += len(message.get("body", b""))
+        if not self._may_hold(self._moved):
+            raise overloaded()
+        self.hold(min(self._moved, MAX_BODY_BYTES))
+        return message
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start" and (size := _length(message)) > _SMALL_BYTES:
+            # An answer is made before its size is known. One that is past the largest body counts as that.
+            size = max(self.held, min(size, MAX_BODY_BYTES))
+            if self._may_hold(size):
+                self.hold(size)
+            else:
+                self._is_refused = True
+                await problem_from(overloaded())(self._scope, self._receive, self._send)
+        if self._is_refused:
+            return
+        await (self._send(message) if len(message.get("body", b"")) <= _SMALL_BYTES else self._stream(message))
+
+    async def _stream(self, message: Message) -> None:
+        """In slices, since the server would take it all and keep it for a client that never reads."""
+        body, self._began, self._moved = message["body"], monotonic(), 0
+        try:
+            while self._moved < len(body):
+                part = body[self._moved : self._moved + _SMALL_BYTES]
+                self._moved += len(part)
+                more = self._moved < len(body) or message.get("more_body", False)
+                await self._wait_for(self._send(message | {"body": part, "more_body": more}))  # type: ignore[operator]
+        except Unavailable:
+            self._is_refused = True  # The server closes a connection whose answer is unfinished.
+
+    def _may_hold(self, size: int) -> bool:
+        """A body that is past the limit goes on, to be refused for that."""
+        return size > MAX_BODY_BYTES or self._room.has_place(self, size)
+
+    async def _wait_for(self, client: Awaitable[Result]) -> Result:
+        self._room.watch(self)
+        try:
+            return await client
+        except asyncio.CancelledError:
+            if self._is_cut_off and self._task and not self._task.uncancel():
+                raise Unavailable("too_slow", "The body stalled, or came too slowly for a busy service.") from None
+            raise
+        finally:
+            self._room.waiting.pop(self, None)
+
+
+class Admission:
+    def __init__(self, app: ASGIApp, most_bytes: int, stall_seconds: float = 30) -> None:
+        self._app, self._room = app, Room(most_bytes, stall_seconds)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        transfer = Transfer(self._room, scope, receive, send)
+        try:
+            return await self._app(scope, transfer.receive, transfer.send)
+        finally:
+            transfer.hold(0)
+
+
+def _length(message: Message) -> int:
+    stated = dict(message.get("headers", ())).get(b"content-length", b"")
+    return int(stated) if stated.isdigit() else 0

@@ -1,0 +1,111 @@
+"""A site's latest forecast. It is made from the observations as they now stand, by the road of `/predict`."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from fastapi import APIRouter, Request, Response
+
+from oceanahead.api.query import Query, respond
+from oceanahead.api.schema import operation
+from oceanahead.api.service import Service, service_of
+from oceanahead.api.sites import Name
+from oceanahead.forecast.current import forecast_currents
+from oceanahead.forecast.ssp import forecast_profiles
+from oceanahead.formats import safetensors
+from oceanahead.formats.arrays import name_currents
+from oceanahead.formats.profiles.arrays import name_profiles
+from oceanahead.formats.reading import read_currents, read_profiles
+from oceanahead.formats.source import Source
+from oceanahead.formats.writing import CURRENT_FORMATS, SSP_FORMATS
+from oceanahead.ocean.currents import CurrentForecast
+from oceanahead.ocean.depth_average import depth_average
+from oceanahead.ocean.times import stamps
+from oceanahead.options import MOST_CURRENT_STEPS, ReadOptions
+from oceanahead.site_options import SiteCurrentOptions, SiteSspOptions
+from oceanahead.sites.grid import at_point
+
+if TYPE_CHECKING:
+    from oceanahead.sites.store import SiteStore
+    from oceanahead.sites.window import Window
+
+router = APIRouter(tags=["sites"])
+
+CURRENT_QUERY = Query(SiteCurrentOptions, CURRENT_FORMATS)
+SSP_QUERY = Query(SiteSspOptions, SSP_FORMATS)
+
+
+@router.get("/sites/{name}/current", openapi_extra=operation(CURRENT_QUERY))
+async def site_current(request: Request, name: Name) -> Response:
+    """Daily mean currents for the days after the site's newest whole day."""
+    options, chosen = CURRENT_QUERY(request)
+    service = service_of(request)
+
+    def work(store: "SiteStore") -> Response:
+        forecast, headers = _currents(service, store, name, options)
+        if options.lat is not None and options.lon is not None:
+            forecast = at_point(forecast, options.lat, options.lon)
+        if options.depth_average is not None:
+            forecast = depth_average(forecast, options.depth_average)
+        return respond(chosen.write(forecast, options), chosen, headers)
+
+    return await service.sites.forecast(name, work)
+
+
+@router.get("/sites/{name}/ssp", openapi_extra=operation(SSP_QUERY))
+async def site_ssp(request: Request, name: Name) -> Response:
+    """Sound speed profiles for times after the site's newest cast."""
+    options, chosen = SSP_QUERY(request)
+    service = service_of(request)
+    model = service.registry.get("ssp", options.model)
+
+    def work(store: "SiteStore") -> Response:
+        window = store.window_for(name, model, options.since, options.until)
+        profiles = window.profiles
+        if part := _part(options):
+            profiles = read_profiles(_as_sources(name_profiles(profiles)), part)
+        profiles = replace(profiles, notes=window.notes + profiles.notes)
+        forecast = forecast_profiles(profiles, model, **options.asked)
+        return respond(chosen.write(forecast, options), chosen, _headers(window, cached=False))
+
+    return await service.sites.forecast(name, work)
+
+
+async def latest_currents(request: Request, name: str) -> CurrentForecast:
+    """A site's forecast by the default model, as far ahead as there is one, with any levels and spread."""
+    service, options = service_of(request), SiteCurrentOptions.model_construct(steps=MOST_CURRENT_STEPS)
+    return await service.sites.forecast(name, lambda store: _currents(service, store, name, options)[0])
+
+
+def _currents(
+    service: Service, store: "SiteStore", name: str, options: SiteCurrentOptions
+) -> tuple[CurrentForecast, dict[str, str]]:
+    model = service.registry.get("current", options.model)
+    window = store.window_for(name, model, options.since, options.until)
+    part = _part(options)
+
+    def make() -> CurrentForecast:
+        field = read_currents(_as_sources(name_currents(window.field)), part) if part else window.field
+        return forecast_currents(field, model, options.steps)
+
+    key = window.digest, model.id, options.steps, options.box, options.max_depth
+    forecast, cached = service.site_forecasts.get(key, make)
+    return replace(forecast, notes=window.notes + forecast.notes), _headers(window, cached=cached)
+
+
+def _part(options: ReadOptions) -> ReadOptions | None:
+    """The options that cut a part out in space, which the readers know how to do."""
+    cuts = options.model_dump(include={"box", "max_depth"}, exclude_none=True)
+    return ReadOptions(**cuts) if cuts else None
+
+
+def _as_sources(named: dict[str, Any]) -> list[Source]:
+    return [Source("the site", safetensors.encode(named), "safetensors")]
+
+
+def _headers(window: "Window", *, cached: bool) -> dict[str, str]:
+    """Some formats have no room for notes, so the age goes here too."""
+    return {
+        "X-Cache": "hit" if cached else "miss",
+        "X-Newest-Observation": stamps(window.time[-1:])[0],
+        "X-Stale": "true" if window.age.is_stale else "false",
+    }

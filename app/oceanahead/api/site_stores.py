@@ -1,0 +1,126 @@
+"""The way from the event loop to the sites. SQLAlchemy loads here, and only once there are sites to serve."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from oceanahead.api.lanes import Lane
+from oceanahead.demo import site as demo
+from oceanahead.errors import Forbidden, Unavailable
+from oceanahead.inference.registry import Registry
+from oceanahead.settings import Settings, sqlite_url
+
+if TYPE_CHECKING:
+    from oceanahead.sites.store import SiteStore
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+Work = Callable[["SiteStore"], Result]
+
+_PROBE_SECONDS = 2.0
+
+
+class SiteStores:
+    """The user's database and, with `--demo`, a private temporary one that holds the simulated site."""
+
+    def __init__(self, settings: Settings, registry: Registry) -> None:
+        self._settings, self._registry = settings, registry
+        # Threads of their own: a database that hangs must not hold up `/predict`, nor a push a look-up.
+        self._pushes, self._forecasts, self._lookups = (Lane(n, 2) for n in ("push", "forecast", "lookup"))
+        self._probes = Lane("probe", 1)
+        self._own: SiteStore | None = None
+        self._demo: SiteStore | None = None
+        self._opening, self._filling = threading.Lock(), threading.Lock()
+        self._temporary = ExitStack()
+        self._probe: asyncio.Task[str] | None = None
+
+    def start(self) -> None:
+        """Migrate the database in the background, so that forecasts are served meanwhile."""
+        if self._is_in_use:
+            self._start_probe()
+
+    async def change(self, name: str, work: Work[Result]) -> Result:
+        if self._is_demo(name):
+            raise Forbidden("read_only", f"{name} is the simulated demo site. Push to a site of your own.")
+        return await self._pushes.run(lambda: work(self._own_store()))
+
+    async def forecast(self, name: str, work: Work[Result]) -> Result:
+        return await self._forecasts.run(lambda: work(self._store_of(name)))
+
+    async def look_up(self, name: str, work: Work[Result]) -> Result:
+        return await self._lookups.run(lambda: work(self._store_of(name)))
+
+    async def sites(self) -> list[dict[str, Any]]:
+        def listed() -> list[dict[str, Any]]:
+            own = self._own_store().sites() if self._is_in_use else []
+            simulated = self._demo_store().sites() if self._settings.demo else []
+            return [site for site in own if not self._is_demo(site["name"])] + simulated
+
+        return await self._lookups.run(listed)
+
+    async def state(self) -> str:
+        """`up`, `down`, `newer`, or `unused` for an SQLite file that nothing has been pushed to."""
+        if not self._is_in_use:
+            return "unused"
+        with suppress(TimeoutError):
+            return await asyncio.wait_for(asyncio.shield(self._start_probe()), _PROBE_SECONDS)
+        return "down"
+
+    def close(self) -> None:
+        for lane in (self._pushes, self._forecasts, self._lookups, self._probes):
+            lane.close()
+        self._temporary.close()
+
+    @property
+    def _is_in_use(self) -> bool:
+        file = self._settings.database_file
+        return file is None or self._own is not None or file.exists()
+
+    def _start_probe(self) -> "asyncio.Task[str]":
+        """Callers share one probe, so that they do not pile up on a database that hangs."""
+        if self._probe is None or self._probe.done():
+            self._probe = asyncio.create_task(self._probes.run(self._check))
+        return self._probe
+
+    def _check(self) -> str:
+        try:
+            self._own_store().check()
+        except Unavailable as error:
+            if error.code != "database_format":
+                return "down"
+            log.error("%s", error)
+            return "newer"
+        return "up"
+
+    def _is_demo(self, name: str) -> bool:
+        return self._settings.demo and name == demo.NAME
+
+    def _store_of(self, name: str) -> "SiteStore":
+        return self._demo_store() if self._is_demo(name) else self._own_store()
+
+    def _own_store(self) -> "SiteStore":
+        if self._own is None:
+            self._own = self._open(self._settings.database_url)
+        return self._own
+
+    def _demo_store(self) -> "SiteStore":
+        with self._filling:
+            if self._demo is None:
+                folder = self._temporary.enter_context(TemporaryDirectory(prefix="oceanahead-demo-"))
+                store = self._open(sqlite_url(Path(folder, "demo.db")), simulated=True)
+                for observed in demo.pushes():
+                    store.push(demo.NAME, observed)
+                self._demo = store
+            return self._demo
+
+    def _open(self, url: str, *, simulated: bool = False) -> "SiteStore":
+        with self._opening:  # SQLAlchemy's circular imports are not safe from two threads at once.
+            from oceanahead.sites.store import SiteStore
+
+            return SiteStore(url, self._registry, simulated=simulated)

@@ -1,0 +1,111 @@
+"""`/sites`: observations that the service keeps, and the record of its forecasts for them."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+import orjson
+from fastapi import APIRouter, Path, Request, Response
+
+from oceanahead.api.bodies import read_sources
+from oceanahead.api.query import Query, respond
+from oceanahead.api.schema import CURRENTS, PROFILES, operation
+from oceanahead.api.service import service_of
+from oceanahead.formats.reading import read_currents, read_profiles
+from oceanahead.formats.writing import CURRENT_FORMATS, JSON
+from oceanahead.ocean.times import stamps
+from oceanahead.options import Options, ReadOptions
+from oceanahead.site_options import PushOptions, RecentOptions, SkillOptions, interval_seconds
+
+if TYPE_CHECKING:
+    from oceanahead.sites.store import SiteStore
+
+router = APIRouter(tags=["sites"])
+
+Name = Annotated[str, Path(description="Letters, digits, dots, dashes and underscores", examples=["example"])]
+
+NO_QUERY = Query(Options)
+CURRENTS_QUERY = Query(PushOptions)
+CASTS_QUERY = Query(ReadOptions)
+SKILL_QUERY = Query(SkillOptions)
+DAYS_QUERY = Query(RecentOptions, {name: CURRENT_FORMATS[name] for name in ("json", "safetensors")})
+RECENT_QUERY = Query(RecentOptions)
+PROBLEMS = {status: answer for status, answer in operation(NO_QUERY)["responses"].items() if status != "200"}
+
+
+@router.get("/sites", openapi_extra=operation(NO_QUERY))
+async def list_sites(request: Request) -> Response:
+    """Each site's description, less its coordinates."""
+    NO_QUERY(request)
+    return _json({"sites": await service_of(request).sites.sites()})
+
+
+@router.get("/sites/{name}", openapi_extra=operation(NO_QUERY))
+async def describe_site(request: Request, name: Name) -> Response:
+    """A site's tasks, its grid, the period that it has observed, and whether that is stale."""
+    NO_QUERY(request)
+    return _json(await service_of(request).sites.look_up(name, lambda store: store.describe(name)))
+
+
+@router.delete("/sites/{name}", status_code=204, openapi_extra={"responses": PROBLEMS})
+async def delete_site(request: Request, name: Name) -> None:
+    """Remove a site for good, with all its observations, forecasts and scores."""
+    NO_QUERY(request)  # Whoever writes `?until=` does not mean all of it.
+    await service_of(request).sites.change(name, lambda store: store.delete(name))
+
+
+@router.post("/sites/{name}/currents", openapi_extra=operation(CURRENTS_QUERY, CURRENTS, files=True))
+async def push_currents(request: Request, name: Name) -> Response:
+    """Add currents, creating the site. Earlier forecasts are scored against them, and the next is issued."""
+    options, _ = CURRENTS_QUERY(request)
+    interval = np.timedelta64(interval_seconds(options.interval), "s") if options.interval else None
+    sources = await read_sources(request)
+
+    def work(store: "SiteStore") -> Any:
+        return store.push(name, read_currents(sources, options), interval)
+
+    return _json(await service_of(request).sites.change(name, work))
+
+
+@router.post("/sites/{name}/casts", openapi_extra=operation(CASTS_QUERY, PROFILES, files=True))
+async def push_casts(request: Request, name: Name) -> Response:
+    """Add casts, creating the site. Earlier forecasts are scored against them, and the next is issued."""
+    options, _ = CASTS_QUERY(request)
+    sources = await read_sources(request)
+    sites = service_of(request).sites
+    return _json(await sites.change(name, lambda store: store.push(name, read_profiles(sources, options))))
+
+
+@router.get("/sites/{name}/currents", openapi_extra=operation(DAYS_QUERY))
+async def recent_currents(request: Request, name: Name) -> Response:
+    """The newest daily means that were observed."""
+    options, chosen = DAYS_QUERY(request)
+
+    def work(store: "SiteStore") -> bytes:
+        return chosen.write(store.window(name, "current", options.last).field, options)
+
+    return respond(await service_of(request).sites.forecast(name, work), chosen)
+
+
+@router.get("/sites/{name}/casts", openapi_extra=operation(RECENT_QUERY))
+async def recent_casts(request: Request, name: Name) -> Response:
+    """The newest casts, oldest first."""
+    options, _ = RECENT_QUERY(request)
+
+    def work(store: "SiteStore") -> Response:
+        window = store.window(name, "ssp", options.last)
+        casts = zip(window.casts, stamps(window.time), strict=True)
+        return _json({"casts": [vars(cast) | {"time": time} for cast, time in casts]})
+
+    return await service_of(request).sites.look_up(name, work)
+
+
+@router.get("/sites/{name}/skill", openapi_extra=operation(SKILL_QUERY))
+async def site_skill(request: Request, name: Name) -> Response:
+    """How right each bundled model has been here at each step, beside persistence on the same forecasts."""
+    options, _ = SKILL_QUERY(request)
+    scores = await service_of(request).sites.look_up(name, lambda store: store.skill(name, options.days))
+    return _json({"scores": scores})
+
+
+def _json(content: Any) -> Response:
+    return Response(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), media_type=JSON)

@@ -1,0 +1,1 @@
+"""Sites: named places whose observations are kept, forecast from, and used to score earlier forecasts."""

@@ -1,0 +1,141 @@
+"""Transactions on SQLite or PostgreSQL, in a database of this release's format."""
+
+import logging
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import Connection, Engine, NullPool, create_engine, func, inspect, make_url, select
+from sqlalchemy.exc import DBAPIError, IntegrityError
+
+from oceanahead.errors import Unavailable, quoted
+
+log = logging.getLogger(__name__)
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+FORMATS = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
+
+_LOCK_SECONDS = 30
+_POSTGRESQL_OPTIONS = {"connect_timeout": "3", "tcp_user_timeout": "15000", "keepalives_idle": "10"}
+# PostgreSQL's advisory locks are named by two numbers. These are the first, for each kind of lock.
+_FORMAT_LOCK, _SITE_LOCK = 0x0CEA0001, 0x0CEA0002
+# Alembic keeps its context in a global.
+_migrating = threading.Lock()
+
+
+class Database:
+    """Any failure of the database raises `Unavailable`, and the next transaction starts afresh."""
+
+    def __init__(self, url: str) -> None:
+        self._engine = _engine_for(url)
+        self._is_sqlite = self._engine.name == "sqlite"
+        self._is_prepared = False
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A transaction that sees one state throughout, and waits for no writer."""
+        with self._connected() as connection:
+            connection.exec_driver_sql(
+                "BEGIN" if self._is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
+            )
+            _check_format(connection)
+            yield connection
+
+    @contextmanager
+    def writing(self, site: str) -> Iterator[Connection]:
+        """A transaction that is the only one to write to `site`, in any process."""
+        with self._connected() as connection:
+            self._lock(connection, site)
+            _check_format(connection)
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def _connected(self) -> Iterator[Connection]:
+        try:
+            if self._is_sqlite:
+                Path(self._engine.url.database or "").parent.mkdir(0o700, parents=True, exist_ok=True)
+            with self._engine.connect() as connection:
+                if self._is_sqlite:
+                    connection.exec_driver_sql("PRAGMA foreign_keys = ON")
+                    connection.exec_driver_sql("PRAGMA synchronous = FULL")
+                if not self._is_prepared:
+                    self._prepare(connection)
+                yield connection
+        except IntegrityError:
+            raise  # Our own fault, which waiting does not mend.
+        except (DBAPIError, OSError) as error:
+            self._is_prepared = False
+            log.warning("The database failed: %s", getattr(error, "orig", error))
+            raise Unavailable(
+                "database_unavailable", "The database is down or busy. The cause is in the service's log."
+            ) from None
+
+    def _prepare(self, connection: Connection) -> None:
+        """Migrate an empty or older database. A newer one is left exactly as it is."""
+        found = _format_of(connection) if inspect(connection).has_table("alembic_version") else None
+        connection.rollback()
+        if found in (None, *FORMATS[:-1]):
+            with _migrating:
+                self._lock(connection, None)
+                _migrate(connection)
+                connection.commit()
+        if self._is_sqlite and found in (None, *FORMATS):
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        self._is_prepared = True
+
+    def _lock(self, connection: Connection, site: str | None) -> None:
+        """Shut out other writers of `site` or, with none, all writers, until the transaction ends."""
+        if self._is_sqlite:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            return
+        # Each statement must see what the lock's last holder wrote, whatever the server's default.
+        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+        if site is None:
+            connection.execute(select(func.pg_advisory_xact_lock(_FORMAT_LOCK, 0)))
+            return
+        connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{_LOCK_SECONDS}s'")
+        connection.execute(
+            select(
+                func.pg_advisory_xact_lock_shared(_FORMAT_LOCK, 0),
+                func.pg_advisory_xact_lock(_SITE_LOCK, zlib.crc32(site.encode()) >> 1),
+            )
+        )
+
+
+def _engine_for(text: str) -> Engine:
+    url = make_url(text)
+    if url.get_backend_name() == "sqlite":
+        # The driver's own transactions begin late, and leave reads and schema changes out.
+        arguments: dict[str, object] = {"isolation_level": None, "timeout": _LOCK_SECONDS}
+    else:
+        url = url.set(drivername="postgresql+psycopg", query=_POSTGRESQL_OPTIONS | dict(url.query))
+        arguments = {"prepare_threshold": None}
+    # A pooled connection to a frozen server would hang for good; a new one times out.
+    return create_engine(url, connect_args=arguments, poolclass=NullPool, hide_parameters=True)
+
+
+def _format_of(connection: Connection) -> str | None:
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+
+
+def _check_format(connection: Connection) -> None:
+    """Checked every time, since a newer replica may migrate the database under this one."""
+    if (found := _format_of(connection)) != FORMATS[-1]:
+        advice = "Restart the service." if found in FORMATS else "It is from a newer release: upgrade."
+        raise Unavailable(
+            "database_format",
+            f"The database has format {quoted(found)}, and this release uses {FORMATS[-1]!r}. {advice}",
+        )
+
+
+def _migrate(connection: Connection) -> None:
+    # Most starts have nothing to migrate, and Alembic is slow to import.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", f"{__package__}:migrations")
+    command.upgrade(config, "head")
