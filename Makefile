@@ -41,5 +41,6 @@ $(BIN)/python:
 # MLServer needs older libraries than ours, and crashes at start with a newer uvloop.
 .venv-mlserver/.ready:
 	$(PYTHON) -m venv .venv-mlserver
+	.venv-mlserver/bin/pip install --quiet --upgrade pip
 	.venv-mlserver/bin/pip install --quiet mlserver==1.7.1 uvloop==0.21.0 $$(grep '^onnxruntime==' constraints.txt)
 	touch $@

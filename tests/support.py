@@ -6,10 +6,12 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
 COMMAND = [sys.executable, "-m", "oceanahead"]
+EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 def need(present, what):
@@ -34,9 +36,7 @@ def wait_until(condition, seconds=60):
 
 def run_cli(*arguments, env=None, cwd=None):
     command = [*COMMAND, *map(str, arguments)]
-    return subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | (env or {}), cwd=cwd, timeout=300
-    )
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), cwd=cwd, timeout=300)
 
 
 class Listener:

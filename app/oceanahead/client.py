@@ -11,7 +11,8 @@ import httpx
 from oceanahead.errors import OceanAheadError, Unavailable
 from oceanahead.formats import safetensors
 from oceanahead.formats.answers import current_answer, ssp_answer
-from oceanahead.formats.arrays import name_currents, name_profiles
+from oceanahead.formats.arrays import name_currents
+from oceanahead.formats.profiles.arrays import name_profiles
 from oceanahead.formats.routes.json import read_route, write_request
 from oceanahead.formats.writing import JSON, SAFETENSORS
 from oceanahead.mission import Mission

@@ -9,7 +9,8 @@ import orjson
 
 from oceanahead.demo.ocean import LAT, LON, simulated_currents, simulated_profiles
 from oceanahead.formats import json
-from oceanahead.formats.arrays import name_currents, name_profiles
+from oceanahead.formats.arrays import name_currents
+from oceanahead.formats.profiles.arrays import name_profiles
 from oceanahead.ocean.times import DAY
 
 FILES = {"/predict/current": "currents.json", "/predict/ssp": "profiles.json", "/plan/route": "route.json"}

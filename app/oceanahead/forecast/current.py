@@ -124,6 +124,7 @@ def _fill_in_time(values: Values) -> Values:
     for ordered in (filled, filled[::-1]):
         for day in range(1, len(ordered)):
             np.copyto(ordered[day], ordered[day - 1], where=np.isnan(ordered[day]))
+    filled[-1] = values[-1]  # A cell that was not seen on the last day gets no forecast.
     return filled
 
 

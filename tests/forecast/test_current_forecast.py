@@ -1,0 +1,63 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oceanahead.demo.ocean import simulated_currents
+from oceanahead.forecast import current
+from oceanahead.forecast.current import forecast_currents
+from oceanahead.forecast.tiles import tiles
+from oceanahead.inference.registry import Registry
+from oceanahead.ocean.times import DAY
+
+MODELS = Registry()
+DAYS = np.datetime64("2024-03-01", "s") + DAY * np.arange(12)
+
+
+@given(st.tuples(*[st.integers(1, 30)] * 3), st.integers(1, 500), st.integers(0, 4), st.booleans())
+def test_tiles_cover_each_cell_once(shape, most_cells, halo, wraps):
+    covered = np.zeros(shape, int)
+    columns = np.arange(shape[2])
+    for layers, y, x in tiles(shape, most_cells, halo, wraps):
+        covered[layers, y.own, x.own] += 1
+        assert covered[layers, y.own, x.own].size <= most_cells
+        assert columns[x.read][x.inner].tolist() == columns[x.own].tolist()
+    assert (covered == 1).all()
+
+
+@pytest.mark.parametrize("name", ["gyre", "w-p-att"])
+def test_tiles_leave_no_seams(monkeypatch, name):
+    field, model = simulated_currents(DAYS, 60, 70, np.array([0.0, 300])), MODELS.get("current", name)
+    whole = forecast_currents(field, model, 3)
+    monkeypatch.setattr(current, "_CELLS_WITH_HALO", 900)
+    monkeypatch.setattr(current, "_CELLS_WITHOUT", 900)
+    for key, values in forecast_currents(field, model, 3).components.items():
+        np.testing.assert_allclose(values, whole.components[key], atol=1e-5)
+
+
+@pytest.mark.parametrize("span", [360, 90], ids=["global", "regional"])
+def test_where_the_longitudes_are_cut_changes_nothing(span):
+    field = replace(simulated_currents(DAYS, 6, 90), lon=(np.arange(90) - 45) * span / 90)
+    order = np.argsort(field.lon % 360)
+    recut = replace(field, u=field.u[..., order], v=field.v[..., order], lon=field.lon[order] % 360)
+    model = MODELS.get("current")
+    np.testing.assert_allclose(
+        forecast_currents(recut, model).u, forecast_currents(field, model).u[..., order], atol=1e-5
+    )
+
+
+def test_later_steps_come_from_feeding_forecasts_back():
+    field, model = replace(simulated_currents(DAYS, 4, 9), time=None), MODELS.get("current", "p-att")
+    first = forecast_currents(field, model)
+    longer = replace(field, u=np.concatenate([field.u, first.u]), v=np.concatenate([field.v, first.v]))
+    np.testing.assert_array_equal(forecast_currents(field, model, 2).u[1], forecast_currents(longer, model).u[0])
+
+
+def test_a_missing_day_is_filled_from_the_day_before_and_noted():
+    field, model = simulated_currents(DAYS, 4, 9), MODELS.get("current", "p-att")
+    gappy = forecast_currents(field.frames(np.delete(np.arange(12), 10)), model)
+    filled = replace(field.frames(np.array([*range(10), 9, 11])), time=DAYS)
+    np.testing.assert_array_equal(gappy.u, forecast_currents(filled, model).u)
+    assert "1 day(s) of the window are missing." in gappy.notes
