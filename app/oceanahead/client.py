@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,9 +18,12 @@ from oceanahead.formats.routes.json import read_route, write_request
 from oceanahead.formats.writing import JSON, SAFETENSORS
 from oceanahead.mission import Mission
 from oceanahead.observations import Data, currents_in, profiles_in
+from oceanahead.ocean.casts import stack, unstack
 from oceanahead.ocean.route import Route
+from oceanahead.ocean.times import SECOND
 from oceanahead.options import CurrentOptions, ReadOptions, SspOptions, parse_options
 from oceanahead.planning import Waypoints, read_mission
+from oceanahead.site_options import PushOptions, SiteCurrentOptions, SiteSspOptions, check_site_name, interval_of_means
 
 if TYPE_CHECKING:
     from xarray import Dataset
@@ -67,6 +71,55 @@ class Client:
         """As `plan_route`, on a site's latest forecast."""
         return self._plan(write_request(site, parse_options(Mission, options | {"waypoints": waypoints})))
 
+    def push_currents(self, site: str, dataset: Data, **options: Any) -> dict[str, Any]:
+        """Add observed currents to a site, creating it. Options are `interval` and the reading options."""
+        asked = parse_options(PushOptions, options)
+        field = currents_in(dataset, asked)
+        interval = asked.interval
+        if interval is None and field.time is not None and field.frame_span is not None:
+            interval = f"{interval_of_means(field.time, field.frame_span) // SECOND}s"
+        body = safetensors.encode(name_currents(field))
+        params = {"interval": interval} if interval else {}
+        path = _site_path(site, "/currents")
+        return self._push(path, field.notes, params=params, content=body, headers={"Content-Type": SAFETENSORS})
+
+    def push_casts(self, site: str, dataset: Data, **options: Any) -> dict[str, Any]:
+        """Add casts to a site, creating it. Options are the reading options."""
+        profiles = profiles_in(dataset, parse_options(ReadOptions, options))
+        # One part for each run of casts that share depths and position, so that each is kept as measured.
+        runs = groupby(unstack(profiles), lambda cast: (cast.depth.tobytes(), cast.lat, cast.lon))
+        parts = [("files", ("casts.safetensors", safetensors.encode(name_profiles(stack([*run]))))) for _, run in runs]
+        return self._push(_site_path(site, "/casts"), profiles.notes, files=parts)
+
+    def site_current(self, site: str, **options: Any) -> "Dataset":
+        """A site's latest forecast. Options are those of `forecast_current`, and `lat` with `lon` for one point."""
+        from oceanahead.formats.currents.dataset import to_dataset
+
+        asked = parse_options(SiteCurrentOptions, options)
+        return to_dataset(current_answer(self._fetch(_site_path(site, "/current"), asked)))
+
+    def site_ssp(self, site: str, **options: Any) -> "Dataset":
+        """A site's latest forecast. Options are those of `forecast_ssp`."""
+        from oceanahead.formats.profiles.dataset import to_dataset
+
+        return to_dataset(ssp_answer(self._fetch(_site_path(site, "/ssp"), parse_options(SiteSspOptions, options))))
+
+    def site_skill(self, site: str, days: int | None = None) -> list[dict[str, Any]]:
+        """A site's scoreboard: over all time, or over its last `days` of observations."""
+        params = {} if days is None else {"days": days}
+        return list(self._request("GET", _site_path(site, "/skill"), params=params).json()["scores"])
+
+    def site(self, site: str) -> dict[str, Any]:
+        """What a site holds, and how old that is."""
+        return dict(self._request("GET", _site_path(site)).json())
+
+    def sites(self) -> list[dict[str, Any]]:
+        return list(self._request("GET", "/sites").json()["sites"])
+
+    def delete_site(self, site: str) -> None:
+        """Remove a site for good. It is never sent twice: someone may have pushed to that name meanwhile."""
+        self._request("DELETE", _site_path(site), repeatable=False)
+
     def models(self) -> list[dict[str, Any]]:
         """The manifest of each model that the service has."""
         return list(self._request("GET", "/models").json()["models"])
@@ -89,6 +142,17 @@ class Client:
 
     def _plan(self, body: bytes) -> Route:
         return read_route(self._request("POST", "/plan/route", content=body, headers={"Content-Type": JSON}).content)
+
+    def _push(self, path: str, notes: tuple[str, ...], **request: Any) -> dict[str, Any]:
+        receipt = self._request("POST", path, **request).json()
+        return dict(receipt, notes=[*notes, *receipt["notes"]])
+
+    def _fetch(self, path: str, options: ReadOptions) -> bytes:
+        """A site's forecast as safetensors. The service holds the data, so every option travels."""
+        params = options.model_dump(mode="json", exclude_defaults=True)
+        if options.box:
+            params["box"] = ",".join(map(str, options.box))
+        return self._request("GET", path, params=params, headers={"Accept": SAFETENSORS}).content
 
     def _exchange(
         self, method: str, path: str, options: ReadOptions, named: dict[str, Any] | None = None
@@ -119,6 +183,10 @@ class Client:
         if not response.is_success:
             raise _error_from(response)
         return response
+
+
+def _site_path(site: str, rest: str = "") -> str:
+    return f"/sites/{check_site_name(site)}{rest}"
 
 
 def _error_from(response: httpx.Response) -> OceanAheadError:
