@@ -12,7 +12,7 @@ from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.times import EARLIEST, LATEST
 from oceanahead.ocean.types import Coordinates, Times
 
-_ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?"
+_ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?|\d{8}T\d{4}(?:\d\d)?Z?"
 _CLOCK = r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([AP]M)? ?(?:Z|UTC?|GMT)? ?([-+]\d\d(?::?\d\d)?)?(?: UTC)?"
 _DAY_AND_CLOCK = re.compile(rf"(.+?)(?:(?:T|,? +){_CLOCK}| ?(?:Z|UTC))?")
 _THREE_FIGURES = re.compile(r"\d{1,2}([-/. ])\d{1,2}\1(\d\d|\d{4})")
@@ -59,29 +59,33 @@ def check_zone(units: str | None, where: str) -> None:
         )
 
 
-def are_clock_times(cells: "pd.Series") -> bool:
+def are_clock_times(cells: "pd.Series", beside_a_date: bool) -> bool:
+    """Such as 14:30 or, next to a column of dates, 1430."""
+    if cells.dtype.kind in "if":
+        return bool(beside_a_date and cells.max() < 240_000)
     return bool(re.fullmatch(_CLOCK, str(cells.iloc[0]).strip().upper()))
 
 
 def with_clock(days: "pd.Series", clock: "pd.Series") -> "pd.Series":
-    """A column of dates joined to one of clock times, which may be figures such as 1430."""
+    """A column of dates joined to one of clock times."""
     clocks = _texts(clock)
-    if clock.dtype.kind in "if" and clock.max() > 24:
+    if clock.dtype.kind in "if" and not 0 < clock.max() <= 24:  # Small figures may be hours or minutes.
         figures = clocks.str.zfill(6 if clock.max() > 2400 else 4)
         clocks = figures.str.replace(r"(\d\d)(?=\d)", r"\1:", regex=True)
-    elif clock.dtype.kind in "if" and clock.max() == 0:
-        return days
     return _texts(days) + " " + clocks
 
 
-def from_parts(parts: Mapping[str, Coordinates]) -> "pd.Series":
-    """Columns of year, month and so on as one column of text."""
-    text = pd.Series([""] * len(parts["year"]))
-    for part, before in (("year", ""), ("month", "-"), ("day", "-"), ("hour", " "), ("minute", ":")):
-        if part not in parts:
-            return text + ":00" if part == "minute" else text
-        text += before + _texts(pd.Series(parts[part])).str.zfill(2)
-    return text + ":" + _texts(pd.Series(parts["second"])).str.zfill(2) if "second" in parts else text
+def date_of(parts: Mapping[str, "pd.Series"]) -> "pd.Series":
+    """Columns of year, month and perhaps day as one column of text."""
+    day = _texts(parts["day"]).str.zfill(2) if "day" in parts else "01"
+    return _texts(parts["year"]) + "-" + _texts(parts["month"]).str.zfill(2) + "-" + day
+
+
+def clock_of(parts: Mapping[str, Coordinates], index: "pd.Index") -> "pd.Series":
+    """Columns of hour and perhaps minute and second as one column of text."""
+    seconds = pd.Series(sum(values * _SECONDS_IN[part] for part, values in parts.items()), index).round()
+    spelt = {s: f"{s // 3600:02.0f}:{s % 3600 // 60:02.0f}:{s % 60:02.0f}" for s in seconds.dropna().unique()}
+    return seconds.map(spelt).astype(object)
 
 
 def _texts(cells: "pd.Series") -> "pd.Series":

@@ -52,12 +52,12 @@ KNOWN = {
     "cast": Known("", "cast cast_id cast_no cast_number castno profile profile_id profile_number station stnnbr"),
     "pressure": Known(
         "sea_water_pressure sea_water_pressure_due_to_sea_water",
-        "pressure pres press sea_pressure ctdprs ctd_pressure prdm prsm prm pr prs sci_water_pressure",
+        "pressure pres press sea_pressure ctdprs ctd_pressure prdm prsm prm pr prs",
     ),
     "temperature": Known(
         "sea_water_temperature",
         "temperature temp water_temp water_temperature sea_temperature in_situ_temperature ctdtmp ctd_temperature "
-        "temperature_ctd t090c tv290c t4990c tnc90c t090 t068c tv268c t068 t190c sci_water_temp t_an",
+        "temperature_ctd t090c tv290c t4990c tnc90c t090 t068c tv268c t068 t190c t_an",
     ),
     "potential_temperature": Known(
         "sea_water_potential_temperature",
@@ -72,7 +72,7 @@ KNOWN = {
     "absolute_salinity": Known("sea_water_absolute_salinity", "absolute_salinity"),
     "conductivity": Known(
         "sea_water_electrical_conductivity",
-        "conductivity cndc cond c0s_m c0ms_cm c0us_cm cond0s_m cond0ms_cm c1s_m c1ms_cm sci_water_cond",
+        "conductivity cndc cond c0s_m c0ms_cm c0us_cm cond0s_m cond0ms_cm c1s_m c1ms_cm",
     ),
     "sound_speed": Known(
         "speed_of_sound_in_sea_water",

@@ -12,6 +12,7 @@ import pandas as pd
 
 from oceanahead.errors import InvalidInput, TooLarge, quoted
 from oceanahead.formats import dates, numerals
+from oceanahead.formats.names import plain
 from oceanahead.formats.source import Source
 from oceanahead.limits import check_decoded_size
 from oceanahead.ocean.types import Coordinates, Times
@@ -32,17 +33,12 @@ _REMARK = re.compile(r"\n(?:#[ #]|%|```|END_DATA)[^\n]*")
 _FIGURES = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/TZeE+)-]*")
 
 
-def key(header: str) -> str:
-    """A name as it is looked up: `Sound Speed` and `sound_speed` are one."""
-    return re.sub(r"[\W_]+", "_", header.casefold()).strip("_")
-
-
 @dataclass(frozen=True, eq=False)
 class Column:
     header: str
     """As written."""
     name: str
-    """The `key` of the header, without its units."""
+    """The `plain` form of the header, without its units."""
     units: str | None
     cells: "pd.Series"
     """Indexed by line number."""
@@ -58,7 +54,7 @@ class Table:
     def find(self, names: Iterable[str]) -> Column | None:
         """The column of the first of `names` that the table has."""
         for name in names:
-            found = [column for column in self.columns if key(name) in (column.name, key(column.header))]
+            found = self._by_name.get(plain(name), [])
             if any(not other.cells.equals(found[0].cells) for other in found[1:]):
                 raise InvalidInput(
                     "ambiguous_variable", f"{self.name} has {len(found)} columns {quoted(name)}. Keep one."
@@ -90,24 +86,38 @@ class Table:
         """Each row's time: from one column, a date and a clock time, or year, month and day."""
         time = self.named(name) if name else self.find(TIME_NAMES)
         parts = {part: column for part in CALENDAR_PARTS if (column := self.find([part]))}
-        clock = time if time and dates.are_clock_times(time.cells) else None
-        if time and not clock and (name or time.cells.dtype.kind not in "if" or not self.find(["date"])):
+        if time and not dates.are_clock_times(time.cells, beside_a_date=bool(self.find(DATE_NAMES))):
             return dates.read(time.cells, time.units, self._where(time))
-        if {"year", "month"} <= parts.keys():
-            date = parts["year"]
-            cells = dates.from_parts({part: self.numbers(column) for part, column in parts.items()})
-            cells.index = date.cells.index
+        by_parts = parts.keys() >= {"year", "month", "day"} or not self.find(DATE_NAMES)
+        if by_parts and parts.keys() >= {"year", "month"}:
+            date, cells = parts["year"], dates.date_of({part: column.cells for part, column in parts.items()})
         elif found := self.find(DATE_NAMES):
             date, cells = found, found.cells
         else:
             return None
-        if time:
-            dates.check_zone(time.units, self._where(time))
-            cells = dates.with_clock(cells, time.cells)
+        if clock := time or parts.get("hour"):
+            dates.check_zone(clock.units, self._where(clock))
+            by_the_hour = clock is not time and clock.cells.dtype.kind in "if" and clock.cells.max() <= 24
+            cells = dates.with_clock(
+                cells,
+                dates.clock_of(
+                    {part: self.numbers(parts[part]) for part in CALENDAR_PARTS[3:] if part in parts}, cells.index
+                )
+                if by_the_hour
+                else clock.cells,
+            )
         return dates.read(cells, date.units, self._where(date))
 
     def _where(self, column: Column) -> str:
         return f"{self.name}, column {quoted(column.header)}"
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Column]]:
+        found: dict[str, list[Column]] = {}
+        for column in self.columns:
+            for name in {column.name, plain(column.header)}:
+                found.setdefault(name, []).append(column)
+        return found
 
     @cached_property
     def _decimal_mark(self) -> str | None:
@@ -115,7 +125,7 @@ class Table:
 
 
 def read_table(source: Source, is_known: Callable[[str], bool]) -> Table:
-    """The table whose header is the line with the most names that `is_known`, which is given `key`s."""
+    """The table whose header is the line with the most names that `is_known`, which is given `plain` names."""
     text = source.read_text()
     top = text.split("\n", MOST_LINES_ABOVE)[:MOST_LINES_ABOVE]
     at, separator = _find_header(top, is_known, source.label)
@@ -127,7 +137,9 @@ def read_table(source: Source, is_known: Callable[[str], bool]) -> Table:
     body = "\n" + "".join(text.split("\n", start)[start:])
     for repeated in top[at:start]:  # Files joined end to end repeat their header.
         body = body.replace(f"\n{repeated}\n", "\n\n")
-    frame = _read_rows(_REMARK.sub("\n", body)[1:], separator, len(headers), start + 1, source.label)
+    body = _REMARK.sub("\n", body)[1:]
+    frame = _read_rows(body, separator, len(headers), start + 1, source.label)
+    _check_none_short(frame, body, separator, start + 1, source.label)
     columns = [_column(header, units[index], frame[index]) for index, header in enumerate(headers)]
     return Table(source.label, tuple(column for column in columns if column.header), tuple(top[:at]))
 
@@ -150,7 +162,7 @@ def _column(header: str, units: str, cells: "pd.Series") -> Column:
 
 def _name_and_units(header: str) -> tuple[str, str]:
     match = _NAME_AND_UNITS.fullmatch(header[:200])
-    return (key(match[1]), match[2].strip()) if match else (key(header[:200]), "")
+    return (plain(match[1]), match[2].strip()) if match else (plain(header[:200]), "")
 
 
 def _find_header(top: list[str], is_known: Callable[[str], bool], name: str) -> tuple[int, str]:
@@ -214,6 +226,21 @@ def _read_rows(body: str, separator: str, width: int, first_line: int, name: str
     if (surplus := frame[width].notna()).any():
         raise _ragged(name, int(frame.index[np.argmax(surplus)]), width)
     return frame
+
+
+def _check_none_short(frame: pd.DataFrame, body: str, separator: str, first_line: int, name: str) -> None:
+    """A cell left out moves the later ones into the wrong columns. Only a last column of remarks may be."""
+    last = frame.iloc[:, -2]
+    if last.isna().all() or not last.hasnans or not _FIGURES.fullmatch(str(last.dropna().iloc[0])[:200]):
+        return
+    lines = body.split("\n")
+    for number in last.index[last.isna()]:
+        line = lines[number - first_line]
+        cells = len(line.split()) if separator == SPACES else line.count(separator) + 1
+        if cells < frame.shape[1] - 1 and '"' not in line:
+            raise InvalidInput(
+                "bad_csv", f"{name}, line {number} has fewer cells than the header's {frame.shape[1] - 1}."
+            )
 
 
 def _ragged(name: str, line: int, width: int) -> InvalidInput:

@@ -1,7 +1,7 @@
 """From what an instrument or a model gives to depth and sound speed. Arrays are (depth) or (time, depth)."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean import seawater
@@ -92,9 +92,8 @@ def _has(measured: Measured, name: str) -> bool:
 
 
 def _by_teos10(
-    measured: Measured, warmth: str, salt: str, depth: Coordinates, lat: Degrees, lon: Degrees, findings: Findings
+    measured: Measured, warmth: str, salt: str, depth: Coordinates, lat: ArrayLike, lon: ArrayLike, findings: Findings
 ) -> tuple[Values, str]:
-    assert lat is not None and lon is not None
     how = f"Computed sound speed by TEOS-10 from {warmth} and {salt}.".replace("_", " ")
     temperature, salinity = measured[warmth], measured[salt]
     if salt != "conductivity":

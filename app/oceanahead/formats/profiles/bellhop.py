@@ -21,9 +21,10 @@ def write(forecast: ProfileForecast, options: SspOptions) -> bytes:
     rows = text.spaced(forecast.depth, 3)
     depth, speed = forecast.depth[rows], forecast.sound_speed[-1, rows].astype(np.float64)
     bottom = float(f"{depth[-1]:.3f}")
-    source = min(50, bottom / 2) if options.source_depth is None else options.source_depth
-    receiver = min(100, bottom / 2) if options.receiver_depth is None else options.receiver_depth
-    range_km = options.range_km or min(1.0, bottom / 200)
+    # The default path is steep enough that no profile can bend it away from the receiver.
+    source = min(50, round(bottom / 10, 4)) if options.source_depth is None else options.source_depth
+    receiver = bottom / 2 if options.receiver_depth is None else options.receiver_depth
+    range_km = options.range_km or min(1.0, round(bottom / 1000, 6))
     if not 0 < source < bottom:
         raise InvalidInput("bad_option", f"source_depth must lie in the water, between 0 and {bottom:g} m.")
     if receiver > bottom:

@@ -47,10 +47,8 @@ def read(source: Source, series: Series) -> None:
         marked = np.isnan(values[:, index["flag"]])
         series.findings.add("Dropped {n} sample(s) by their quality flags.", marked.sum())
         values = values[~marked]
-    measured = {
-        quantity: quantities.in_our_units(quantity, values[:, index[name]], offered[name]["units"], series)
-        for quantity, name in found.items()
-    }
+    units = {quantity: offered[name]["units"] for quantity, name in found.items()}
+    measured = quantities.in_our_units({q: values[:, index[name]] for q, name in found.items()}, units, series)
     lat, lon = (_degrees(axis, header, values, index) for axis in ("lat", "lon"))
     series.add_raw([RawCast(_time(header, source.label, series), measured, *text.position(lat, lon))])
 

@@ -12,7 +12,7 @@ from oceanahead.formats.profiles import flags, quantities, text
 from oceanahead.formats.profiles.quantities import MEASURED, NAMEABLE, VERTICALS
 from oceanahead.formats.profiles.series import Series
 from oceanahead.formats.source import Source
-from oceanahead.formats.table import Column, Table, key, read_table
+from oceanahead.formats.table import Column, Table, read_table
 from oceanahead.limits import check_decoded_size
 from oceanahead.ocean.legs import split_into_casts
 from oceanahead.ocean.profiles import ProfileForecast, Profiles
@@ -31,7 +31,7 @@ _ABOVE = {
 
 def read(source: Source, series: Series) -> None:
     stated = series.options.variables or {}
-    named = {key(name) for name in stated.values()}
+    named = {names.plain(name) for name in stated.values()}
     table = read_table(source, lambda name: name in named or _without_units(name)[0] in _ALL_KNOWN)
     columns = _by_name(table, stated)
     offered = {name: {"units": units} for name, (_, units) in columns.items()}
@@ -46,12 +46,11 @@ def read(source: Source, series: Series) -> None:
     above = _above(table)
     time = _times(table, stated, above, series)
     placing = {axis: name for axis in ("lat", "lon", "cast") if (name := names.find(axis, offered, stated))}
-    lat, lon = (
-        table.numbers(columns[placing[axis]][0]) if axis in placing else np.full(len(time), degrees or np.nan)
-        for axis, degrees in zip(
-            ("lat", "lon"), text.position(*(text.degrees(above.get(a, "")) for a in ("lat", "lon"))), strict=True
-        )
-    )
+    if placing.keys() >= {"lat", "lon"}:
+        lat, lon = (table.numbers(columns[placing[axis]][0]) for axis in ("lat", "lon"))
+    else:
+        position = text.position(text.degrees(above.get("lat", "")), text.degrees(above.get("lon", "")))
+        lat, lon = (np.full(len(time), degrees, np.float64) for degrees in position)
     for name in ("time", "position"):
         for flag in flags.named_after(name, columns):
             time = np.where(np.isin(table.numbers(columns[flag][0]), flags.BAD_FIX), np.datetime64("NaT"), time)
@@ -91,6 +90,7 @@ def _by_name(table: Table, stated: Mapping[str, str]) -> dict[str, tuple[Column,
     for column in table.columns:
         name, units = _without_units(column.name)
         if name in _ALL_KNOWN and name in columns and not column.cells.equals(columns[name][0].cells):
+            # In other units it is the same quantity again; in the same units, a rival that `find` refuses.
             name = f" {name}" if column.units == columns[name][0].units and not units else column.header + " (2)"
         columns[name] = column, column.units or units
     for name in stated.values():
@@ -102,29 +102,27 @@ def _by_name(table: Table, stated: Mapping[str, str]) -> dict[str, tuple[Column,
 def _measured(
     table: Table, columns: Mapping[str, tuple[Column, str | None]], found: Mapping[str, str], series: Series
 ) -> dict[str, Coordinates]:
-    if "salinity" in found and columns[found["salinity"]][0].cells.notna().any():
-        found = {quantity: name for quantity, name in found.items() if quantity != "conductivity"}
-    values, bad = {}, {}
-    for quantity, name in found.items():
-        column, units = columns[name]
-        values[quantity] = quantities.in_our_units(quantity, table.numbers(column), units, series)
-        if own := flags.named_after(name, columns):
-            bad[quantity] = np.isin([table.numbers(columns[flag][0]) for flag in own], flags.BAD).any(axis=0)
-    return flags.apply(values, bad, series.findings)
+    values = {quantity: table.numbers(columns[name][0]) for quantity, name in found.items()}
+    units = {quantity: columns[name][1] for quantity, name in found.items()}
+    bad = {
+        quantity: np.isin([table.numbers(columns[flag][0]) for flag in own], flags.BAD).any(axis=0)
+        for quantity, name in found.items()
+        if (own := flags.named_after(name, columns))
+    }
+    return flags.apply(quantities.in_our_units(values, units, series), bad, series.findings)
 
 
 def _unfolded(table: Table, levels: list[tuple[str, Column]], series: Series) -> dict[str, Coordinates]:
     speed = np.column_stack([table.numbers(column) for _, column in levels])
     depth = np.tile([float(header.replace(",", ".")) for header, _ in levels], len(speed))
     series.findings.add("Read the columns whose names are numbers as sound speed at those depths.")
-    measured = {"depth": depth, "sound_speed": speed.ravel()}
-    return {name: quantities.in_our_units(name, values, None, series) for name, values in measured.items()}
+    return quantities.in_our_units({"depth": depth, "sound_speed": speed.ravel()}, {}, series)
 
 
 def _above(table: Table) -> dict[str, str]:
     """The time and position that an instrument wrote above the table, as `name, value` or `name = value`."""
     pairs = (re.match(r"([^:=,;\t]+)[:=,;\t]+(.*)", line[:200]) for line in table.preamble)
-    stated = {key(pair[1]): value for pair in pairs if pair and (value := pair[2].strip(' ,;\t"'))}
+    stated = {names.plain(pair[1]): value for pair in pairs if pair and (value := pair[2].strip(' ,;\t"'))}
     if stated.keys() >= {"date", "time"} and len(clock := stated["time"]) <= 11:
         stated["date"] += f" {clock[:2]}:{clock[2:]}" if clock.isdigit() else f" {clock}"
     return {axis: stated[name] for axis, spelt in _ABOVE.items() for name in spelt[::-1] if name in stated}

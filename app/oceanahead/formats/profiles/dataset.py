@@ -56,11 +56,11 @@ def read(dataset: xr.Dataset, series: Series, label: str) -> None:
 
 
 def to_dataset(profiles: Profiles | ProfileForecast) -> xr.Dataset:
-    """CF's profiles in time at one station. A forecast adds its uncertainty and its acoustics."""
+    """A CF Dataset on (time, depth). A forecast adds its uncertainty and its acoustics."""
     speed = {"standard_name": _SPEED, "long_name": "sound speed", "units": "m s-1"}
     variables: dict[str, Any] = {"sound_speed": (("time", "depth"), profiles.sound_speed, speed)}
     coordinates = {
-        "time": ("time", profiles.time.astype("datetime64[ns]"), AXIS_ATTRIBUTES["time"]),
+        "time": ("time", profiles.time, AXIS_ATTRIBUTES["time"]),
         "depth": ("depth", profiles.depth, AXIS_ATTRIBUTES["depth"]),
         **{
             name: ((), at, AXIS_ATTRIBUTES[name])
@@ -68,10 +68,10 @@ def to_dataset(profiles: Profiles | ProfileForecast) -> xr.Dataset:
             if (at := getattr(profiles, name)) is not None
         },
     }
-    attributes: dict[str, Any] = {"Conventions": "CF-1.10", "title": "Sound speed profiles"}
+    attributes: dict[str, Any] = {"Conventions": "CF-1.10", "title": "Sound speed profiles", "source": "OceanAhead"}
     if isinstance(profiles, ProfileForecast):
         attributes |= {
-            "title": "OceanAhead sound speed forecast",
+            "title": "Sound speed forecast",
             "model": profiles.model.name,
             "model_version": profiles.model.version,
         }

@@ -9,7 +9,8 @@ from pkgutil import resolve_name
 import numpy as np
 
 from oceanahead.formats import json, safetensors
-from oceanahead.formats.profiles import arrays, quantities
+from oceanahead.formats.profiles import arrays
+from oceanahead.formats.profiles.quantities import in_our_units
 from oceanahead.formats.profiles.series import Series
 from oceanahead.formats.source import Source
 from oceanahead.ocean.casts import unstack
@@ -47,23 +48,13 @@ def _read_arrays(source: Source, series: Series) -> None:
     decode = json.decode if source.kind == "json" else safetensors.decode
     named = decode(source.read_bytes(), series.options.variables)
     if "casts" in named:
-        series.add_raw(
-            replace(cast, measured=_converted(dict(cast.measured), series))
-            for cast in arrays.raw_casts(named, series.findings)
-        )
+        casts = arrays.raw_casts(named, series.findings)
+        series.add_raw(replace(cast, measured=in_our_units(cast.measured, {}, series)) for cast in casts)
         return
     if series.options.position and named.keys().isdisjoint(("lat", "lon")):
         named |= dict(zip(("lat", "lon"), map(np.array, series.options.position), strict=True))
-    profiles = arrays.profiles_from(_converted(named, series)).in_order()
+    measured = {name: named[name] for name in ("depth", "temperature", "sound_speed") if name in named}
+    profiles = arrays.profiles_from(named | in_our_units(measured, {}, series)).in_order()
     for note in profiles.notes:
         series.findings.add(note)
     series.add(unstack(profiles))
-
-
-def _converted(named: dict[str, np.ndarray], series: Series) -> dict[str, np.ndarray]:
-    measured = named.keys() & {"depth", "pressure", "temperature", "sound_speed"}
-    return named | {
-        name: quantities.in_our_units(name, named[name], None, series)
-        for name in sorted(measured)
-        if isinstance(named[name], np.ndarray)
-    }

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.formats import names
 from oceanahead.formats.profiles.series import Series
@@ -88,13 +90,25 @@ def known_units(quantity: str, units: str) -> bool:
     return any(re.fullmatch(spelling, units) for spelling in spellings)
 
 
-def in_our_units(quantity: str, values: Coordinates, units: str | None, series: Series) -> Coordinates:
+def in_our_units(
+    measured: Mapping[str, Coordinates], units: Mapping[str, str | None], series: Series
+) -> dict[str, Coordinates]:
+    """Conductivity is left out where there is salinity, so that its units cannot get a file refused."""
+    given = {quantity for quantity, values in measured.items() if not np.isnan(values).all()}
+    return {
+        quantity: _converted(quantity, values, units.get(quantity), series) if quantity in given else values
+        for quantity, values in measured.items()
+        if quantity != "conductivity" or "salinity" not in given
+    }
+
+
+def _converted(quantity: str, values: Coordinates, units: str | None, series: Series) -> Coordinates:
     """Only conductivity has no default: the others' wrong units give impossible values, or are rare."""
     units = (units or "").rpartition(",")[2].strip()  # Sea-Bird writes `ITS-90, deg C`.
     if quantity not in _UNITS:
         return values * 1000 if names.plain(units) in ("kg_kg", "kg_kg_1", "g_g", "msu") else values
     own = _conversion(units, _UNITS[quantity])
-    told = [(word, how) for word in stated_units(series.options) if (how := _conversion(word, _UNITS[quantity]))]
+    told = [(word, how) for word in _stated_units(series.options) if (how := _conversion(word, _UNITS[quantity]))]
     label = quantity.replace("_", " ")
     if own is None and told:
         units, own = told[0]
@@ -113,7 +127,7 @@ def in_our_units(quantity: str, values: Coordinates, units: str | None, series: 
     return values * own.scale + own.offset
 
 
-def stated_units(options: ReadOptions) -> list[str]:
+def _stated_units(options: ReadOptions) -> list[str]:
     """The option lists units in any order, as in `ft,degF`: each belongs to the quantity that it fits."""
     words = [word.strip() for word in options.units.split(",")[:10]] if options.units else []
     for word in words:

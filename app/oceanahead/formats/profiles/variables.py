@@ -68,10 +68,9 @@ class Variables:
                 use = self._is_adjusted(better, worse, dims)
                 numbers, bad[quantity] = np.where(use, better, numbers), np.where(use, worse, bad[quantity])
                 series.findings.add("Used adjusted values where the data mode is A or D.", use.any())
-            if np.isfinite(numbers).any():
-                numbers = quantities.in_our_units(quantity, numbers, cf.text(self[quantity], "units"), series)
             values[quantity] = numbers
-        return flags.apply(values, bad, series.findings)
+        units = {quantity: cf.text(self[quantity], "units") for quantity in values}
+        return flags.apply(quantities.in_our_units(values, units, series), bad, series.findings)
 
     def letters(self, name: str) -> NDArray[Any] | None:
         """The first letter of each of a variable's texts, if there is such a variable."""
