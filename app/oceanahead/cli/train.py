@@ -1,16 +1,14 @@
 """`oceanahead train`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from typer import Argument, Option
 
 from oceanahead.cli.options import Files, Reading, reads_files
-from oceanahead.cli.output import console, messages, show_notes, show_table
+from oceanahead.cli.output import console, show_notes, show_table
+from oceanahead.cli.progress import progress_bar
 from oceanahead.errors import Unavailable
 
 if TYPE_CHECKING:
@@ -51,26 +49,11 @@ def train(
     read = currents_in if training.check_request(model, options) == "current" else profiles_in
     series = read(files, parse_options(ReadOptions, reading))
     sources = [path.name for path in files[:_NAMED_FILES]] + ["…"] * (len(files) > _NAMED_FILES)
-    with _progress_bar() as progress:
+    with progress_bar("Training") as progress:
         outcome = training.train(model, series, output, options, sources, progress)
     show_notes(outcome.notes)
     console.print(f"Wrote {output}, trained on {outcome.model.manifest.training_period}.")
     _show_score(outcome)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """It appears with the first epoch, so that a refusal stays one line."""
-    bar = Progress("Training", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), console=messages)
-    task = bar.add_task("")
-    with ExitStack() as shown:
-
-        def show(done: int, most: int) -> None:
-            bar.update(task, completed=done, total=most)
-            if not bar.live.is_started:
-                shown.enter_context(bar)
-
-        yield show
 
 
 def _show_score(outcome: "Outcome") -> None:

@@ -22,7 +22,7 @@ class ConvLstm(nn.Module):
     def forward(self, windows: Tensor) -> Tensor:
         # With the stride equal to the kernel, a convolution is a dense layer on each run of points.
         days = self.from_points(windows.unflatten(-1, (-1, KERNEL))).unbind(1)
-        hidden, cell = lstm_step(days[0], None)
+        hidden, cell = lstm_step(days[0] + self.from_state.bias[:, None], None)
         states = [hidden]
         for gates in days[1:]:
             hidden, cell = lstm_step(gates + self.from_state(_with_neighbours(hidden)), cell)

@@ -5,6 +5,9 @@ from torch import Tensor, nn
 
 from oceanahead_training.networks.members import LEAST_SPREAD, Dense, lstm_step
 
+# Wider states than this train faster on a CPU one layer at a time.
+_WIDEST_BATCHED = 32
+
 
 class LayerLstms(nn.Module):
     """The paper's form: separate weights for each layer of one site."""
@@ -14,14 +17,33 @@ class LayerLstms(nn.Module):
         self.from_speed = Dense(layers, 1, 4 * hidden)
         self.from_state = Dense(layers, hidden, 4 * hidden)
         self.head = Dense(layers, hidden, 1)
+        self.batched = hidden <= _WIDEST_BATCHED
 
     def forward(self, windows: Tensor) -> Tensor:
+        batched = self.batched or windows.is_cuda or not self.training
+        forecast: Tensor = self.head(self._together(windows) if batched else self._in_turn(windows))
+        return forecast
+
+    def _together(self, windows: Tensor) -> Tensor:
         first, *later = self.from_speed(windows).unbind(1)
-        hidden, cell = lstm_step(first, None)
+        hidden, cell = lstm_step(first + self.from_state.bias, None)
         for gates in later:
             hidden, cell = lstm_step(gates + self.from_state(hidden), cell)
-        forecast: Tensor = self.head(hidden)
-        return forecast
+        return hidden
+
+    def _in_turn(self, windows: Tensor) -> Tensor:
+        """The same states, from torch's own LSTM on one layer at a time."""
+        size = self.from_state.weight.shape[1]
+        start = (windows.new_zeros(1, windows.shape[2], size),) * 2
+        open_forget_gate = windows.new_tensor([0, 1, 0, 0]).repeat_interleave(size)
+        inputs, states = self.from_speed.weight.mT.contiguous(), self.from_state.weight.mT.contiguous()
+        biases = (self.from_speed.bias + self.from_state.bias)[:, 0]
+        return torch.cat(
+            [
+                torch.lstm(series, start, [*weights, open_forget_gate], True, 1, 0.0, True, False, False)[1]
+                for series, *weights in zip(windows, inputs, states, biases, strict=True)
+            ]
+        )
 
 
 class SharedLstm(nn.Module):
