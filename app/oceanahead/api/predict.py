@@ -7,7 +7,7 @@ from importlib.metadata import version
 from fastapi import APIRouter, Request, Response
 
 from oceanahead.api.bodies import read_sources
-from oceanahead.api.query import Query, respond
+from oceanahead.api.query import Query, RawRoute, respond
 from oceanahead.api.schema import CURRENTS, PROFILES, operation
 from oceanahead.api.service import Service, service_of
 from oceanahead.forecast.current import forecast_currents
@@ -19,7 +19,7 @@ from oceanahead.inference.model import Model
 from oceanahead.options import CurrentOptions, ReadOptions, SspOptions
 from oceanahead.storage.cache import cache_key
 
-router = APIRouter(tags=["forecasts"])
+router = APIRouter(tags=["forecasts"], route_class=RawRoute)
 
 CURRENT_QUERY = Query(CurrentOptions, CURRENT_FORMATS)
 SSP_QUERY = Query(SspOptions, SSP_FORMATS)
@@ -53,9 +53,7 @@ async def predict_ssp(request: Request) -> Response:
     sources = await read_sources(request)
 
     def work() -> bytes:
-        return chosen.write(
-            forecast_profiles(read_profiles(sources, options), model, **options.asked), options
-        )
+        return chosen.write(forecast_profiles(read_profiles(sources, options), model, **options.asked), options)
 
     return await _answer(service, work, sources, options, model, chosen, large_answer=options.depth_step < 1)
 

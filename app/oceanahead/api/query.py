@@ -1,11 +1,12 @@
 """A request's options and the format that it asks for."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 from urllib.parse import parse_qsl
 
 from fastapi import Request, Response
+from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
 from oceanahead.errors import InvalidInput, quoted
@@ -15,6 +16,13 @@ from oceanahead.options import parse_options
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
 _MAY_REPEAT = {"at"}
+
+
+class RawRoute(APIRoute):
+    """For a route that reads the request itself, and so need not pay for FastAPI's look at it."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        return self.endpoint
 
 
 class Query(Generic[Parsed]):
@@ -35,21 +43,15 @@ class Query(Generic[Parsed]):
                 given.setdefault(name, []).append(value)
             elif given.setdefault(name, value) != value:
                 raise InvalidInput("bad_option", f"{quoted(name)} is given twice, with different values.")
-        chosen = (
-            format_named(self.formats, given.pop("format")) if "format" in given else self._accepted(accept)
-        )
+        chosen = format_named(self.formats, given.pop("format")) if "format" in given else self._accepted(accept)
         return parse_options(self.options, given), chosen
 
     def _accepted(self, accept: str) -> Format:
         # Plain text names no one format.
         offered = {f.media_type: f for f in self.formats.values() if f.media_type != TEXT}
         offered["*/*"] = self.formats["json"]
-        ranges = sorted(
-            (entry.lower().replace(" ", "").split(";") for entry in accept.split(",")), key=_preference
-        )
-        return next(
-            (offered[media_type] for media_type, *_ in ranges if media_type in offered), offered["*/*"]
-        )
+        ranges = sorted((entry.lower().replace(" ", "").split(";") for entry in accept.split(",")), key=_preference)
+        return next((offered[media_type] for media_type, *_ in ranges if media_type in offered), offered["*/*"])
 
 
 def _preference(entry: list[str]) -> tuple[float, bool]:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from oceanahead.cli import evaluate, forecast, route, serve, train
+from oceanahead.cli import evaluate, forecast, hindcast, inspect, route, serve, train
 from oceanahead.errors import OceanAheadError
 
 app = typer.Typer(
@@ -17,9 +17,11 @@ COMMANDS = (
     serve.serve,
     forecast.current,
     forecast.ssp,
+    inspect.inspect,
     route.route,
     train.train,
     evaluate.evaluate,
+    hindcast.hindcast,
     forecast.models,
 )
 for command in COMMANDS:

@@ -1,7 +1,9 @@
 """Currents: a window of days, through a model, to a forecast."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
+from operator import sub
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from oceanahead.limits import check_decoded_size
 from oceanahead.ocean.currents import CurrentField, CurrentForecast
 from oceanahead.ocean.daily import daily_means
 from oceanahead.ocean.depth_average import depth_average
-from oceanahead.ocean.times import DAY, describe
+from oceanahead.ocean.times import DAY, SECONDS_IN_DAY, describe
 from oceanahead.ocean.types import Mask, Values
 
 # Tiles bound a model's working memory. One with no halo can be small enough to stay in the CPU's cache.
@@ -42,17 +44,8 @@ def forecast_currents(
 ) -> CurrentForecast:
     """Daily means for the `steps` days after the last whole day of `field`, averaged to any `dive_depth`."""
     days = daily_means(field)
-    manifest = model.manifest
-    _check_days(days, model)
-    check_decoded_size(
-        days.u[0].size * max(steps * len(model.outputs), 2 * manifest.window),
-        "This forecast",
-        "Ask for fewer steps or a smaller area.",
-    )
-    window = make_window(days, manifest)
+    window = checked_window(days, model, steps)
     layout = window.layout
-    if manifest.place and (difference := layout.difference_from(manifest.place)):
-        raise InvalidInput("wrong_grid", f"{model.id.name} was trained for another grid: here, {difference}.")
     results = _run_tiled(window, model, steps)
     forecast = CurrentForecast(
         model=model.id,
@@ -68,16 +61,31 @@ def forecast_currents(
     return forecast if dive_depth is None else depth_average(forecast, dive_depth)
 
 
+def checked_window(days: CurrentField, model: Model, steps: int = 1) -> Window:
+    """The window of a daily field, or the reason why `model` cannot forecast from it."""
+    manifest = model.manifest
+    _check_days(days, model)
+    check_decoded_size(
+        days.u[0].size * max(steps * len(model.outputs), 2 * manifest.window),
+        "This forecast",
+        "Ask for fewer steps or a smaller area.",
+    )
+    window = make_window(days, manifest)
+    if manifest.place and (difference := window.layout.difference_from(manifest.place)):
+        raise InvalidInput("wrong_grid", f"{model.id.name} was trained for another grid: here, {difference}.")
+    return window
+
+
 def make_window(days: CurrentField, manifest: Manifest) -> Window:
     """The end of a daily field as a model reads it, with gaps filled if the model takes none."""
     layout, length = Layout(days), manifest.window
     age = _ages(days)
-    held = int(np.count_nonzero(age < length))
+    held = sum(a < length for a in age[-length:])
     u, v = layout.to_model(days.u[-held:]), layout.to_model(days.v[-held:])
     notes = []
     if held < length:
-        u, v = (_spread(values, length - 1 - age[-held:], length) for values in (u, v))
-        if absent := min(int(age[0]) + 1, length) - held:
+        u, v = (_spread(values, [length - 1 - a for a in age[-held:]], length) for values in (u, v))
+        if absent := min(age[0] + 1, length) - held:
             notes.append(f"{absent} day(s) of the window are missing.")
     if not manifest.takes_gaps and (held < length or _gaps_move(days.missing, held)):
         u, v = _fill_in_time(u), _fill_in_time(v)
@@ -85,14 +93,17 @@ def make_window(days: CurrentField, manifest: Manifest) -> Window:
     return Window(u, v, layout, tuple(notes))
 
 
-def _ages(days: CurrentField) -> NDArray[np.int64]:
+def _ages(days: CurrentField) -> Sequence[int]:
     """For each frame, the days from it to the last."""
-    return np.arange(len(days.u))[::-1] if days.time is None else (days.time[-1] - days.time) // DAY
+    if days.time is None:
+        return range(len(days.u) - 1, -1, -1)
+    seconds = days.time.astype("datetime64[s]", copy=False).view(np.int64).tolist()
+    return [(seconds[-1] - second) // SECONDS_IN_DAY for second in seconds]
 
 
 def _check_days(days: CurrentField, model: Model) -> None:
     age, time = _ages(days), days.time
-    if time is not None and len(age) > 1 and (apart := (age[:-1] - age[1:]).min()) >= _COARSE_DAYS:
+    if time is not None and (apart := min(map(sub, age, age[1:]), default=1)) >= _COARSE_DAYS:
         raise InvalidInput(
             "not_daily",
             f"The steps are {apart} days apart or more; a forecast needs daily or finer currents.",
@@ -109,7 +120,7 @@ def _check_days(days: CurrentField, model: Model) -> None:
         raise InvalidInput("no_data", f"The last day{date} has no currents to forecast from. Leave it out.")
 
 
-def _spread(frames: Values, rows: NDArray[np.int64], length: int) -> Values:
+def _spread(frames: Values, rows: list[int], length: int) -> Values:
     spread = np.full((length, *frames.shape[1:]), np.nan, np.float32)
     spread[rows] = frames
     return spread

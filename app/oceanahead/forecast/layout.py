@@ -7,7 +7,7 @@ import numpy as np
 from oceanahead.inference.manifest import Place
 from oceanahead.ocean.axes import KM_PER_DEGREE, circles_the_globe, west_to_east, wrap_longitude
 from oceanahead.ocean.currents import CurrentField
-from oceanahead.ocean.types import Coordinates, Indices, Values
+from oceanahead.ocean.types import Coordinates, Indices, Values, is_rising
 
 _SAME_DEGREES = 1e-3
 _SAME_METRES = 0.05
@@ -21,13 +21,11 @@ class Layout:
         horizontal = self._user_shape if field.depth is None else self._user_shape[1:]
         self.shape = (1 if field.depth is None else len(field.depth), *(1, 1, *horizontal)[-2:])
         self._orders: dict[int, Indices] = {}
-        if self.gridded and self.lat is not None and self.lon is not None:
+        if self.gridded and self.lat is not None and self.lon is not None and not _in_order(self.lat, self.lon):
             rows = np.argsort(self.lat)
             columns, self.lon = west_to_east(self.lon)
             self.lat = self.lat[rows]
-            self._orders = {
-                axis: order for axis, order in ((2, rows), (3, columns)) if (np.diff(order) != 1).any()
-            }
+            self._orders = {axis: order for axis, order in ((2, rows), (3, columns)) if (np.diff(order) != 1).any()}
 
     def to_model(self, values: Values) -> Values:
         """(time, ...) in the user's order, as (time, layer, y, x)."""
@@ -84,6 +82,11 @@ class Layout:
             if np.abs(offset).max() > tolerance:
                 return f"{name} differs by up to {np.abs(offset).max():.3g}"
         return None
+
+
+def _in_order(lat: Coordinates, lon: Coordinates) -> bool:
+    """Most grids are, and this is much cheaper than sorting them."""
+    return is_rising(lat) and is_rising(lon) and lon[-1] - lon[0] < 180
 
 
 def _spacing(axis: Coordinates) -> Coordinates:

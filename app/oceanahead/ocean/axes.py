@@ -3,7 +3,7 @@
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.ocean.types import Coordinates, Indices
+from oceanahead.ocean.types import Coordinates, Indices, is_rising
 
 KM_PER_DEGREE = 111.195
 DEEPEST = 12_000.0
@@ -29,6 +29,15 @@ def check_distinct(name: str, values: Coordinates) -> None:
     repeated = ordered[1:] == ordered[:-1]
     if repeated.any():
         raise InvalidInput("bad_coordinate", f"{name} holds {ordered[repeated.argmax()]:g} twice.")
+
+
+def check_axis(name: str, values: Coordinates) -> None:
+    """An axis is in range, and holds no value twice."""
+    low, high = RANGES[name]
+    if is_rising(values) and low <= values[0] and values[-1] <= high:
+        return
+    check_range(name, values)
+    check_distinct(name, values)
 
 
 def wrap_longitude(lon: Coordinates) -> Coordinates:

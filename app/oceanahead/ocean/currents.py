@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.ocean.axes import check_distinct, check_range
+from oceanahead.ocean.axes import check_axis, check_range
 from oceanahead.ocean.times import check_times, distinct_in_order
-from oceanahead.ocean.types import Coordinates, Indices, Mask, ModelId, Times, Values, first_index
+from oceanahead.ocean.types import Coordinates, Indices, Mask, ModelId, Times, Values, first_index, is_rising
 
 FASTEST = 10.0
 _HORIZONTAL = ((), ("point",), ("lat", "lon"))
@@ -73,16 +73,14 @@ class CurrentField:
 
     def in_time_order(self) -> Self:
         """Sorted by time. Equal repeats merge, and differing ones are refused."""
-        if self.time is None or (self.time[1:] > self.time[:-1]).all():
+        if self.time is None or is_rising(self.time):
             return self
         rows = distinct_in_order(
             self.time,
             lambda a, b: all(np.allclose(x[a], x[b], 0, 1e-6, equal_nan=True) for x in (self.u, self.v)),
         )
         repeats = len(self.time) - len(rows)
-        return self.frames(rows).noted(
-            *[f"Merged {repeats} repeated time(s) with equal values."] * bool(repeats)
-        )
+        return self.frames(rows).noted(*[f"Merged {repeats} repeated time(s) with equal values."] * bool(repeats))
 
     def _check_shapes(self) -> None:
         if self.u.size == 0:
@@ -112,9 +110,7 @@ class CurrentField:
                     f"{name} has shape {values.shape}, and u, read as ({', '.join(self.dims)}) "
                     f"with shape {self.u.shape}, needs {needed} value(s).",
                 )
-            check_range(name, values)
-            if name in sizes:
-                check_distinct(name, values)
+            (check_axis if name in sizes else check_range)(name, values)
 
     def _check_speeds(self) -> None:
         # Bounding each component clears nearly every field without computing a speed.
@@ -138,13 +134,13 @@ class CurrentField:
     def _find_missing(self) -> None:
         missing = np.isnan(self.u)
         halves = missing != np.isnan(self.v)
-        if halves.any():
+        if np.count_nonzero(halves):
             missing |= halves
             for name in "uv":
                 object.__setattr__(self, name, np.where(missing, np.nan, getattr(self, name)))
             note = f"Treated {np.count_nonzero(halves)} value(s) with only one of u and v as missing."
             object.__setattr__(self, "notes", (*self.notes, note))
-        if missing.any():
+        if np.count_nonzero(missing):
             object.__setattr__(self, "missing", missing)
 
 
@@ -155,6 +151,9 @@ class CurrentForecast(CurrentField):
     model: ModelId
     last_u: Values | None = None
     last_v: Values | None = None
+
+    def _check_coordinates(self) -> None:
+        """They come from the observations, which were checked."""
 
 
 def _largest(values: Values) -> float:

@@ -10,7 +10,8 @@ from oceanahead.ocean.types import Indices, Times
 
 SECOND = np.timedelta64(1, "s")
 HOUR = np.timedelta64(3600, "s")
-DAY = np.timedelta64(86400, "s")
+SECONDS_IN_DAY = 86_400
+DAY = np.timedelta64(SECONDS_IN_DAY, "s")
 EARLIEST, LATEST = np.datetime64("1800-01-01", "s"), np.datetime64("2200-01-01", "s")
 
 
@@ -47,7 +48,7 @@ def check_times(time: Times, rows: int) -> None:
     if time.shape != (rows,):
         raise InvalidInput("bad_shape", f"time has {time.size} values, and the data have {rows} rows.")
     plausible = (time >= EARLIEST) & (time < LATEST)
-    if not plausible.all():
+    if np.count_nonzero(plausible) < rows:
         raise InvalidInput("bad_time", f"time[{plausible.argmin()}] is not a time between 1800 and 2200.")
 
 

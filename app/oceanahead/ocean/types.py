@@ -19,6 +19,11 @@ class ModelId(NamedTuple):
     version: str
 
 
+def is_rising(values: Coordinates | Times) -> bool:
+    # On short axes, counting is several times quicker than `all`.
+    return bool(np.count_nonzero(values[1:] > values[:-1]) >= len(values) - 1)  # type: ignore[operator]
+
+
 def first_index(mask: Mask) -> str:
     """Where `mask` is first true, as a message shows it: `[3][17]`."""
     return "".join(f"[{index}]" for index in np.unravel_index(mask.argmax(), mask.shape))
