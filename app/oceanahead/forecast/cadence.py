@@ -29,17 +29,13 @@ class Cadence:
     def of(cls, time: Times) -> Self:
         """The median gap of the recent `time`s, which rise. From 27 to 33 days it is the month."""
         if len(time) < 2:
-            raise InvalidInput(
-                "no_cadence", "One profile does not show how long a step is. Send at least two."
-            )
+            raise InvalidInput("no_cadence", "One profile does not show how long a step is. Send at least two.")
         gaps = np.sort(np.diff(time[-CADENCE_PROFILES:]) / DAY)
         days = float(gaps[len(gaps) // 2] + gaps[(len(gaps) - 1) // 2]) / 2
         if not _MONTHLY_DAYS[0] <= days <= _MONTHLY_DAYS[1]:
             return cls(time[-1], days)
         next_days = start_of_day(time[-3:]) + DAY
-        return cls(
-            time[-1], YEAR_DAYS / 12, True, bool((next_days.astype("datetime64[M]") == next_days).all())
-        )
+        return cls(time[-1], YEAR_DAYS / 12, True, bool((next_days.astype("datetime64[M]") == next_days).all()))
 
     def times(self, steps: NDArray[np.int_]) -> Times:
         """The time of each step; zero is the last profile, and negative steps are before it."""

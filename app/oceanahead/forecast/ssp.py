@@ -65,7 +65,7 @@ def forecast_profiles(
     if top > _NEAR_SURFACE_M:
         notes.append(f"The value at {top:g} m is held up to the surface, so a surface duct would not show.")
     if bottom_depth > deepest:
-        deep = extend(levels, speed, bottom_depth, profiles.lat, std)
+        deep = extend(levels, speed, bottom_depth, profiles.lat, profiles.lon, std=std)
         levels, speed = np.append(levels, deep.depth), np.hstack([speed, deep.sound_speed])
         std = None if std is None else np.hstack([std, deep.sound_speed_std])
         notes.append(
@@ -91,9 +91,7 @@ def forecast_levels(
     """The model's own forecast, on the levels of `profiles` in rising order."""
     profiles = with_data(profiles)
     window = make_window(profiles, model.manifest)
-    check_decoded_size(
-        _WORKING_NUMBERS * window.sound_speed.size, "Running this model", "Send fewer depth levels."
-    )
+    check_decoded_size(_WORKING_NUMBERS * window.sound_speed.size, "Running this model", "Send fewer depth levels.")
     time = _valid_times(profiles.time, steps or 1, at)
     if model.manifest.steps is None:
         results, notes = _run_any_lead(window, model, time), []
@@ -107,9 +105,7 @@ def forecast_levels(
         )
     lead, span = (time.max() - window.time[-1]) / DAY, (profiles.time[-1] - profiles.time[0]) / DAY
     if lead > span > 0:
-        notes.append(
-            f"The forecast looks {describe_days(lead)} ahead from only {describe_days(span)} of profiles."
-        )
+        notes.append(f"The forecast looks {describe_days(lead)} ahead from only {describe_days(span)} of profiles.")
 
     covered = np.zeros(len(profiles.depth), bool)
     covered[window.levels] = True

@@ -129,8 +129,7 @@ def _check_cadence(cadence: Cadence, manifest: Manifest) -> None:
     if known and not 1 / _SAME_CADENCE <= cadence.days / known <= _SAME_CADENCE:
         raise InvalidInput(
             "wrong_cadence",
-            f"{manifest.name} was trained on steps of {describe_days(known)}, "
-            f"and these profiles are {cadence} apart.",
+            f"{manifest.name} was trained on steps of {describe_days(known)}, and these profiles are {cadence} apart.",
         )
 
 

@@ -2,13 +2,15 @@
 
 Profiles are handled as the conservative temperature that standard sea water would need to have their
 sound speed. That takes out the effect of pressure, so uniform deep water, warm or cold, is a constant.
-A small network fitted to climatology gives the change from the cut downwards, and its spread.
+The change from the cut downwards is a linear regression on the water above, fitted to the open ocean.
+A small network judges how much of it applies (none, in the uniform water of an enclosed sea), and the spread.
 """
 
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import gsw
 import numpy as np
@@ -18,10 +20,15 @@ from safetensors.numpy import load
 from oceanahead.ocean.types import Coordinates, Values
 
 WEIGHTS_FILE = "extension.safetensors"
+OPEN_OCEAN = "open_ocean"
 # The climatology ends here. Deeper water is taken to be uniform, as it is in the trenches.
 DEEPEST_FITTED = 4855.0
 # The network reads the profile at these shares of the cut's depth.
 SHARES = np.array([1, 0.85, 0.7, 0.5, 0.3, 0.1])
+# The features are the reach; the depths of cut and target, their ratio and whether the latitude is unknown;
+# the openness; the temperature at the cut and its differences upwards; the latitude; and a constant.
+FEATURES = len(SHARES) + 8
+_REACH, DEPTHS, SHAPE, PREDICTORS = 0, slice(1, 5), slice(1, -2), slice(6, None)
 
 _SALINITY = 35.0
 _TEMPERATURES = np.arange(-3.0, 37.0, 2.0)
@@ -46,6 +53,8 @@ def extend(
     sound_speed: Values,
     bottom: float,
     lat: float | None = None,
+    lon: float | None = None,
+    *,
     std: Values | None = None,
     weights: Weights | None = None,
 ) -> Extension:
@@ -55,12 +64,18 @@ def extend(
     deeper[-1] = bottom
     profiles = sound_speed if std is None else np.vstack([sound_speed, sound_speed + std])
     read = read_depths(depth)
-    upper = temperature_of(np.array([np.interp(read, depth, row) for row in profiles]), read, lat)
+    # Only the levels on either side of those depths matter.
+    below = np.searchsorted(depth, read)
+    near = np.union1d(below, np.maximum(below - 1, 0))
+    temperature = temperature_of(profiles[:, near], depth[near], lat)
+    upper = np.array([np.interp(read, depth[near], row) for row in temperature])
 
-    change, spread = deep_change(features(upper, cut, deeper, lat), reach(cut, deeper), weights or _bundled())
+    weights = weights or _bundled()
+    inputs = features(upper, cut, deeper, lat, openness(weights[OPEN_OCEAN], lat, lon))
+    change, share, spread = deep_change(inputs, weights)
     start = speed_of(upper[:, :1], cut, lat)
     # The offset is zero but for water too fresh or too hot for the table, which it keeps continuous.
-    speed = speed_of(upper[:, :1] + change, deeper, lat) + (profiles[:, -1:] - start)
+    speed = speed_of(upper[:, :1] + share * change, deeper, lat) + (profiles[:, -1:] - start)
     spread = np.hypot(spread[:steps], _DOUBT_PER_M * np.maximum(deeper - max(cut, DEEPEST_FITTED), 0))
     if std is not None:
         spread = np.hypot(spread, speed[steps:] - speed[:steps])
@@ -84,30 +99,43 @@ def temperature_of(sound_speed: Floats, depth: Coordinates, lat: float | None) -
     return np.array([np.interp(*pair, _TEMPERATURES) for pair in zip(sound_speed.T, table, strict=True)]).T
 
 
-def features(upper: Floats, cut: float, deeper: Coordinates, lat: float | None) -> Floats:
-    """The network's inputs (profile, deeper, feature), from temperatures at `read_depths`."""
-    top, target = np.log1p(min(cut, DEEPEST_FITTED) / 100), np.log1p(np.minimum(deeper, DEEPEST_FITTED) / 100)
-    place = [0.0, 0.0, 1.0] if lat is None else [lat / 45, abs(lat) / 45 - 1, 0.0]
-    result = np.empty((len(upper), len(deeper), len(SHARES) + 6), np.float32)
-    result[..., 0] = upper[:, :1] / 8 - 1
-    result[..., 1 : len(SHARES)] = np.arcsinh(3 * np.diff(upper))[:, None] / 2
-    result[..., -6:-2] = [*place, top - 2]
-    result[..., -2], result[..., -1] = target - 3, target - top
+def openness(chart: Floats, lat: float | None, lon: float | None) -> float:
+    """How much deep, open ocean is near a position, from 0 to 1. The `chart` runs north and east from 90°S, 0°E."""
+    if lat is None or lon is None:
+        return 0.5
+    rows, columns = chart.shape
+    return float(chart[min(int((lat + 90) / 180 * rows), rows - 1), int(lon / 360 * columns // 1) % columns])
+
+
+def features(upper: Floats, cut: float, deeper: Coordinates, lat: float | None, open_ocean: float) -> Floats:
+    """Inputs (profile, deeper, feature), from temperatures at `read_depths`."""
+    top, target = (np.log1p(np.minimum(depth, DEEPEST_FITTED) / 100) for depth in (cut, deeper))
+    result = np.empty((len(upper), len(deeper), FEATURES), np.float32)
+    result[..., _REACH] = np.tanh(target - top)
+    result[..., 1], result[..., 2], result[..., 3] = top - 2, target - 3, target - top
+    result[..., 4], result[..., 5], result[..., 6] = lat is None, 2 * open_ocean - 1, upper[:, :1] / 4 - 1
+    result[..., 7:-2] = np.diff(upper)[:, None]
+    result[..., -2:] = (0 if lat is None else lat / 60), 1
     return result
 
 
-def reach(cut: float, deeper: Coordinates) -> Floats:
-    """A factor that rises from zero at the cut, so that the extension joins the profile."""
-    ratio = (np.minimum(deeper, DEEPEST_FITTED) + 100) / (min(cut, DEEPEST_FITTED) + 100)
-    return np.asarray(np.tanh(np.log(ratio)))
+def deep_change(inputs: Any, weights: Mapping[str, Any], arrays: ModuleType = np) -> tuple[Any, Any, Any]:
+    """The open ocean's change of temperature from the cut, the share that applies, and the spread in m/s.
 
+    `arrays` is NumPy, or torch when the weights are being fitted.
+    """
 
-def deep_change(inputs: Floats, reached: Floats, weights: Weights) -> tuple[Floats, Floats]:
-    """The change of temperature from the cut, and the standard deviation of sound speed."""
-    hidden = np.tanh(inputs @ weights["0.weight"].T + weights["0.bias"])
-    hidden = np.tanh(hidden @ weights["2.weight"].T + weights["2.bias"])
-    out = hidden @ weights["4.weight"].T + weights["4.bias"]
-    return reached * np.sinh(out[..., 0]), np.sqrt(reached) * np.exp(out[..., 1])
+    def perceptron(name: str, values: Any) -> Any:
+        for layer in (0, 1):
+            values = arrays.tanh(values @ weights[f"{name}.{layer}.weight"] + weights[f"{name}.{layer}.bias"])
+        return values @ weights[f"{name}.2.weight"] + weights[f"{name}.2.bias"]
+
+    open_ocean = (perceptron("regression", inputs[..., DEPTHS]) * inputs[..., PREDICTORS]).sum(-1)
+    judged = perceptron("judge", arrays.arcsinh(3 * inputs[..., SHAPE]) / 2)
+    share = (1 + arrays.tanh(judged[..., 0] + 1)) / 2
+    # The reach rises from zero at the cut, so that the extension joins the profile.
+    reach = inputs[..., _REACH]
+    return reach * open_ocean, share, arrays.sqrt(reach) * arrays.exp(judged[..., 1])
 
 
 @cache

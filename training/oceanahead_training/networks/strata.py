@@ -4,15 +4,13 @@ Each level is forecast as fitted cycles (seasons and tides) plus weighted means 
 unexplained. The network sets the regression's priors and the weights, from the whole column's past.
 """
 
-import math
-
 import torch
 from torch import Tensor, nn
 
+from oceanahead_training.networks import strata_features as features
+from oceanahead_training.networks.strata_features import Timing
 from oceanahead_training.networks.strata_layers import (
     PERIODS,
-    YEAR,
-    YEARLY,
     Column,
     ColumnBlock,
     Gated,
@@ -24,248 +22,102 @@ from oceanahead_training.networks.strata_layers import (
 )
 
 WINDOW = 120
-# How fast each average of the past fades, per profile, before training changes it.
+# How fast each mean of the past fades, per profile, before the network bends it.
 FADING = (4.0, 1.0, 0.4, 0.15, 0.04, 0.0)
 HEADS = len(FADING)
-LAG_FEATURES = 16
-TERMS = 4 * HEADS + 16
-
-
-def season(day_of_year: Tensor, lat: Tensor) -> Tensor:
-    """The time of year as felt at `lat`: reversed in the south, zero at an unknown latitude."""
-    strength = torch.where(lat.isnan(), 0.0, torch.tanh(lat / 15))[:, None]
-    phase = 2 * math.pi / YEAR * day_of_year
-    yearly = [strength * phase.cos(), strength * phase.sin()]
-    return torch.stack([*yearly, yearly[0] * yearly[1], yearly[0] ** 2 - yearly[1] ** 2], -1)
-
-
-def log_days(days: Tensor) -> Tensor:
-    """A length of time, from minutes to years, as a number near 1."""
-    return (days + 0.01).log().clamp_max(8) / 3
-
-
-def with_constant(waves: Tensor) -> Tensor:
-    """Add the regression's constant term as the last wave."""
-    return torch.cat([waves, torch.ones_like(waves[..., :1])], -1)
-
-
-def wave_precisions(log_precision: Tensor) -> Tensor:
-    """Priors for `with_constant(cycles(...))` from one for each period."""
-    precision = (8 * torch.tanh(log_precision / 8)).exp()
-    return torch.cat([precision, precision, torch.full_like(precision[..., :1], 0.01)], -1)
+POOLING = (0.0, 0.7, 1.5, 4.0)
+LAG_WIDTH = 16
+MEANS = HEADS * (1 + len(Column.WIDTHS))
+TERMS = MEANS + features.SHAPE_TERMS
 
 
 class Strata(nn.Module):
-    """The network, on a batch of windows. Rows and levels that are all NaN change nothing."""
+    """The network, on a batch of windows. Leading rows and last levels that are all NaN change nothing."""
 
-    def __init__(self, value_width: int = 32, level_width: int = 96, blocks: int = 3) -> None:
+    def __init__(self, value_width: int = 32, width: int = 128, blocks: int = 3) -> None:
         super().__init__()
-        self.first_prior = Gated(3, 16, len(PERIODS), gain=0.1)
-        self.read_value = Gated(15, 48, value_width)
-        self.read_time = Gated(8, 32, value_width)
-        self.read_level = nn.Linear(4 * value_width + 2 * len(PERIODS) + 19, level_width)
-        self.blocks = nn.ModuleList(ColumnBlock(level_width) for _ in range(blocks))
-        self.level_norm = nn.LayerNorm(level_width)
-        self.level_to_value = nn.Linear(level_width, value_width)
+        self.first_prior = Gated(features.SAMPLING, 16, len(PERIODS), gain=0.1)
+        self.read_value = Gated(features.VALUE + features.CLOCK, 64, value_width)
+        self.read_level = nn.Linear(len(POOLING) * value_width + features.LEVEL, width)
+        self.blocks = nn.ModuleList(ColumnBlock(width) for _ in range(blocks))
+        self.level_norm = nn.LayerNorm(width)
+        self.level_to_value = nn.Linear(width, value_width)
         self.profile_to_value = nn.Linear(value_width, value_width)
         self.judge_value = Gated(value_width, 32, HEADS + 2, gain=0.1)
-        self.prior = Gated(level_width, 32, len(PERIODS), gain=0.1)
-        self.read_lead = Gated(6 + 2 * len(PERIODS), 64, level_width)
-        self.read_lag = Gated(4 + 2 * len(PERIODS), 48, LAG_FEATURES)
-        self.query = Gated(level_width, level_width, HEADS * LAG_FEATURES, gain=0.1)
-        self.read_terms = nn.Linear(TERMS + HEADS, level_width)
-        self.refine = Gated(level_width, level_width, level_width)
-        self.answer_norm = nn.LayerNorm(level_width)
-        self.answer = Gated(level_width, level_width, TERMS + 1, gain=0.02)
+        self.prior = Gated(width, 32, len(PERIODS), gain=0.1)
+        self.read_lead = Gated(features.LEAD, 64, width)
+        self.read_lag = Gated(features.LAG, 48, LAG_WIDTH)
+        self.query = Gated(width, 96, HEADS * LAG_WIDTH, gain=0.1)
+        self.read_terms = nn.Linear(TERMS + HEADS, width)
+        self.refine = Gated(width, width, width)
+        self.answer_norm = nn.LayerNorm(width)
+        self.answer = Gated(width, width, TERMS + 1, gain=0.02)
+        self.mix = Gated(width + 2 * features.CONTRASTS, 64, features.CONTRASTS + 1, gain=0.02)
         self.fading = nn.Buffer(torch.tensor(FADING))
-        with torch.no_grad():
+        with torch.no_grad():  # Start as a blend of the last profile and the last few.
             self.answer.out.bias[[0, 2]] = torch.tensor([0.5, 0.3])
 
     def forward(
-        self,
-        sound_speed: Tensor,
-        time: Tensor,
-        depth: Tensor,
-        lead: Tensor,
-        day_of_year: Tensor,
-        lat: Tensor,
+        self, sound_speed: Tensor, time: Tensor, depth: Tensor, lead: Tensor, day_of_year: Tensor, lat: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Forecast and standard deviation (batch, step, depth) from (batch, time, depth)."""
         column = Column(depth)
         window = Window.of(sound_speed.transpose(1, 2), column)
-        seen = window.seen
-        sampled = seen.amax(1)
-        rank = sampled.sum(-1, keepdim=True) - sampled.cumsum(-1)
-        times = time[:, None].expand_as(seen)
-        gap = log_days(window.change(times))
-        recent = window.paired * torch.exp(-rank / 12)[:, None]
-        cadence = weighted_mean(gap.flatten(1), recent.flatten(1))
-        waves = with_constant(cycles(time))
-        clock = torch.stack([log_days(-time), log_days(-time) - cadence, rank.log1p() / 2], -1)
-        clock = torch.cat([clock, torch.exp(-rank)[..., None]], -1)
-        clock = torch.cat([clock, season(day_of_year[:, None] + time, lat)], -1)
-        count = sampled.sum(-1, keepdim=True).log1p() / 2 - 1
-        sampling = torch.cat([cadence, log_days(-(time * sampled).amin(-1, keepdim=True)), count], -1)
+        timing = Timing.of(window, time, day_of_year, lat)
+        waves, ahead, seen = _waves(time), _waves(lead), window.seen
+        values, levels = self._read(window, column, timing, waves)
 
-        # A first fit under fixed noise shows the network which cycles this water has.
-        prior = wave_precisions(self.first_prior(sampling))[:, None]
-        first, certainty = fit_cycles(window, waves, 0.7 * seen, seen, prior)
-        values = self._read_values(window, column, first @ waves.mT, gap - cadence[..., None])
-        values = values + self.read_time(clock)[:, None]
-        context = torch.cat([sampling, _place(day_of_year, lat)], -1)
-        levels = self._read_levels(window, column, values, first, certainty, times, rank, context)
-
-        # The second fit uses the network's view of each value's noise and each cycle's size.
+        # The cycles are fitted with the network's view of each value's noise and each cycle's size.
         profiles = self.profile_to_value(weighted_mean(values, seen[..., None], 1))
         judged = self.judge_value(values + profiles + self.level_to_value(levels)[:, :, None])
         memory, weight = (judged[..., 0] + 1).sigmoid(), (4 * (judged[..., 1] / 4).tanh()).exp()
-        fit, _ = fit_cycles(window, waves, memory, weight, wave_precisions(self.prior(levels)))
+        fit, _ = fit_cycles(window, waves, memory, weight, _precisions(self.prior(levels)))
         residual = seen * (window.anomaly - fit @ waves.mT)
 
-        ahead = with_constant(cycles(lead))
-        when = torch.stack([log_days(lead), log_days(lead) - cadence], -1)
-        when = torch.cat([when, season(day_of_year[:, None] + lead, lat), ahead[..., :-1]], -1)
-        state = levels[:, :, None] + self.read_lead(when)[:, None]
-        attention = self._attend(state, judged[..., 2:], seen, time, lead, rank, cadence)
-
+        state = levels[:, :, None] + self.read_lead(timing.leads(lead))[:, None]
+        attention = self._attend(state, judged[..., 2:], seen, timing, lead)
         pasts = [residual, *column.means(residual, seen)]
         means = attention.flatten(2, 3) @ torch.stack([*pasts, residual.abs()], -1)
-        means = means.unflatten(2, (-1, HEADS)).transpose(-1, -2).flatten(-2)
-        cycle = fit @ ahead.mT
-        terms = torch.cat([means[..., : 4 * HEADS], _shape_terms(window, column, pasts, fit, ahead)], -1)
-        state = state + self.read_terms(squash(torch.cat([terms, means[..., 4 * HEADS :]], -1)))
-        answer = self.answer(self.answer_norm(state + self.refine(state)))
-        anomaly = cycle + (answer[..., :-1] * terms).sum(-1)
-        spread = window.scale * (2 * answer[..., -1]).clamp(-6, 8).exp()
-        return (window.mean + window.scale * anomaly).mT, spread.mT
+        means = means.unflatten(2, (-1, HEADS)).mT.flatten(-2)
+        shapes = features.shape_terms(window, column, pasts, fit, ahead - waves[:, -1:])
+        state = state + self.read_terms(squash(torch.cat([means, shapes], -1)))
+        state = self.answer_norm(state + self.refine(state))
+        answer = self.answer(state)
+        terms = torch.cat([means[..., :MEANS], shapes], -1)
+        forecast = window.mean + window.scale * (fit @ ahead.mT + (answer[..., :-1] * terms).sum(-1))
 
-    def _read_values(self, window: Window, column: Column, cycle: Tensor, gap: Tensor) -> Tensor:
-        """A state for each value, from how it and its neighbours moved."""
-        seen, anomaly = window.seen, window.anomaly
-        residual = seen * (anomaly - cycle)
-        change = window.change(residual)
-        features = [
-            anomaly,
-            window.change(anomaly),
-            anomaly - anomaly.gather(-1, window.last),
-            residual,
-            window.before(residual),
-            residual - residual.gather(-1, window.last),
-            change,
-            window.before(change),
-            *column.means(change, window.paired),
-            column.mean(residual, seen, 1),
-            column.mean(residual, seen, 2),
-            3 * gap * window.paired,
-            window.paired,
-        ]
-        values: Tensor = self.read_value(squash(torch.stack(features, -1)))
-        return values
+        # Last, each level may lean on surer neighbours, as a mixed layer or a poorly sampled level must.
+        trust = window.present * (3 * answer[..., -1].tanh()).exp()
+        contrasts = features.contrasts(forecast, trust, column)
+        shown = [state, squash(contrasts) / 2, squash(squash(contrasts / window.scale[..., None]))]
+        mix = self.mix(torch.cat(shown, -1))
+        forecast = forecast + ((3 * mix[..., :-1] - 5).sigmoid() * contrasts).sum(-1)
+        return forecast.mT, (window.scale * (2 * mix[..., -1]).clamp(-6, 8).exp()).mT
 
-    def _read_levels(
-        self,
-        window: Window,
-        column: Column,
-        values: Tensor,
-        fit: Tensor,
-        certainty: Tensor,
-        times: Tensor,
-        rank: Tensor,
-        context: Tensor,
-    ) -> Tensor:
-        """A state for each level, from its values' states and then from the other levels."""
-        seen, scale = window.seen, window.scale
-        present = seen.amax(-1, keepdim=True)
-        fade = torch.stack([1 / (1 + rank) ** power for power in (0.0, 0.7, 1.5, 4.0)], 1)
-        pools = fade[:, None] * seen[:, :, None]
-        pooled = (pools / (pools.sum(-1, keepdim=True) + 1e-12)) @ values
-        power, evidence = (
-            (square[..., : len(PERIODS)] + square[..., len(PERIODS) : -1] + 0.01).log() / 3
-            for square in (fit**2, fit**2 * certainty)
-        )
-        contrasts = _contrasts(window, column)
-        features = [
-            pooled.flatten(2),
-            power,
-            evidence,
-            column.height[..., None] / 2 - 1,
-            scale.log() / 2,
-            scale.log() - column.mean(scale.log(), present, 2),
-            (weighted_mean(window.anomaly.abs(), seen) + 0.1).log(),
-            seen.sum(-1, keepdim=True).log1p() / 2 - 1,
-            (log_days(-times.gather(-1, window.last)) - context[:, None, :1]).clamp_min(-1),
-            *(squash(contrast) / 2 for contrast in contrasts),
-            context[:, None].expand(-1, seen.shape[1], -1),
-        ]
-        levels: Tensor = self.read_level(torch.cat(features, -1))
+    def _read(self, window: Window, column: Column, timing: Timing, waves: Tensor) -> tuple[Tensor, Tensor]:
+        """A state for each value, and one for each level."""
+        seen = window.seen
+        # A first fit, under fixed noise, shows which cycles this water has.
+        prior = _precisions(self.first_prior(timing.sampling()))[:, None]
+        fit, certainty = fit_cycles(window, waves, 0.7 * seen, seen, prior)
+        moves = features.value_features(window, column, timing, fit @ waves.mT)
+        values = self.read_value(torch.cat([moves, timing.clock()[:, None].expand(*seen.shape, -1)], -1))
+
+        pools = torch.stack([(1 + timing.rank) ** -power for power in POOLING], 1)[:, None] * seen[:, :, None]
+        pooled = pools @ values / (pools.sum(-1, keepdim=True) + 1e-12)
+        own = features.level_features(window, column, timing, fit, certainty)
+        levels = self.read_level(torch.cat([pooled.flatten(2), own], -1))
         for block in self.blocks:
-            levels = block(levels, column, present)
-        levels = self.level_norm(levels)
-        return levels
+            levels = block(levels, column, window.present)
+        return values, self.level_norm(levels)
 
-    def _attend(
-        self,
-        state: Tensor,
-        keys: Tensor,
-        seen: Tensor,
-        time: Tensor,
-        lead: Tensor,
-        rank: Tensor,
-        cadence: Tensor,
-    ) -> Tensor:
+    def _attend(self, state: Tensor, keys: Tensor, seen: Tensor, timing: Timing, lead: Tensor) -> Tensor:
         """Weights (batch, depth, step, head, time) over each level's past values."""
-        lag = lead[:, :, None] - time[:, None]
-        length = log_days(lag)
-        order = (rank.log1p() / 2)[:, None].expand_as(lag)
-        lengths = [length, length - cadence[..., None], length - log_days(lead)[..., None], order]
-        lags = self.read_lag(torch.cat([torch.stack(lengths, -1), cycles(lag)], -1))
-        queries = self.query(state).unflatten(-1, (HEADS, LAG_FEATURES)).transpose(1, 2)
+        lags = self.read_lag(timing.lags(lead))
+        queries = self.query(state).unflatten(-1, (HEADS, LAG_WIDTH)).transpose(1, 2)
         logits = (queries.flatten(2, 3) @ lags.mT).unflatten(2, (-1, HEADS)).transpose(1, 2)
-        bias = keys.mT - self.fading[:, None] * rank[:, None, None] + 1e4 * (seen[:, :, None] - 1)
+        bias = keys.mT - self.fading[:, None] * timing.rank[:, None, None] + 1e4 * (seen[:, :, None] - 1)
         return torch.softmax(logits + bias[:, :, None], -1)
-
-
-def _place(day_of_year: Tensor, lat: Tensor) -> Tensor:
-    """The season now, and roughly how far from the equator; too coarse to tell sites apart."""
-    unknown = lat.isnan()[:, None]
-    poleward = torch.where(unknown, 0.0, torch.tanh(lat[:, None].abs() / 25))
-    return torch.cat([season(day_of_year[:, None], lat)[:, 0], poleward, unknown.float()], -1)
-
-
-def _contrasts(window: Window, column: Column) -> list[Tensor]:
-    """How the latest water around, above, below and at the top differs from each level's, in m/s."""
-    present = window.seen.amax(-1, keepdim=True)
-    latest = window.mean - 1500 + window.scale * window.anomaly.gather(-1, window.last)
-    # Less the effect of pressure, a mixed layer is uniform.
-    latest = latest - 0.0165 * 30 * torch.expm1(column.height)[..., None]
-    top = torch.softmax(1e4 * (present - 1) - 10 * column.height[..., None], 1)
-    others = [
-        column.mean(latest, present, 1),
-        column.mean(latest, present, 1, column.above),
-        column.mean(latest, present, 1, column.below),
-        (latest * top).sum(1, keepdim=True),
-    ]
-    return [present * (other - latest) for other in others]
-
-
-def _shape_terms(window: Window, column: Column, pasts: list[Tensor], fit: Tensor, ahead: Tensor) -> Tensor:
-    """Terms (batch, depth, step, term) for mixing, drift and the cycles' own errors."""
-    present = window.seen.amax(-1, keepdim=True)
-    rise = ahead - with_constant(cycles(torch.zeros_like(ahead[..., 0])))
-    yearly = rise.new_tensor(2 * ([1.0] * YEARLY + [0.0] * (len(PERIODS) - YEARLY)) + [0.0])
-    rises = [(fit * yearly) @ rise.mT, (fit * (1 - yearly)) @ rise.mT]
-    terms = [
-        *rises,
-        *(column.mean(part, present, 1) - part for part in rises),
-        pasts[0].gather(-1, window.last),
-        *(past[..., -1:] for past in pasts[1:]),
-        window.anomaly.gather(-1, window.last),
-        fit[..., -1:],
-        *(squash(contrast / window.scale) / 2 for contrast in _contrasts(window, column)),
-        squash(1 / window.scale) / 2,
-        present,
-    ]
-    return torch.stack([term.expand_as(rises[0]) for term in terms], -1)
 
 
 class ServedStrata(nn.Module):
@@ -276,14 +128,19 @@ class ServedStrata(nn.Module):
         self.network = network
 
     def forward(
-        self,
-        sound_speed: Tensor,
-        time: Tensor,
-        depth: Tensor,
-        lead: Tensor,
-        day_of_year: Tensor,
-        lat: Tensor,
+        self, sound_speed: Tensor, time: Tensor, depth: Tensor, lead: Tensor, day_of_year: Tensor, lat: Tensor
     ) -> tuple[Tensor, Tensor]:
         inputs = (sound_speed, time, depth, lead, day_of_year, lat)
         forecast, spread = self.network(*(value[None] for value in inputs))
         return forecast[0], spread[0]
+
+
+def _waves(days: Tensor) -> Tensor:
+    """What each level is regressed on: the cycles, then a constant."""
+    return torch.cat([cycles(days), torch.ones_like(days[..., None])], -1)
+
+
+def _precisions(log_precision: Tensor) -> Tensor:
+    """Priors for `_waves`, from one for each period."""
+    precision = (8 * torch.tanh(log_precision / 8)).exp()
+    return torch.cat([precision, precision, torch.full_like(precision[..., :1], 0.01)], -1)

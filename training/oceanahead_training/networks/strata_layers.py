@@ -59,7 +59,7 @@ class Column:
     WIDTHS = (0.04, 0.12, 0.4)
 
     def __init__(self, depth: Tensor) -> None:
-        self.height = torch.log1p(depth / 30)
+        self.depth, self.height = depth, torch.log1p(depth / 30)
         top, bottom = self.height.amin(1, keepdim=True), self.height.amax(1, keepdim=True)
         knots = top + (bottom - top) * torch.linspace(0, 1, KNOTS, device=depth.device)
         offset = self.height[:, :, None] - knots[:, None]
@@ -134,6 +134,11 @@ class Window(NamedTuple):
         nearby = whole + column.mean(log_change - whole, pairs, 1)
         scale = (pairs * change + 2 * nearby.exp()) / (pairs + 2) + 0.003
         return cls(seen * (speed - mean) / scale, seen, paired, previous, last, mean + 1500, scale)
+
+    @property
+    def present(self) -> Tensor:
+        """Whether each level has any value."""
+        return self.seen.amax(-1, keepdim=True)
 
     def before(self, values: Tensor) -> Tensor:
         """Each value's predecessor at its level; zero where it has none."""

@@ -69,7 +69,7 @@ def damage(batch: Batch, dice: Dice, share: float) -> Batch:
     level = torch.linspace(0, 1, levels, device=dice.device)
     row = torch.linspace(0, 1, times, device=dice.device)[:, None]
     cells = dice.chance(dice.size(0.01, 0.3), times, levels)
-    top = level < dice.uniform(0, 0.4) * dice.uniform(-0.3, 1, times)
+    top = level < dice.uniform(0, 0.5) * (dice.uniform(0, 1, times) ** dice.size(0.3, 2) - 0.25)
     short = dice.chance(dice.uniform(0.05, 0.9), times)
     bottom = short & (level > dice.uniform(0.4, 1) + dice.uniform(0, 0.3) * dice.normal(times))
     outage = ((row - dice.uniform()).abs() < dice.uniform(0, 0.3)) & dice.chance(0.3, 1, levels)

@@ -1,24 +1,39 @@
 """Fits the network that extends profiles below their deepest measurement."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
 import xarray as xr
-from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import uniform_filter
 from torch import nn
 
-from oceanahead.ocean.extension import Floats, Weights, features, reach, read_depths, temperature_of
+from oceanahead.ocean.extension import (
+    DEPTHS,
+    FEATURES,
+    OPEN_OCEAN,
+    PREDICTORS,
+    SHAPE,
+    Floats,
+    Weights,
+    deep_change,
+    features,
+    openness,
+    read_depths,
+    temperature_of,
+)
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.types import Coordinates, Values
 from oceanahead_training.strata.fit import coverage_loss
 
 CLIMATOLOGY_FILE = "levitus-4deg.nc"
-CAST_SHARE, BASIN_SHARE = 0.2, 0.12
+CAST_SHARE, BASIN_SHARE, INTRUSION_SHARE = 0.2, 0.15, 0.1
 TARGETS = 4
-WIDTH = 32
+WIDTH = 16
+SPEED_PER_DEGREE = 4.3  # m/s, in cold water
 
 
 class Sounding(NamedTuple):
@@ -37,6 +52,14 @@ def read_climatology(folder: Path) -> list[Sounding]:
     return _soundings([Sounding(grid.depth.values, *column) for column in columns])
 
 
+def chart_open_ocean(climatology: Sequence[Sounding]) -> Floats:
+    """On a 4° grid, the share of the cells around each that hold deep water in the climatology."""
+    deep = np.zeros((45, 90), np.float32)
+    for column in climatology:
+        deep[int((column.lat + 90) / 4), int(column.lon % 360 / 4)] = column.depth[-1] > 1000
+    return np.asarray(uniform_filter(deep, 3, mode=["nearest", "wrap"]))
+
+
 def casts_of(profiles: Profiles, most: int = 60) -> list[Sounding]:
     """An even spread of a series' profiles. They bring the seasons and noise that climatology lacks."""
     rows = np.unique(np.linspace(0, len(profiles.time) - 1, most).astype(int))
@@ -45,79 +68,103 @@ def casts_of(profiles: Profiles, most: int = 60) -> list[Sounding]:
 
 
 def fit_extension(
-    climatology: Sequence[Sounding], casts: Sequence[Sounding], seed: int = 0, samples: int = 60_000
+    climatology: Sequence[Sounding], casts: Sequence[Sounding], chart: Floats, seed: int = 0, samples: int = 60_000
 ) -> Weights:
     """Weights for `ocean.extension`, fitted on profiles cut at random depths."""
     rng = np.random.default_rng(seed)
-    columns, observed = ([_Water.of(one) for one in group] for group in (climatology, casts))
+    columns, observed = ([_Water.of(one, chart) for one in group] for group in (climatology, casts))
     cuts = []
     for kind in rng.random(samples):
         source = observed if observed and kind < CAST_SHARE else columns
         water = source[rng.integers(len(source))]
-        cuts.append(_cut(water.behind_a_sill(rng) if kind > 1 - BASIN_SHARE else water, rng))
-    inputs, reached, change, slope = (
-        torch.tensor(np.concatenate(part)).float() for part in zip(*cuts, strict=True)
-    )
+        if kind > 1 - BASIN_SHARE:
+            water = water.behind_a_sill(rng)
+        elif kind > 1 - BASIN_SHARE - INTRUSION_SHARE:
+            water = water.with_intrusion(rng)
+        cuts.append((*_cut(water, rng), np.full(TARGETS, CAST_SHARE <= kind <= 1 - BASIN_SHARE - INTRUSION_SHARE)))
+    inputs, change, is_open = (torch.tensor(np.concatenate(part)).float() for part in zip(*cuts, strict=True))
 
-    torch.manual_seed(seed)
-    network = nn.Sequential(
-        nn.Linear(inputs.shape[1], WIDTH), nn.Tanh(), nn.Linear(WIDTH, WIDTH), nn.Tanh(), nn.Linear(WIDTH, 2)
-    )
-    steps = samples // 6
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
+    generator = torch.Generator().manual_seed(seed)
+    depths, shape, predictors = (len(range(FEATURES)[part]) for part in (DEPTHS, SHAPE, PREDICTORS))
+    weights = _perceptron("regression", depths, predictors, generator) | _perceptron("judge", shape, 2, generator)
+    steps = samples // 8
+    optimizer = torch.optim.AdamW(weights.values(), weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 1e-2, total_steps=steps)
     for _ in range(steps):
-        rows = torch.randint(len(inputs), (512,))
-        out = network(inputs[rows])
-        error = slope[rows] * (reached[rows] * out[:, 0].sinh() - change[rows])
-        spread = reached[rows].sqrt() * out[:, 1].exp()
-        relative = error / (spread.detach() + 0.3)
-        loss = (1 + relative**2).sqrt().mean() + coverage_loss(error, spread).mean()
+        rows = torch.randint(len(inputs), (512,), generator=generator)
+        guess, share, spread = deep_change(inputs[rows], weights, torch)
+        # The regression learns from the open ocean alone, and there the judge should leave it whole.
+        alone = SPEED_PER_DEGREE * (guess - change[rows]) / (0.5 + 3 * inputs[rows, 0] ** 3)
+        error = SPEED_PER_DEGREE * (share * guess.detach() - change[rows])
+        losses = is_open[rows] * (4 * (1 + alone**2 / 4).sqrt() + 0.5 * (1 - share))
+        losses = losses + (1 + (error / (spread.detach() + 1)) ** 2).sqrt() + coverage_loss(error, spread)
+        loss = losses.mean()
         optimizer.zero_grad()
         loss.backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        nn.utils.clip_grad_norm_(weights.values(), 1.0)
         optimizer.step()
         schedule.step()
-    return {name: value.numpy() for name, value in network.state_dict().items()}
+    return {name: value.detach().numpy() for name, value in weights.items()} | {OPEN_OCEAN: chart}
+
+
+def _perceptron(name: str, inputs: int, outputs: int, generator: torch.Generator) -> dict[str, torch.Tensor]:
+    weights = {}
+    for layer, shape in enumerate(pairwise([inputs, WIDTH, WIDTH, outputs])):
+        weights[f"{name}.{layer}.weight"] = torch.randn(shape, generator=generator) / (2 * shape[0] ** 0.5)
+        weights[f"{name}.{layer}.bias"] = torch.zeros(shape[1])
+    return {name: value.requires_grad_() for name, value in weights.items()}
 
 
 class _Water(NamedTuple):
-    """A profile as temperature on fine levels, smooth between the measured ones."""
+    """A profile as the temperature of standard sea water."""
 
     depth: Coordinates
     temperature: Floats
     lat: float
+    open_ocean: float
 
     @classmethod
-    def of(cls, sounding: Sounding) -> "_Water":
+    def of(cls, sounding: Sounding, chart: Floats) -> "_Water":
         temperature = temperature_of(sounding.sound_speed[None], sounding.depth, sounding.lat)[0]
-        depth = np.linspace(*np.sqrt(sounding.depth[[0, -1]]), 100) ** 2
-        return cls(depth, PchipInterpolator(sounding.depth, temperature)(depth), sounding.lat)
+        return cls(sounding.depth, temperature, sounding.lat, openness(chart, sounding.lat, sounding.lon))
 
     def behind_a_sill(self, rng: np.random.Generator) -> "_Water":
         """A simulated enclosed sea, filled with the water from its sill: the climatology has none."""
-        sill = np.exp(rng.uniform(np.log(60), np.log(1500)))
+        sill = np.exp(rng.uniform(np.log(50), np.log(500)))
         source = self.depth / (1 + (self.depth / sill) ** 3) ** (1 / 3)
         temperature = np.interp(source, self.depth, self.temperature)
         # An intermediate layer, as the Mediterranean has, fades with depth.
         layer = rng.normal(0.15, 0.25) * np.exp(-self.depth / rng.uniform(400, 1500))
-        return self._replace(temperature=temperature + layer)
+        # Water of another salinity answers to pressure a little differently.
+        layer = layer + rng.normal(0, 1e-4) * self.depth
+        # A small basin can lie beside the open ocean.
+        open_ocean = self.open_ocean if rng.random() < 0.1 else max(rng.uniform(-0.3, 0.3), 0)
+        return self._replace(temperature=temperature + layer, open_ocean=open_ocean)
+
+    def with_intrusion(self, rng: np.random.Generator) -> "_Water":
+        """Open ocean with a thick, nearly uniform layer, which must not pass for an enclosed sea."""
+        top = rng.uniform(150, 700)
+        base = top * rng.uniform(1.5, 3)
+        inside = top + rng.uniform(0.03, 0.3) * (self.depth - top).clip(0)
+        source = np.minimum(self.depth, inside + (self.depth - inside) * (self.depth / base - 1).clip(0, 1))
+        return self._replace(temperature=np.interp(source, self.depth, self.temperature))
 
 
-def _cut(water: _Water, rng: np.random.Generator) -> tuple[Floats, Floats, Floats, Floats]:
-    """Inputs, reach, true change and m/s for each degree, at a few depths below one random cut."""
+def _cut(water: _Water, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Inputs and the true change at a few depths below one random cut."""
     top, bottom = water.depth[[0, -1]]
     cut = np.exp(rng.uniform(np.log(top + 40), np.log(0.97 * bottom + 40))) - 40
     cut = rng.uniform(top, 0.97 * bottom) if rng.random() < 0.4 else cut
-    deeper = cut + (bottom - cut) * rng.uniform(0.03, 1, TARGETS) ** 1.3
+    if rng.random() < 0.5:
+        cut = water.depth[max(np.searchsorted(water.depth, cut) - 1, 0)]
+    deeper = cut + (bottom - cut) * rng.uniform(0.03, 1, TARGETS)
     read = read_depths(np.array([top, cut]))
     upper, lower = (np.interp(depth, water.depth, water.temperature) for depth in (read, deeper))
     # Real profiles have a seasonal surface layer, and are rougher than a climatology.
     upper += rng.normal(0, 2) * np.exp(-read / rng.uniform(20, 80)) * (read < cut)
     upper[1:] += rng.normal(0, 0.1 * rng.random(), len(read) - 1) * np.abs(np.diff(upper))
-    lat = None if rng.random() < 0.2 else water.lat
-    slope = 4.6 - 0.09 * lower
-    return features(upper[None], cut, deeper, lat)[0], reach(cut, deeper), lower - upper[0], slope
+    lat, open_ocean = (None, 0.5) if rng.random() < 0.25 else (water.lat, water.open_ocean)
+    return features(upper[None], cut, deeper, lat, open_ocean)[0], lower - upper[0]
 
 
 def _soundings(raw: Sequence[Sounding]) -> list[Sounding]:

@@ -74,16 +74,14 @@ def coverage_loss(error: Tensor, spread: Tensor) -> Tensor:
 
 
 def _tempered(square: Tensor) -> Tensor:
-    """A squared error that grows as its root once it is several times the expected one."""
-    return 8 * ((1 + square / 4).sqrt() - 1)
+    """A squared error that grows as its root once it is many times the expected one."""
+    return 24 * ((1 + square / 12).sqrt() - 1)
 
 
 def fit(network: Strata, archive: Archive, stage: Stage, seed: int) -> Iterator[Tensor]:
     """Train in place, yielding each step's loss, and end on the average of the last weights."""
     generator = torch.Generator(archive.speed.device).manual_seed(seed)
-    optimizer = torch.optim.AdamW(
-        network.parameters(), stage.learning_rate, (0.9, 0.98), weight_decay=0.03, fused=True
-    )
+    optimizer = torch.optim.AdamW(network.parameters(), stage.learning_rate, (0.9, 0.98), weight_decay=0.03, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / 60, 1, 1.5 * (1 - step / stage.steps))
     )

@@ -1,17 +1,29 @@
 """The recipe for the bundled `strata` and the deep extension."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
+import msgspec
+import numpy as np
 import torch
+from safetensors.numpy import save_file
 
 from oceanahead.inference.manifest import Manifest
-from oceanahead.inference.model import Model
-from oceanahead_training.export import Example, export
+from oceanahead.ocean.extension import WEIGHTS_FILE
+from oceanahead.ocean.profiles import Profiles
+from oceanahead.ocean.times import DAY
+from oceanahead_training.data_folder import read_casts, training_files
+from oceanahead_training.export import Example
 from oceanahead_training.networks.strata import WINDOW, ServedStrata, Strata
+from oceanahead_training.papers.recipe import _write as write_bundled
+from oceanahead_training.periods import training_period
+from oceanahead_training.strata.archive import Archive, Series
 from oceanahead_training.strata.batch import Dice
+from oceanahead_training.strata.extension import casts_of, chart_open_ocean, fit_extension, read_climatology
+from oceanahead_training.strata.fit import Stage, fit
 from oceanahead_training.strata.simulate import simulate
 
+STAGES = (Stage(steps=8000, learning_rate=2.5e-3, real_share=0), Stage(800, 1e-3, 0.5))
 MANIFEST = Manifest(
     name="strata",
     task="ssp",
@@ -21,16 +33,46 @@ MANIFEST = Manifest(
     steps=None,
     takes_gaps=True,
     rank=2,
+    training_data=["Simulated series of profiles"],
 )
 
 
-def export_strata(network: Strata, manifest: Manifest, folder: Path) -> Model:
-    """Write `network` as a model that takes any number of profiles, levels and leads."""
-    examples = [_example(40, 20, 4), _example(WINDOW, 7, 1), _example(3, 1, 2)]
-    return export(ServedStrata(network.cpu()), examples, manifest, folder)
+def build(data: Path, folder: Path, seed: int, stages: Iterable[Stage] = STAGES) -> None:
+    """Train `strata` into `folder`, on a GPU if there is one, and fit the extension beside it."""
+    series = {path: read_casts(path) for path in training_files(data / "ssp")}
+    known = [training_period(profiles) for profiles in series.values()]
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    archive = Archive([_series(profiles) for profiles in known], device)
+    torch.manual_seed(seed)
+    network = Strata().to(device)
+    stages = list(stages)
+    for number, stage in enumerate(stages):
+        for step, loss in enumerate(fit(network, archive, stage, seed + number), 1):
+            if step % 200 == 0:
+                print(f"Stage {number + 1}, step {step} of {stage.steps}: loss {loss:.3f}", flush=True)
+    settings = {"seed": seed, "stages": [stage._asdict() for stage in stages]}
+    manifest = msgspec.structs.replace(MANIFEST, settings=settings)
+    write_bundled((ServedStrata(network.cpu()), examples(), manifest), series, folder)
+    build_extension(data, known, folder.parent / WEIGHTS_FILE, seed)
 
 
-def _example(times: int, levels: int, leads: int) -> Example:
-    batch = simulate(Dice(torch.Generator().manual_seed(0), 1), times, levels)
-    inputs: Mapping[str, torch.Tensor] = batch._replace(lead=batch.lead[:, :leads])._asdict()
-    return {name: value[0].clone() for name, value in inputs.items() if name != "truth"}
+def build_extension(data: Path, series: Iterable[Profiles], path: Path, seed: int) -> None:
+    """Fit the extension on the climatology in `data` and on casts from `series`."""
+    climatology = read_climatology(data)
+    casts = [cast for profiles in series for cast in casts_of(profiles)]
+    save_file(dict(fit_extension(climatology, casts, chart_open_ocean(climatology), seed)), path)
+
+
+def examples() -> list[Example]:
+    """Windows of several shapes, so that the graph takes any number of profiles, levels and leads."""
+    made: list[Example] = []
+    for times, levels, leads in ((40, 20, 4), (WINDOW, 7, 1), (3, 1, 2)):
+        batch = simulate(Dice(torch.Generator().manual_seed(0), 1), times, levels)
+        inputs = batch._replace(lead=batch.lead[:, :leads])._asdict()
+        made.append({name: value[0].clone() for name, value in inputs.items() if name != "truth"})
+    return made
+
+
+def _series(profiles: Profiles) -> Series:
+    days = (profiles.time - np.datetime64("1970-01-01")) / DAY
+    return Series(profiles.sound_speed, days, profiles.depth, np.nan if profiles.lat is None else profiles.lat)

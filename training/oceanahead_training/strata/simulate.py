@@ -13,7 +13,7 @@ from torch import Tensor
 from oceanahead_training.networks.strata_layers import PERIODS, YEAR
 from oceanahead_training.strata.batch import Batch, Dice, damage, target_steps
 
-WAVES = 96
+WAVES, JUMPS = 96, 24
 M2, K1 = PERIODS[-2:]
 PRESSURE_GRADIENT = 0.0165  # m/s for each metre
 # (share, shortest, longest) cadences in days: sea trials, stations, floats, weekly, monthly, rarer
@@ -67,6 +67,14 @@ class Sampling:
         in_depth = (wavenumber * height + dice.uniform(0, 2 * math.pi, 2 * WAVES)).cos()
         return in_time @ (math.sqrt(2) * in_depth)
 
+    def jumps(self) -> Tensor:
+        """Lasting changes of about unit size, as when a float crosses a front."""
+        dice = self.dice
+        when = dice.size(300, 6000) * dice.uniform(-1, 1, 1, JUMPS)
+        passed = torch.tanh((self.time - when) / (dice.size(1, 25, 1, JUMPS) + self.averaged / 2))
+        shape = (dice.normal(JUMPS) * torch.log1p(self.depth / 60) / 2 + dice.uniform(0, 7, JUMPS)).cos()
+        return (passed - passed[:, :1]) @ (shape * dice.normal(JUMPS)) / 3
+
 
 def sample_times(dice: Dice, times: int) -> tuple[Tensor, Tensor]:
     """Days of `times` profiles, the last at zero, and of the targets; and the usual gap."""
@@ -77,14 +85,15 @@ def sample_times(dice: Dice, times: int) -> tuple[Tensor, Tensor]:
     jitter = dice.size(0.003, 0.4) * dice.chance(0.7) + dice.uniform(0.4, 1.5) * dice.chance(0.15)
     gaps = cadence * (jitter * dice.normal(times)).exp()
     skipped = dice.chance(dice.size(0.02, 0.3) * dice.chance(0.4), times)
-    paused = dice.chance(dice.size(0.01, 0.15) * dice.chance(0.2), times)
+    paused = dice.chance(dice.size(0.01, 0.6) * dice.chance(0.2), times)
     gaps = gaps * (1 + skipped) + paused * (cadence * dice.size(3, 500, times)).clamp_max(1500)
     past = gaps.cumsum(1) - gaps.sum(1, keepdim=True)
     past = past - past[:, -1:]
     ahead = cadence * target_steps(dice) * (jitter.clamp_max(0.7) * dice.normal()).exp()
+    ahead = ahead * dice.size(0.02, 5) ** dice.chance(0.12)
     # Users also ask for times far off their cadence, sooner and later.
     far = torch.where(dice.chance(0.5), dice.size(0.01, 1500), ahead[:, -1:].clamp_max(4000))
-    return torch.cat([past, ahead[:, :-1], far], 1), cadence
+    return torch.cat([past, ahead[:, :-1].clamp(0.002, 4000), far], 1), cadence
 
 
 def sample_depths(dice: Dice, levels: int) -> Tensor:
@@ -98,15 +107,15 @@ def sample_depths(dice: Dice, levels: int) -> Tensor:
 def heave(sea: Sampling, lat: Tensor, gridded: Tensor) -> Tensor:
     """How far, in metres, the water at each level has been lifted."""
     dice, depth = sea.dice, sea.depth
-    smoothness = dice.uniform(1, 2.5) + gridded
+    smoothness = dice.size(1, 2.5) + gridded
     period = torch.where(dice.chance(0.4), dice.size(25, 250), math.inf)
-    memory = dice.size(4, 70) * torch.where(period.isfinite(), 2, 1)
+    memory = dice.size(5, 120) * torch.where(period.isfinite(), 2, 1)
     eddies = sea.field(memory, dice.size(1.2, 8), smoothness, period)
     # Fronts hold the water in one of two states; lone eddies give it heavy tails.
     fronts = torch.tanh(dice.size(1.5, 6) * (eddies + 0.7 * dice.normal()))
     eddies = torch.where(dice.chance(0.15), fronts + 0.3 * eddies, eddies)
     eddies = eddies * (dice.uniform(0, 0.6) * sea.field(dice.size(30, 500), smoothness=2)).exp()
-    slow = dice.size(5, 80) * eddies
+    slow = dice.size(5, 80) * eddies + dice.size(5, 100) * dice.chance(0.3) * sea.jumps()
     slow = slow + dice.size(2, 50) * sea.field(dice.size(100, 2500), dice.size(0.5, 4), smoothness)
     slow = slow + dice.size(0.5, 25) * sea.field(dice.size(600, 9000), dice.size(0.7, 4), 2, YEAR)
     weather = sea.field(dice.size(0.4, 8), dice.size(0.4, 3), dice.uniform(1, 2))
@@ -180,6 +189,7 @@ def simulate(dice: Dice, times: int, levels: int) -> Batch:
     intrusions = sea.field(dice.size(0.2, 25), dice.size(0.04, 0.5), dice.uniform(1, 1.5))
     speed = speed + dice.size(0.05, 1) * fading * stirred * intrusions * (1 - 0.8 * gridded)
     water_masses = sea.field(dice.size(20, 1500), dice.size(0.4, 3), dice.uniform(1, 2))
+    water_masses = water_masses + dice.chance(0.25) * dice.size(0.3, 3) * sea.jumps()
     speed = speed + dice.size(0.15, 4) * fading * water_masses
     speed = speed + dice.size(0.02, 0.5) * dice.normal() * fading.sqrt() * time / YEAR / 4
     sun = (2 * math.pi * (time + dice.uniform())).cos() * torch.exp(-depth / dice.size(2, 12))
@@ -188,7 +198,7 @@ def simulate(dice: Dice, times: int, levels: int) -> Batch:
     rows = time.shape[1]
     noise = dice.size(0.002, 0.15) * fading.sqrt() * dice.normal(rows, levels)
     noise = noise + dice.size(0.002, 0.1) * dice.normal(rows)
-    bad_cast = dice.chance(0.02 * dice.chance(0.25), rows) * dice.normal(rows) * fading
+    bad_cast = dice.chance(0.02 * dice.chance(0.15), rows) * dice.normal(rows) * fading
     spike = dice.chance(0.004 * dice.chance(0.25), rows, levels) * dice.normal(rows, levels)
     faults = dice.size(0.5, 8) * (bad_cast + spike)
     faults[:, times:] = 0
