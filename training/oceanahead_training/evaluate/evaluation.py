@@ -22,6 +22,7 @@ from oceanahead_training.evaluate.cases import Series
 from oceanahead_training.evaluate.examples import CurrentExamples, ProfileExamples
 from oceanahead_training.evaluate.overlap import overlap_warning
 from oceanahead_training.evaluate.rolling import SKIP, Backtest, as_scored, compare, origins
+from oceanahead_training.periods import length
 
 BASELINE = "persistence"
 _DEFAULT_STEPS = {"current": 5, "ssp": 3}
@@ -93,11 +94,12 @@ def evaluate_files(
     if task == "current" and steps > MOST_CURRENT_STEPS:
         raise InvalidInput("bad_option", f"steps: currents are forecast up to {MOST_CURRENT_STEPS} days ahead.")
     series = as_scored(series)
-    length = len(series.sound_speed if isinstance(series, Profiles) else series.u)
-    first = origins(length, SKIP if options.skip is None else options.skip, _first_row(series, options), 1)[0]
-    examples = ProfileExamples(length, first) if isinstance(series, Profiles) else CurrentExamples(series, first)
+    rows = origins(
+        length(series), SKIP if options.skip is None else options.skip, _first_row(series, options), options.most
+    )
+    examples = ProfileExamples(series, rows) if isinstance(series, Profiles) else CurrentExamples(series, rows[0])
     backtests = compare(
-        series, models, steps=steps, first=first, most=options.most, progress=progress, watch=examples.watch
+        series, models, steps=steps, first=rows[0], most=options.most, progress=progress, watch=examples.watch
     )
     return Evaluation(files, series, backtests, examples)
 

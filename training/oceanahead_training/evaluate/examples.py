@@ -7,9 +7,13 @@ from numpy.typing import NDArray
 
 from oceanahead.inference.model import Model
 from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.profiles import Profiles
+from oceanahead.ocean.skill import error_sums, layer_thickness
 from oceanahead.ocean.types import Indices, Values
 from oceanahead_training.evaluate.cases import Case
 
+# The data pick the examples, by how much they change, so that no model is shown at its best.
+_RANKS = np.array([0.1, 0.5, 0.9])
 _DAYS_SAMPLED = 60
 _BINS, _SPREADS_SHOWN = 60, 4
 
@@ -23,10 +27,9 @@ class CurrentExamples:
             change = sum((values[row] - values[row - 1]).ravel() ** 2 for values in (days.u, days.v)) / 2
             squared += np.nan_to_num(change)
             count += np.isfinite(change)
-        # The data pick the cells, not the scores, so that no model is shown at its best.
         often = np.flatnonzero(count >= 0.8 * count.max())
         by_change = often[np.argsort(squared[often] / count[often].clip(1))]
-        ranks = np.unique((np.array([0.1, 0.5, 0.9]) * len(often)).astype(int))
+        ranks = np.unique((_RANKS * len(often)).astype(int))
         self.cells: Indices = by_change[ranks]
         """Flat indices of a calm, a middling and a lively cell."""
         self.reach = _SPREADS_SHOWN * float(np.sqrt(squared.sum() / max(count.sum(), 1))) or 0.01
@@ -45,12 +48,17 @@ class CurrentExamples:
 
 
 class ProfileExamples:
-    """At the first step: each model's first forecast in each third of the scored period."""
+    """At the first step: each model's forecast of a profile that changed little, typically and much."""
 
-    def __init__(self, length: int, first: int) -> None:
-        self._first, self._rows = first, length - first
+    def __init__(self, profiles: Profiles, rows: list[int]) -> None:
+        speed, weight = profiles.sound_speed, layer_thickness(profiles.depth)
+        changes = np.array([error_sums(speed[r], speed[r - 1], None, speed[r - 1], weight).total().rmse for r in rows])
+        self._changes = dict(zip(rows, changes, strict=True))
+        self._wanted = np.quantile(changes[np.isfinite(changes)], _RANKS) if np.isfinite(changes).any() else []
         self.cases: dict[int, dict[Model, Case]] = defaultdict(dict)
 
     def watch(self, model: Model, case: Case) -> None:
-        if case.step == 1:
-            self.cases[3 * (case.row - self._first) // self._rows].setdefault(model, case)
+        for place, wanted in enumerate(self._wanted if case.step == 1 else []):
+            held = self.cases[place].setdefault(model, case)
+            if abs(self._changes[case.row] - wanted) < abs(self._changes[held.row] - wanted):
+                self.cases[place][model] = case

@@ -10,8 +10,8 @@ from oceanahead.ocean.times import describe
 from oceanahead_training.evaluate.evaluation import Evaluation
 from oceanahead_training.evaluate.scores import CONFIDENCE, StepScore
 
-HEADINGS = ("Model", "Step", "N", "MAE", "RMSE", "r", f"Ratio ({CONFIDENCE:.0%})", "In 90%")
-POINT_HEADINGS = ("Model", "Step", "MAE", "RMSE", "r")
+HEADINGS = ("Model", "Step", "N", "MAE", "RMSE", "r", f"Ratio ({CONFIDENCE:.0%})", "Cover")
+POINT_HEADINGS = ("Model", "Step", "MAE by point", "RMSE by point", "Pooled r")
 
 
 class Verdict(NamedTuple):
@@ -22,7 +22,7 @@ class Verdict(NamedTuple):
 def subject(evaluation: Evaluation) -> str:
     series, time, rows = evaluation.series, evaluation.scored_times, evaluation.backtests[0].rows
     if isinstance(series, Profiles):
-        what = f"Sound speed at {len(series.depth):,} depths from {series.depth[0]:g} to {series.depth[-1]:g} m"
+        what = f"Sound speed at {len(series.depth):,} depths from {series.depth[0]:.0f} to {series.depth[-1]:,.0f} m"
     else:
         sizes = " × ".join(f"{size:,} {dim}" for dim, size in zip(series.dims[1:], series.u.shape[1:], strict=True))
         what = f"Daily currents on {sizes}" if prod(series.u.shape[1:]) > 1 else "Daily currents at one point"
@@ -41,16 +41,16 @@ def label(evaluation: Evaluation, model: Model) -> str:
 def rows(evaluation: Evaluation) -> Iterator[tuple[str, ...]]:
     for name, score in _by_step(evaluation):
         low, high = score.ratio_interval
-        ratio = _number(score.ratio, 3) + f" ({low:.2f}-{high:.2f})" * (low < high)
+        ratio = _number(score.ratio, 3) + f" ({low:.3f}-{high:.3f})" * (low < high)
         covered = "-" if isnan(score.coverage) else f"{score.coverage:.0%}"
-        errors = _number(score.mae, 4), _number(score.rmse, 4), _number(score.r, 3)
+        errors = _number(score.mae, 4), _number(score.rmse, 4), _number(score.per_point.r, 3)
         yield name, str(score.step), str(score.forecasts), *errors, ratio, covered
 
 
 def point_rows(evaluation: Evaluation) -> Iterator[tuple[str, ...]]:
     for name, score in _by_step(evaluation):
         point = score.per_point
-        yield name, str(score.step), _number(point.mae, 4), _number(point.rmse, 4), _number(point.r, 3)
+        yield name, str(score.step), _number(point.mae, 4), _number(point.rmse, 4), _number(score.r, 3)
 
 
 def verdicts(evaluation: Evaluation) -> Iterator[Verdict]:

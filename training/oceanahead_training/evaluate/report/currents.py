@@ -12,6 +12,7 @@ from oceanahead.forecast.layout import Layout
 from oceanahead.ocean.axes import west_to_east, wrap_longitude
 from oceanahead.ocean.currents import CurrentField
 from oceanahead.ocean.skill import SIGMAS_FOR_90, ErrorSums
+from oceanahead.ocean.times import describe
 from oceanahead_training.evaluate.examples import CurrentExamples
 from oceanahead_training.evaluate.report.drawing import (
     TRUTH,
@@ -22,10 +23,11 @@ from oceanahead_training.evaluate.report.drawing import (
     by_step,
     finish,
     new_axes,
+    show_dates,
 )
 
 _LETTERS = "ABC"
-_FORECASTS_SHOWN = 90
+_FORECASTS_SHOWN = 60
 
 
 def current_sections(days: CurrentField, entrants: list[Entrant], examples: CurrentExamples) -> Iterator[Section]:
@@ -98,7 +100,7 @@ def _map(layout: Layout, values: Any, marked: Any, caption: str, units: str, col
         badge = {"boxstyle": "circle,pad=0.15", "fc": "white", "lw": 0.5}
         axes.text(x.flat[cell], y.flat[cell], _LETTERS[int(marked.flat[cell])], ha="center", va="center", bbox=badge)
     axes.figure.colorbar(drawn, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label=units, extend="max")
-    return finish(axes, caption)
+    return finish(axes, caption, cropped=True)
 
 
 def _series(days: CurrentField, entrants: list[Entrant], examples: CurrentExamples) -> Section:
@@ -108,6 +110,7 @@ def _series(days: CurrentField, entrants: list[Entrant], examples: CurrentExampl
     day = np.arange(len(time)) if days.time is None else days.time.astype("datetime64[D]").astype(int)
     # Lines break at missing days.
     truth_breaks, breaks = (np.flatnonzero(np.diff(day[some]) > 1) + 1 for some in (shown, rows))
+    until = "" if days.time is None else f", up to {describe(days.time[rows[-1]])}"
     plots = []
     for point, cell in enumerate(examples.cells):
         for part, (name, observed) in enumerate((("Eastward", days.u), ("Northward", days.v))):
@@ -121,10 +124,12 @@ def _series(days: CurrentField, entrants: list[Entrant], examples: CurrentExampl
                 axes.plot(at, forecast, ".-", color=colour, ms=2.5, lw=1.1)
             truth = np.insert(observed[shown, *np.unravel_index(cell, observed.shape[1:])], truth_breaks, np.nan)
             axes.plot(np.insert(time[shown], truth_breaks, time[shown][truth_breaks]), truth, color=TRUTH, lw=1.1)
+            if days.time is not None:
+                show_dates(axes)
             plots.append(finish(axes, f"{_LETTERS[point]}: {_place(days, int(cell))}, {name.lower()}"))
     return Section(
         "Series at three points" if len(examples.cells) == len(_LETTERS) else "Series",
-        f"The last {len(rows)} forecasts for the next day, with their 90% interval where a model gives one. "
+        f"The last {len(rows)} forecasts for the next day{until}, with their 90% interval where a model gives one. "
         "The points run from calm to lively: they are picked by how much the current changes, not by any score.",
         plots,
         key=("truth", "models" if len(entrants) == 1 else "challengers"),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -28,7 +29,6 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.edgecolor": BASELINE,
-    "date.converter": "concise",
     "font.size": 9.5,
     "grid.color": "#e8ebee",
     "lines.linewidth": 1.4,
@@ -70,12 +70,25 @@ def new_axes(x_label: str, y_label: str, width: float = 5.0, height: float = 3.1
     return Figure((width, height), layout="constrained").add_subplot(xlabel=x_label, ylabel=y_label)
 
 
-def finish(axes: Axes, caption: str) -> Plot:
+def finish(axes: Axes, caption: str, cropped: bool = False) -> Plot:
     image, figure = io.BytesIO(), axes.get_figure(root=True)
     assert figure is not None
     with warnings.catch_warnings(action="ignore"):  # Of axes that have a single value, or none.
-        figure.savefig(image, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
+        figure.savefig(
+            image,
+            format="svg",
+            dpi=160,
+            bbox_inches="tight" if cropped else None,
+            metadata={"Date": None, "Creator": None},
+        )
     return Plot(caption, f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}")
+
+
+def show_dates(axes: Axes) -> None:
+    """The library's corner label names the last tick's year, which misleads; the section's text has the dates."""
+    locator = AutoDateLocator(minticks=3, maxticks=8)
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
 
 
 def depth_axes(x_label: str, depth: Coordinates, width: float = 5.0) -> Axes:
@@ -92,13 +105,15 @@ def depth_axes(x_label: str, depth: Coordinates, width: float = 5.0) -> Axes:
 
 def by_step(entrants: list[Entrant], step_name: str) -> Section:
     error, ratio = (new_axes(step_name, name) for name in ("RMSE (m/s)", "RMSE over that of persistence"))
-    for _, colour, test in reversed(entrants):
-        steps, scores = list(test.scores), test.scores.values()
+    for place, (_, colour, test) in reversed(list(enumerate(entrants))):
+        steps, scores = np.array(list(test.scores)), test.scores.values()
         error.plot(steps, [score.rmse for score in scores], "o-", color=colour)
+        steps = steps + 0.08 * (place - (len(entrants) - 2) / 2) * (colour != BASELINE)  # Bars side by side.
         ratio.plot(steps, [score.ratio for score in scores], "o-", color=colour)
         ratio.vlines(steps, *np.array([score.ratio_interval for score in scores]).T, colour, lw=5, alpha=0.3)
     error.set_ylim(0, 1.08 * error.get_ylim()[1])
     for axes in (error, ratio):
+        axes.set_xlim(0.6, max(entrants[0].test.scores) + 0.4)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return Section(
         "Error by step",

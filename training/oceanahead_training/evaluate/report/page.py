@@ -27,7 +27,7 @@ def write_report(evaluation: Evaluation) -> bytes:
                 pooled = "both components in every cell"
             case Profiles() as profiles, ProfileExamples() as examples:
                 sections = list(profile_sections(profiles, entrants, examples))
-                pooled = "all depths, weighted by layer thickness. The profile's shape alone brings r near 1"
+                pooled = "all depths, weighted by layer thickness"
     verdicts = [("warning", f"Warning: {text}") for text in evaluation.warnings] + [*wording.verdicts(evaluation)]
     first, *others = evaluation.files
     page = Template((files(__package__) / "page.html").read_text("utf-8")).substitute(

@@ -23,6 +23,7 @@ from oceanahead_training.evaluate.report.drawing import (
     depth_axes,
     finish,
     new_axes,
+    show_dates,
 )
 
 _LONG_STEPS, _LONG_DEPTH_M = 12, 20
@@ -38,7 +39,7 @@ def profile_sections(profiles: Profiles, entrants: list[Entrant], examples: Prof
 
 def _profiles(profiles: Profiles, entrants: list[Entrant], examples: ProfileExamples) -> Section:
     plots = []
-    for cases in examples.cases.values():
+    for cases in {cases[entrants[0].test.model].row: cases for cases in examples.cases.values()}.values():
         first = cases[entrants[0].test.model]
         scored = np.isfinite(first.truth + first.last)
         depth, truth = profiles.depth[scored], first.truth[scored]
@@ -57,8 +58,8 @@ def _profiles(profiles: Profiles, entrants: list[Entrant], examples: ProfileExam
         plots += [finish(whole, when), finish(error, f"{when}: the errors")]
     return Section(
         "Profiles",
-        "The first forecast in each third of the scored period, one profile ahead, with its 90% interval where a "
-        "model gives one.",
+        "Forecasts of the next profile, with their 90% interval where a model gives one. The times run from calm to "
+        "lively: they are picked by how much the profile changed, not by any score.",
         plots,
         key=("truth", "models"),
     )
@@ -91,5 +92,6 @@ def _long_forecast(profiles: Profiles, entrants: list[Entrant]) -> Section:
     shown = (position >= -2 * _LONG_STEPS) & (position <= _LONG_STEPS + 0.5) & np.isfinite(speed[:, level])
     axes.plot(time[shown], speed[shown, level], "o-", color=TRUTH, lw=1.1, ms=3)
     axes.axvline(past.time[-1], color=TRUTH, ls=":", lw=1)
+    show_dates(axes)
     title = f"{steps} forecast at {profiles.depth[level]:.4g} m"
     return Section(title, text, [finish(axes, "The models saw nothing right of the dotted line")], ("truth", "models"))

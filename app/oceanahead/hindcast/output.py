@@ -1,0 +1,122 @@
+"""The Zarr store that a hindcast fills, which also records what it is made from and how far it has come."""
+
+import hashlib
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import xarray as xr
+import zarr
+
+from oceanahead.errors import InvalidInput, quoted
+from oceanahead.formats.currents.dataset import to_dataset
+from oceanahead.hindcast.archive import Archive
+from oceanahead.hindcast.plan import HindcastOptions, Plan
+from oceanahead.inference.model import Model
+from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.times import DAY
+from oceanahead.ocean.types import Indices
+
+Recipe = dict[str, Any]
+"""Everything that decides the output's values and chunks."""
+
+_RECIPE, _FINISHED = "hindcast_recipe", "progress/finished"
+_START = {"long_name": "The last day that the forecast saw", "standard_name": "forecast_reference_time"}
+
+
+def recipe_of(store: Path, model: Model, options: HindcastOptions, plan: Plan) -> Recipe:
+    """The input is known by its files' names, sizes and times, as reading them all would take too long."""
+    listing = hashlib.sha256()
+    for path in sorted(store.rglob("*")) if store.is_dir() else [store]:
+        if path.is_file():
+            about = path.stat()
+            listing.update(repr((path.relative_to(store).parts, about.st_size, about.st_mtime_ns)).encode())
+    return options.model_dump(mode="json", by_alias=True) | {
+        "input": listing.hexdigest(),
+        "model": model.manifest.sha256,
+        "blocks": [plan.starts.start, plan.starts_in_block, *plan.tile_shape],
+    }
+
+
+def is_vacant(path: Path) -> bool:
+    return not path.exists() or (path.is_dir() and not any(path.iterdir()))
+
+
+def create(path: Path, recipe: Recipe, archive: Archive, model: Model, plan: Plan) -> None:
+    """All NaN, which takes no space. It appears under its name only once it is whole."""
+    steps, starts = np.arange(1, recipe["steps"] + 1, dtype=np.int32), archive.days[plan.starts]
+    # One cell in the archive's layout lends the names and attributes that every output of currents has.
+    cell = np.zeros((1,) * (1 + len(archive.frame_shape)), np.float32)
+    arrays: dict[str, Any] = {name.removesuffix("_next"): cell for name in model.outputs}
+    axes = archive.coordinates()
+    sample = to_dataset(CurrentField(**arrays | {name: values[:1] for name, values in axes.items()}))
+    coordinates = {
+        "start": ("start", starts, _START),
+        "step": ("step", steps, {"long_name": "Days ahead"}),
+        "time": (("start", "step"), starts[:, None] + DAY * steps, {"standard_name": "time"}),
+    }
+    for name, values in axes.items():
+        coordinates[name] = (sample[name].dims, values if sample[name].dims else values[0], sample[name].attrs)
+    dataset = xr.Dataset(coords=coordinates, attrs=sample.attrs)
+    dataset.attrs |= {
+        "title": "Ocean current hindcast",
+        "model": model.id.name,
+        "model_version": model.id.version,
+        "notes": "\n".join(archive.notes),
+        "status": "unfinished",
+        _RECIPE: json.dumps(recipe),
+    }
+    with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
+        staged = Path(folder) / path.name
+        dataset.to_zarr(staged, zarr_format=2, consolidated=False)
+        group = zarr.open_group(staged, mode="r+")
+        for name, like in sample.data_vars.items():
+            group.create_array(
+                str(name),
+                shape=(len(starts), len(steps), *archive.frame_shape),
+                chunks=(plan.starts_in_block, 1, *archive.in_frame(*plan.tile_shape)),  # type: ignore[arg-type]
+                dtype="float32",
+                fill_value=np.nan,
+                attributes=like.attrs | {"_ARRAY_DIMENSIONS": ["start", "step", *like.dims[1:]]},
+            )
+        group.create_array(
+            _FINISHED, shape=(len(plan),), chunks=(4096,), dtype="bool", attributes={"_ARRAY_DIMENSIONS": ["block"]}
+        )
+        zarr.consolidate_metadata(staged)
+        staged.replace(path)
+
+
+class Output:
+    """A store that was created with `recipe`. Any other is refused."""
+
+    def __init__(self, path: Path, recipe: Recipe) -> None:
+        self._path = path
+        try:
+            self._group: Any = zarr.open_group(path, mode="r+", zarr_format=2, use_consolidated=False)
+            made_with = json.loads(self._group.attrs[_RECIPE])
+        except (OSError, KeyError, ValueError):
+            raise InvalidInput(
+                "bad_output", f"{path} exists and is not a hindcast, so it is left alone. Name a new store."
+            ) from None
+        if differing := next((name for name in recipe if made_with.get(name) != recipe[name]), None):
+            raise InvalidInput(
+                "other_hindcast",
+                f"{path} is another hindcast: it differs in {quoted(differing)}. "
+                "Repeat the command that began it, on the unchanged input, or name a new store.",
+            )
+
+    def write(self, name: str, where: tuple[Any, ...], values: Any) -> None:
+        self._group[name][where] = values
+
+    def unfinished(self) -> Indices:
+        return np.flatnonzero(~self._group[_FINISHED][:])
+
+    def record(self, blocks: list[int]) -> None:
+        """Only the command records, and only after a worker has written all of a block."""
+        self._group[_FINISHED][blocks] = True
+
+    def complete(self) -> None:
+        self._group.attrs["status"] = "complete"
+        zarr.consolidate_metadata(self._path)

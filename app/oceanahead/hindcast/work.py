@@ -1,0 +1,72 @@
+"""What a worker does: read a block's days, forecast from each start, write the block."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from oceanahead.errors import BrokenModel, InvalidInput
+from oceanahead.forecast.current import forecast_currents
+from oceanahead.hindcast.archive import Archive, open_archive
+from oceanahead.hindcast.output import Output, Recipe
+from oceanahead.hindcast.plan import Block, HindcastOptions, window_of
+from oceanahead.inference.model import Model
+from oceanahead.library import local_model
+from oceanahead.ocean.times import describe
+from oceanahead.ocean.types import Values
+
+
+@dataclass(frozen=True)
+class Job:
+    """Small, because it travels with every task. Data go between the workers and the disk alone."""
+
+    store: Path
+    output: Path
+    model: str
+    """A bundled model's name, or a folder."""
+    options: HindcastOptions
+    recipe: Recipe
+
+
+def run_block(job: Job, block: Block) -> None:
+    """Running it twice writes the same values, so a block that a dead worker left is simply run again."""
+    for path in (job.store, job.output):
+        if not path.exists():
+            raise InvalidInput("not_shared", f"A worker cannot see {path}. Put it on a disk that all workers share.")
+    model = local_model("current", job.model)
+    if model.manifest.sha256 != job.recipe["model"]:
+        raise BrokenModel("model_checksum", f"A worker has another version of {job.model}. Install one release on all.")
+    output, tile = Output(job.output, job.recipe), block.tile
+    with open_archive(job.store, job.options) as archive:
+        try:
+            results = _forecast(archive, block, model, job.options.steps)
+        except InvalidInput as error:
+            raise InvalidInput(error.code, f"In {_whereabouts(archive, block)}: {error}") from None
+    for name, values in results.items():
+        output.write(name, (block.starts, slice(None), *archive.in_frame(tile.layers, tile.y.own, tile.x.own)), values)
+
+
+def _forecast(archive: Archive, block: Block, model: Model, steps: int) -> dict[str, Values]:
+    """(start, step, ...) without the halo. Land has no arrays at all."""
+    windows = [window_of(archive, start, model) for start in block.days]
+    first = min(window.start for window in windows)
+    days = archive.load(slice(first, block.days.stop), block.tile)
+    inner = archive.in_frame(slice(None), block.tile.y.inner, block.tile.x.inner)
+    results: dict[str, Values] = {}
+    for row, window in enumerate(windows):
+        if np.isnan(days.u[window.stop - 1 - first][inner]).all():
+            continue
+        forecast = forecast_currents(days.frames(slice(window.start - first, window.stop - first)), model, steps)
+        for name, values in forecast.components.items():
+            own = values[:, *inner]
+            if name not in results:
+                results[name] = np.full((len(windows), *own.shape), np.nan, np.float32)
+            results[name][row] = own
+    return results
+
+
+def _whereabouts(archive: Archive, block: Block) -> str:
+    extent = "".join(
+        f", {name} {values.min():g} to {values.max():g}" for name, values in archive.coordinates(block.tile).items()
+    )
+    return f"the block of days up to {describe(archive.days[block.days[-1]])}{extent}"
