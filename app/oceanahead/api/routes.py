@@ -6,7 +6,7 @@ from oceanahead.api.bodies import media_type_of, read_body
 from oceanahead.api.query import Query, respond
 from oceanahead.api.schema import CURRENTS, Schema, operation
 from oceanahead.api.service import service_of
-from oceanahead.errors import NotFound
+from oceanahead.api.site_forecasts import latest_currents
 from oceanahead.formats.routes.json import read_request
 from oceanahead.formats.writing import JSON, ROUTE_FORMATS
 from oceanahead.mission import Mission
@@ -38,11 +38,6 @@ async def plan_route(request: Request) -> Response:
     service = service_of(request)
     media_type_of(request, JSON)
     body = await read_body(request)
-
-    def work() -> bytes:
-        mission, currents = read_request(body)
-        if isinstance(currents, str):
-            raise NotFound("unknown_site", "There is no such site.")
-        return chosen.write(chart_route(currents, mission), mission)
-
-    return respond(await service.off_loop(work), chosen)
+    mission, currents = await service.off_loop(lambda: read_request(body))
+    field = await latest_currents(request, currents) if isinstance(currents, str) else currents
+    return respond(await service.off_loop(lambda: chosen.write(chart_route(field, mission), mission)), chosen)

@@ -24,7 +24,7 @@ def make_axis(nodes: Coordinates) -> Axis:
 def cell_edges(nodes: Coordinates) -> Coordinates:
     """Each node's cell reaches halfway to its neighbours, and as far beyond the ends."""
     extended = np.concatenate([[2 * nodes[0] - nodes[1]], nodes, [2 * nodes[-1] - nodes[-2]]])
-    return (extended[1:] + extended[:-1]) / 2
+    return np.asarray((extended[1:] + extended[:-1]) / 2)
 
 
 @inner

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 import shapely
-from scipy import ndimage
 
 from oceanahead.errors import InvalidInput
 from oceanahead.mission import LEAST_CLEARANCE, Mission
@@ -18,7 +17,7 @@ from oceanahead.routing.axis import cell_edges, make_axis
 from oceanahead.routing.frames import Frames
 from oceanahead.routing.glider import Glider
 from oceanahead.routing.sea import Sea
-from oceanahead.routing.search import Terrain
+from oceanahead.routing.terrain import Terrain, survey
 
 HIGHEST_LATITUDE = 88.0
 _USUAL_CLEARANCE = 1000.0
@@ -50,7 +49,7 @@ def make_chart(frames: Frames, mission: Mission, keep_out: tuple[Area, ...]) -> 
     stops = _place_stops(mission, bounds)
 
     missing = np.zeros((1, len(lat), len(lon)), bool) if field.missing is None else field.missing
-    wet, land = (mask[np.ix_(rows, columns)] for mask in (~missing.any(axis=0), missing.all(axis=0)))
+    wet, land = np.stack([~missing.any(axis=0), missing.all(axis=0)])[:, rows][:, :, columns]
     shapes, elsewhere = walls.on_grid(keep_out, bounds)
     coasts = walls.coasts(wet, lat, lon)
     fences = walls.fences(shapes, min(np.median(np.diff(lat)), np.median(np.diff(lon))))
@@ -73,7 +72,7 @@ def make_chart(frames: Frames, mission: Mission, keep_out: tuple[Area, ...]) -> 
         make_axis(seconds),
         bounds,
         flow,
-        wet.astype(np.float32),
+        np.ascontiguousarray(wet, np.float32),
         walls.index_walls(np.concatenate([coasts, fences]), lat, lon, float(clearance), stops),
         np.zeros(1, np.int64),
     )
@@ -89,7 +88,10 @@ def make_chart(frames: Frames, mission: Mission, keep_out: tuple[Area, ...]) -> 
             "GeoJSON gives longitude first, then latitude."
         )
     glider = Glider(mission.speed, float(clearance), max(step, sum(stages) / 20_000), 1.0)
-    return Chart(sea, _survey(flow, seconds, cell, mission.speed), glider, stops, spread, tuple(notes))
+    fenced = np.zeros(wet.shape, bool)
+    fenced.flat[walls.cells_of(fences, lat, lon)] = True
+    terrain = survey(flow, seconds, wet, fenced, cell, mission.speed, max(stages))
+    return Chart(sea, terrain, glider, stops, spread, tuple(notes))
 
 
 def _columns(lon: Coordinates, mission: Mission) -> tuple[Indices, Coordinates]:
@@ -169,15 +171,3 @@ def _without_gaps(std: Values) -> Values:
     largest = np.fmax.reduce(std, axis=0)
     largest = np.where(np.isnan(largest), np.nan_to_num(np.fmax.reduce(largest, axis=None)), largest)
     return np.where(np.isnan(std), largest, std)
-
-
-def _survey(flow: Values, seconds: Coordinates, cell: float, speed: float) -> Terrain:
-    peak = np.zeros(flow.shape[1:3], np.float32)
-    for frame in flow:
-        np.maximum(peak, frame[..., 0] ** 2 + frame[..., 1] ** 2, out=peak)
-    gentle = peak < (0.9 * speed) ** 2
-    calm = np.full(peak.shape, np.inf, np.float32)
-    if not gentle.all():
-        calm[:] = (ndimage.distance_transform_cdt(gentle) - 1) * cell
-    last_change = next((k for k in range(len(flow) - 1, 0, -1) if not np.array_equal(flow[k], flow[k - 1])), 0)
-    return Terrain(cell, float(np.sqrt(peak.max())), float(seconds[last_change]) if last_change else 0.0, calm)

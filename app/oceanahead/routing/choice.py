@@ -1,6 +1,5 @@
 """Which searches are run, and which of the plans that they give is flown."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from math import hypot, inf
@@ -15,13 +14,13 @@ from oceanahead.routing.chart import Chart
 from oceanahead.routing.flight import LONGEST_MISSION, Fix, Mark, Pilot, Plan
 from oceanahead.routing.sea import current
 from oceanahead.routing.search import search
+from oceanahead.routing.terrain import bin_size
 from oceanahead.routing.waypoints import refine, select, shorten
 
 # About a second each, on one core.
 _SEARCH_WORK, _WAYPOINT_WORK = 400_000_000, 200_000_000
-_BINS_IN_STAGE, _MOST_BINS_IN_STAGE = 30, 80
 _WAITS = (1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
-_FAR_SLOWER = 1.25
+_FAR_SLOWER, _WORTH_WAITING = 1.25, 1.05
 
 
 class Attempt(NamedTuple):
@@ -56,39 +55,44 @@ class Chooser:
         return pilot.fly(self._stops, [Fix(*self._stops[0].place, 0.0)])
 
     def quickest(self) -> Plan:
-        direct = self.direct(1.0)
-        found = [self._refined(direct)] if direct else []
+        found = [direct] if (direct := self.direct(1.0)) else []
         for attempt in _ATTEMPTS:
             found += self._plans(attempt, _FAR_SLOWER * self._least_cost(found))
-            if self._least_cost(found) < _FAR_SLOWER * self._soonest:
+            if not self._may_do_better(found):
                 break
-        if self._least_cost(found) > _FAR_SLOWER * self._soonest:
+        if self._may_do_better(found) and self._soonest < inf:
             for wait in self._waits():
-                if 1.05 * wait < (to_beat := self._least_cost(found) / 1.02):
-                    plans = self._plans(_ATTEMPTS[0]._replace(wait=wait), to_beat)
+                if wait < (to_beat := self._least_cost(found) / _WORTH_WAITING):
+                    plans = self._plans(_ATTEMPTS[0]._replace(wait=wait), _FAR_SLOWER * to_beat)
                     found += [plan for plan in plans if plan.cost < to_beat]
         if self._least_cost(found) == inf:
             raise self._refusal(found)
-        return min((plan for plan in found if len(plan.marks) <= self._most), key=lambda plan: plan.cost)
+        self._pilot.allow(_WAYPOINT_WORK)
+        best = min((plan for plan in found if len(plan.marks) <= self._most), key=lambda plan: plan.cost)
+        return refine(self._pilot, best, self._most)
 
     def _least_cost(self, plans: list[Plan]) -> float:
         return min((plan.cost for plan in plans if len(plan.marks) <= self._most), default=inf)
 
-    def _refined(self, plan: Plan) -> Plan:
-        self._pilot.allow(_WAYPOINT_WORK)
-        return refine(self._pilot, plan, self._most) if len(plan.marks) <= self._most else plan
+    def _may_do_better(self, plans: list[Plan]) -> bool:
+        """If there is no plan yet, or the waypoints seem to miss the timing that the search found."""
+        cost = self._least_cost(plans)
+        timing_matters = self._chart.terrain.steady_after > (_FAR_SLOWER - 1) * self._soonest
+        return cost == inf or (timing_matters and cost > _FAR_SLOWER * self._soonest)
 
-    def _plans(self, attempt: Attempt, deadline: float) -> Iterator[Plan]:
+    def _plans(self, attempt: Attempt, deadline: float) -> list[Plan]:
         path = self._path(self._chart, attempt, deadline)
         if path is None:
-            return
+            return []
         self._soonest = min(self._soonest, path.times[-1])
+        plans = []
         for punctual in (False, True):
             self._pilot.allow(_WAYPOINT_WORK)
             if plan := select(self._pilot, *path, self._most, punctual):
-                yield (plan := self._refined(shorten(self._pilot, plan, self._most)))
-                if len(plan.marks) <= self._most and plan.cost < _FAR_SLOWER * path.times[-1]:
-                    return
+                plans.append(shorten(self._pilot, plan, self._most))
+            if not self._may_do_better(plans):
+                break
+        return plans
 
     def _path(self, chart: Chart, attempt: Attempt, deadline: float) -> _Path | None:
         glider = chart.glider._replace(speed=attempt.effort * chart.glider.speed)
@@ -97,8 +101,7 @@ class Chooser:
         self._pilot.allow(allowed)
         for stage, (start, goal) in enumerate(pairwise(self._stops)):
             self._stages_flown = max(self._stages_flown, stage)
-            length = toward(*start.place, *goal.place)[0]
-            size = max(length / _MOST_BINS_IN_STAGE, min(length / _BINS_IN_STAGE, 2 * chart.terrain.cell))
+            size = bin_size(toward(*start.place, *goal.place)[0], chart.terrain.cell)
             rows = search(
                 chart.sea,
                 chart.terrain,
@@ -129,13 +132,19 @@ class Chooser:
 
     def _refusal(self, too_long: list[Plan]) -> InvalidInput:
         if too_long:
-            return too_few_waypoints(self._most, min(len(plan.marks) for plan in too_long))
+            needed = min(len(plan.marks) for plan in too_long)
+            way_out = " Plan it in parts." if needed > MOST_WAYPOINTS else ""
+            return InvalidInput(
+                "too_few_waypoints",
+                f"A safe route needs {needed} waypoints, counting the start and the goal, "
+                f"and max_waypoints is {self._most}.{way_out}",
+            )
         stage = self._stages_flown
         way = f"from {self._mission.name_of(stage)} to {self._mission.name_of(stage + 1)}"
         if self._soonest < inf:
             cause = (
-                f"A glider steered all the way could arrive, but no list of up to {MOST_WAYPOINTS} waypoints was "
-                "found that it can follow: the currents set it off the legs."
+                "A glider steered all the way might arrive, but no waypoints were found that it can follow: "
+                "the currents would set it off the legs."
             )
         elif self._gave_up:
             cause = f"No way {way} was found within the limit of work. Add a stop, or send a smaller area."
@@ -159,10 +168,3 @@ class Chooser:
         )
         self._search_work = _SEARCH_WORK
         return self._path(still, Attempt(1.0), inf) is not None or self._stages_flown > stage
-
-
-def too_few_waypoints(most: int, needed: int) -> InvalidInput:
-    return InvalidInput(
-        "too_few_waypoints",
-        f"A safe route needs {needed} waypoints, counting the start and the goal, and max_waypoints is {most}.",
-    )

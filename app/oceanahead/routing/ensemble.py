@@ -36,7 +36,9 @@ def arrivals(pilot: Pilot, spread: Values, plan: Plan, seed: int, draws: int = D
     used = 0
     for t, y, x in (NOISE_SIZE * np.random.default_rng(seed).random((draws, 3))).tolist():
         pilot.allow(_WORK)
-        times.append(pilot.arrival(plan, LATE * plan.duration, Draw(spread, _noise(), (t, y, x), scale)))
+        times.append(
+            pilot.arrival(plan.marks, plan.fixes[0], LATE * plan.duration, Draw(spread, _noise(), (t, y, x), scale))
+        )
         used += _WORK - int(pilot.sea.work[0])
         if used > _WORK and len(times) >= FEWEST_DRAWS:
             break

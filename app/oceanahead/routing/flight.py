@@ -88,10 +88,10 @@ class Pilot:
             return None
         return Plan(tuple(marks), tuple(fixes), self.cost(fixes[-1]))
 
-    def arrival(self, plan: Plan, deadline: float, draw: Draw = NO_ERROR) -> float:
-        """When the plan's waypoints bring the glider to the goal in this sea; infinite if they do not."""
-        fix = plan.fixes[0]
-        for mark in plan.marks[1:]:
+    def arrival(self, marks: Sequence[Mark], start: Fix, deadline: float, draw: Draw = NO_ERROR) -> float:
+        """When `marks` bring the glider to the goal in this sea; infinite if they do not."""
+        fix = start
+        for mark in marks[1:]:
             fix = self.leg(fix, mark.place, deadline, draw)
             if fix.time > deadline:
                 return inf

@@ -1,6 +1,6 @@
 """The frames of a field that a mission flies through, on the mission's own clock."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def frames_for(field: CurrentField, mission: Mission) -> Frames:
     field = _with_data(field.in_time_order())
     assert field.time is not None
     days = start_of_day(field.time)
-    daily = frame_interval(field.time) >= DAY and (days[1:] > days[:-1]).all()
+    daily = frame_interval(field.time, field.frame_span) >= DAY and (days[1:] > days[:-1]).all()
     centres = days + 12 * HOUR if daily else field.time
     first, end = (days[0], days[-1] + DAY) if daily else (field.time[0], field.time[-1])
     depart = first if mission.depart is None else np.datetime64(mission.depart, "s")
@@ -47,12 +47,8 @@ def frames_for(field: CurrentField, mission: Mission) -> Frames:
     gaps = np.diff(centres[used])
     if len(gaps) and gaps.max() > 1.5 * (DAY if daily else np.median(gaps)):
         notes.append(f"Frames are up to {gaps.max() / HOUR:g} h apart; the current is taken as linear between them.")
-    ahead = CurrentField(
-        time=centres[used],
-        notes=(*field.notes, *notes),
-        **field.coordinates,
-        **{name: values[used] for name, values in field.components.items()},
-    )
+    ahead = replace(field, time=centres, notes=(*field.notes, *notes))
+    ahead = ahead.frames(used) if used.start else ahead
     return Frames(depth_average(ahead, mission.dive_depth), depart, (centres[used] - depart) / SECOND, end)
 
 

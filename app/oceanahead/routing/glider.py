@@ -15,7 +15,8 @@ _STALLED = 0.005
 _STEPS_IN_FRAME = 4
 _SHORTEST_STEP = 60.0
 
-NO_ERROR = Draw(*np.empty((2, 0, 0, 0, 2), np.float32), (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
+_NOTHING = np.empty((0, 0, 0, 2), np.float32)
+NO_ERROR = Draw(_NOTHING, _NOTHING, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
 NO_TRACK = np.empty((0, 4))
 
 

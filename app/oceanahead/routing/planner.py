@@ -1,6 +1,6 @@
 """A mission and a field of currents, to a route."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import pairwise
 
 import numpy as np
@@ -35,7 +35,7 @@ def plan(field: CurrentField, mission: Mission) -> ChartedRoute:
 
 
 def _describe(frames: Frames, chart: Chart, plan: Plan, direct: Plan | None) -> Route:
-    depart: datetime = frames.depart.item().replace(tzinfo=UTC)
+    depart = datetime.fromisoformat(f"{frames.depart}Z")
 
     def at(seconds: float) -> datetime:
         return depart + timedelta(seconds=round(seconds))

@@ -13,29 +13,19 @@ from typing import NamedTuple
 import numpy as np
 
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
-from oceanahead.ocean.types import Coordinates, Indices, Values
+from oceanahead.ocean.types import Coordinates, Indices
 from oceanahead.routing.axis import nearest
 from oceanahead.routing.compiled import compiled, inner, toward
 from oceanahead.routing.containers import pop, push, seat
 from oceanahead.routing.glider import NO_ERROR, NO_TRACK, Glider, fly_leg, longest_step, moved
-from oceanahead.routing.sea import Draw, Sea, blocked, current, leg_is_clear, room_at
+from oceanahead.routing.sea import Draw, Sea, blocked, current, leg_is_clear
+from oceanahead.routing.terrain import Terrain
 
 MOST_NODES = 2**19
 _HEADINGS = 12
 _RING = np.array([(sin(turn), cos(turn)) for turn in np.arange(4 * _HEADINGS) * pi / (2 * _HEADINGS)])
 _BINS_IN_MOVE = 2.0
 _LAT, _LON, _TIME, _EAST, _NORTH, _OPEN = range(6)
-
-
-class Terrain(NamedTuple):
-    """What the search knows of the field as a whole."""
-
-    cell: float
-    """Metres across the narrower side of a cell."""
-    fastest: float
-    steady_after: float
-    calm: Values
-    """(y, x): metres to the nearest current that can beat the glider."""
 
 
 class _Tree(NamedTuple):
@@ -75,11 +65,12 @@ def search(
 
 
 @inner
-def _bin_size(sea: Sea, cell: float, usual: float, lat: float, lon: float, squeeze: float) -> float:
-    """Smaller near walls, so that a channel one cell wide is found."""
-    room = room_at(sea, lat, lon) * METRES_PER_DEGREE * squeeze
-    size = usual
-    while size > room and (size > cell / 2 or size == usual):
+def _local_size(sea: Sea, terrain: Terrain, base: float, usual: float, row: int, column: int) -> float:
+    """Bins are at their base size near walls, and smaller near narrows, so that any channel is found."""
+    room, size = sea.walls.room[row, column] * METRES_PER_DEGREE / 2, usual
+    while size > max(base, room):
+        size /= 2
+    while size > terrain.wide[row, column] and (size > terrain.cell / 2 or size == base):
         size /= 2
     return size
 
@@ -118,9 +109,9 @@ def _spread(
     nodes, parents, bins, queue = tree
     speed = glider.speed
     nodes[0, _LAT], nodes[0, _LON], nodes[0, _TIME] = start
-    nodes[0, _OPEN], parents[0] = 1.0, -1
+    nodes[0, _EAST], nodes[0, _NORTH], nodes[0, _OPEN], parents[0] = 0.0, 0.0, 1.0, -1
     queue[0, 0], queue[0, 1] = start[2], 0
-    count = waiting = np.intp(1)
+    count = waiting = int(np.intp(1))  # A literal would make Numba compile the heap twice.
     best, arrival = -1, deadline
     trip, _, _ = toward(start[0], start[1], goal[0], goal[1])
     bin_squeeze = cos(radians((start[0] + goal[0]) / 2))
@@ -141,7 +132,8 @@ def _spread(
         while speed * (time - start[2]) * bin_size > 2 * trip * usual:
             usual *= 2
         squeeze = cos(radians(lat))
-        span = _BINS_IN_MOVE * _bin_size(sea, terrain.cell, usual, lat, lon, squeeze) / speed
+        own_size = _local_size(sea, terrain, bin_size, usual, nearest(sea.lat, lat), nearest(sea.lon, lon))
+        span = _BINS_IN_MOVE * own_size / speed
         flow = current(sea, lat, lon, time)
         move = (speed + sqrt(flow[0] ** 2 + flow[1] ** 2)) * span
         if left < 1.5 * move and leg_is_clear(sea, lat, lon, goal[0], goal[1], 1.0):
@@ -154,13 +146,15 @@ def _spread(
         later = time + span
         for heading in range(index % 4, len(_RING), 4):
             east, north = _RING[heading, 0], _RING[heading, 1]
+            # In open water the quickest way never turns back on itself.
+            if east * node[_EAST] + north * node[_NORTH] < 0.1 and index and own_size == usual:
+                continue
             to_lat, to_lon, u, v = _drift(sea, node, flow, (speed * east, speed * north), span, steps)
             if not to_lat < inf:
                 continue
-            size = _bin_size(sea, terrain.cell, usual, to_lat, to_lon, squeeze)
-            slot = 0
-            calm = terrain.calm[nearest(sea.lat, to_lat), nearest(sea.lon, to_lon)]
-            if later < terrain.steady_after and calm < 2 * _BINS_IN_MOVE * usual:
+            y, x = nearest(sea.lat, to_lat), nearest(sea.lon, to_lon)
+            size, slot = _local_size(sea, terrain, bin_size, usual, y, x), 0
+            if later < terrain.steady_after and terrain.calm[y, x] < 2 * _BINS_IN_MOVE * usual:
                 slot = 1 + int((later - start[2]) * speed / (_BINS_IN_MOVE * size) + 0.01)
             row = floor((to_lat - start[0]) * METRES_PER_DEGREE / size)
             column = floor((to_lon - start[1]) * METRES_PER_DEGREE * bin_squeeze / size)

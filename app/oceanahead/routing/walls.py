@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 from scipy import ndimage
+from shapely.affinity import translate
 
 from oceanahead.errors import InvalidInput
 from oceanahead.mission import LEAST_CLEARANCE
 from oceanahead.ocean.areas import Area
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
-from oceanahead.ocean.types import Coordinates, Mask
+from oceanahead.ocean.types import Coordinates, Indices, Mask
 from oceanahead.routing.axis import cell_edges
 from oceanahead.routing.sea import Walls
 
@@ -37,9 +38,7 @@ def on_grid(areas: Sequence[Area], bounds: tuple[float, float, float, float]) ->
         # An outline that crosses itself keeps all that it goes round, and a flat one stays as a line.
         whole = shapely.make_valid(drawn, method="structure")
         turns = range(int(np.ceil((west - drawn.bounds[2]) / 360)), int((east - drawn.bounds[0]) // 360) + 1)
-        copies = [
-            shapely.transform(whole, lambda points, turn=turn: points + np.array([360 * turn, 0])) for turn in turns
-        ]
+        copies = [translate(whole, 360 * turn) for turn in turns]
         near = [part for part in shapely.intersection(copies, window) if not part.is_empty] if copies else []
         parts += near
         elsewhere += not near
@@ -55,7 +54,7 @@ def fences(shapes: Sequence[shapely.Geometry], longest: float) -> Coordinates:
     parts = shapely.get_parts(shapely.get_parts(shapes))
     lines = np.concatenate([shapely.get_rings(parts), parts[shapely.get_dimensions(parts) == 1]])
     points, line = shapely.get_coordinates(shapely.segmentize(lines, longest), return_index=True)
-    return np.hstack([points[:-1, ::-1], points[1:, ::-1]])[line[1:] == line[:-1]]
+    return np.hstack([points[:-1, ::-1], points[1:, ::-1]]).compress(line[1:] == line[:-1], axis=0)
 
 
 def distances(pieces: Coordinates, lat: float, lon: float) -> Coordinates:
@@ -64,6 +63,13 @@ def distances(pieces: Coordinates, lat: float, lon: float) -> Coordinates:
     offset, along = (np.array([lat, lon]) - pieces[:, :2]) * scale, (pieces[:, 2:4] - pieces[:, :2]) * scale
     share = np.clip((offset * along).sum(axis=1) / ((along**2).sum(axis=1) + 1e-30), 0, 1)
     return np.asarray(np.linalg.norm(offset - share[:, None] * along, axis=1))
+
+
+def cells_of(pieces: Coordinates, lat: Coordinates, lon: Coordinates) -> Indices:
+    """The cell of each piece's middle, counted in row order."""
+    middles = (pieces[:, :2] + pieces[:, 2:]) / 2
+    rows = np.searchsorted(cell_edges(lat)[1:-1], middles[:, 0])
+    return rows * len(lon) + np.searchsorted(cell_edges(lon)[1:-1], middles[:, 1])
 
 
 def index_walls(
@@ -76,12 +82,10 @@ def index_walls(
         keep[nearby] = np.minimum(keep[nearby], 0.9 * distances(pieces[nearby], *waypoint))
     keep = np.maximum(keep, 0.9 * LEAST_CLEARANCE)
 
-    middles = (pieces[:, :2] + pieces[:, 2:]) / 2
-    rows, columns = (np.searchsorted(cell_edges(axis)[1:-1], middles[:, k]) for k, axis in enumerate((lat, lon)))
-    cells = rows * len(lon) + columns
+    cells = cells_of(pieces, lat, lon)
     counts = np.bincount(cells, minlength=len(lat) * len(lon))
     narrowest = np.cos(np.radians(min(89.0, np.abs(cell_edges(lat)).max())))
-    reach = np.abs(pieces[:, :2] - middles).max(initial=0) + clearance / (METRES_PER_DEGREE * narrowest)
+    reach = np.abs(pieces[:, :2] - pieces[:, 2:]).max(initial=0) / 2 + clearance / (METRES_PER_DEGREE * narrowest)
     room = np.full((len(lat), len(lon)), np.inf, np.float32)
     if len(pieces):
         steps = ndimage.distance_transform_cdt(counts.reshape(room.shape) == 0)

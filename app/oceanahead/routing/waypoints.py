@@ -1,17 +1,21 @@
 """From the search's long path to a few waypoints, judged only by flying them."""
 
+from cmath import phase, rect
 from collections.abc import Iterator, Sequence
-from math import cos, hypot, inf, radians
+from itertools import pairwise
+from math import cos, inf, radians
 
-from oceanahead.mission import MOST_WAYPOINTS
+from oceanahead.ocean.geodesy import toward, travel
 from oceanahead.routing.flight import LONGEST_MISSION, Fix, Mark, Pilot, Place, Plan
 
 # A waypoint must save this share of the time to be worth its place.
 _WORTHWHILE = 3e-4
 _MOST_ADDED = 12
 _LOOK_AHEAD = sorted({round(1.3**power) for power in range(40)})
-_FIRST_MOVE, _LAST_MOVE = 1 / 6, 1 / 200
-_SWEEPS = 4
+_FIRST_MOVE, _LAST_MOVE = 1 / 6, 1 / 150
+_SWEEPS = 5
+# New directions at each sweep get a mark along a wall, or along the edge of what can be held.
+_TURN = 0.6
 
 
 def select(pilot: Pilot, path: Sequence[Mark], times: Sequence[float], most: int, punctual: bool) -> Plan | None:
@@ -22,9 +26,9 @@ def select(pilot: Pilot, path: Sequence[Mark], times: Sequence[float], most: int
     """
     deadline = min(LONGEST_MISSION, 2 * times[-1] + 86400)
     scores = [inf] * len(path)
-    ways = {0: ((0,), (Fix(*path[0].place, times[0]),))}
+    ways: dict[int, tuple[tuple[int, ...], tuple[Fix, ...]]] = {0: ((0,), (Fix(*path[0].place, times[0]),))}
     best = None
-    for count in range(2, MOST_WAYPOINTS + 1):
+    for count in range(2, len(path) + 1):
         if not ways or pilot.spent or (best and count > most):
             break
         ways, earlier = {}, ways
@@ -83,46 +87,70 @@ def _corner(a: Place, b: Place, c: Place, d: Place) -> Place | None:
 
 
 def refine(pilot: Pilot, plan: Plan, most: int) -> Plan:
-    """Use the spare waypoints, move each to where the flight is quickest, and drop those that gain nothing."""
-    for _ in range(min(most - len(plan.marks), _MOST_ADDED)):
-        plan = _split_longest(pilot, plan)
-    move = _FIRST_MOVE
-    while move > _LAST_MOVE:
+    """Move each waypoint to where the flight is quickest, with spare ones added and idle ones dropped."""
+    spare = min(most, len(plan.marks) + _MOST_ADDED)
+    move, turn = _FIRST_MOVE, 0.0
+    while move > _LAST_MOVE and not pilot.spent:
         for _ in range(_SWEEPS):
-            before = plan.cost
+            cost = plan.cost
+            before = plan = _with_more(pilot, plan, spare, move)
             for index, mark in enumerate(plan.marks):
-                if not mark.fixed and not pilot.spent:
-                    plan = _nudge(pilot, plan, index, move)
-            if plan.cost > before * (1 - _WORTHWHILE):
+                if not mark.fixed:
+                    plan = _nudge(pilot, plan, index, move, turn)
+            plan = _carry_on(pilot, before, plan)
+            turn += _TURN
+            if plan.cost > cost * (1 - _WORTHWHILE):
                 break
+        plan = _without_idle(pilot, plan)
         move /= 2
-    for index in reversed(range(len(plan.marks))):
-        if not plan.marks[index].fixed:
-            without = plan.marks[:index] + plan.marks[index + 1 :]
-            plan = pilot.fly(without, plan.fixes[:index], plan.cost * (1 + _WORTHWHILE)) or plan
     return plan
 
 
-def _split_longest(pilot: Pilot, plan: Plan) -> Plan:
-    index = max(range(1, len(plan.marks)), key=lambda k: plan.fixes[k].time - plan.fixes[k - 1].time)
-    (lat, lon), (to_lat, to_lon) = plan.marks[index - 1].place, plan.marks[index].place
-    marks = (*plan.marks[:index], Mark(((lat + to_lat) / 2, (lon + to_lon) / 2)), *plan.marks[index:])
-    return pilot.fly(marks, plan.fixes[:index], 1.02 * plan.cost) or plan
+def _with_more(pilot: Pilot, plan: Plan, most: int, move: float) -> Plan:
+    """With the one more mark that gains most, a little to the side of the middle of a leg."""
+    best = plan
+    for index in range(1, len(plan.marks) if len(plan.marks) < most else 0):
+        start = plan.marks[index - 1].place
+        length, east, north = toward(*start, *plan.marks[index].place)
+        middle = travel(*start, east, north, length / 2)
+        for side in (1, -1):
+            mark = Mark(travel(*middle, side * north, -side * east, move * length))
+            marks = (*plan.marks[:index], mark, *plan.marks[index:])
+            best = pilot.fly(marks, plan.fixes[:index], min(best.cost, plan.cost * (1 - _WORTHWHILE / 3))) or best
+    return best
 
 
-def _nudge(pilot: Pilot, plan: Plan, index: int, move: float) -> Plan:
-    """Try one mark to either side of the line between its neighbours, then along it."""
+def _without_idle(pilot: Pilot, plan: Plan) -> Plan:
+    for index in reversed(range(len(plan.marks))):
+        if not plan.marks[index].fixed:
+            without = plan.marks[:index] + plan.marks[index + 1 :]
+            plan = pilot.fly(without, plan.fixes[:index], plan.cost * (1 + _WORTHWHILE / 2)) or plan
+    return plan
+
+
+def _nudge(pilot: Pilot, plan: Plan, index: int, move: float, turn: float) -> Plan:
+    """Try one mark a little way off, in directions `turn` radians from across and along the route."""
     before, (lat, lon), after = (mark.place for mark in plan.marks[index - 1 : index + 2])
     squeeze = cos(radians(lat))
-    north, east = after[0] - before[0], (after[1] - before[1]) * squeeze
-    if hypot(north, east) < 1e-9:
-        north, east = lat - before[0], (lon - before[1]) * squeeze
-    for up, right in ((east, -north), (north, east)):
+    legs = [complex((b[1] - a[1]) * squeeze, b[0] - a[0]) for a, b in pairwise((before, (lat, lon), after))]
+    along = rect(move * (abs(legs[0]) + abs(legs[1])) / 2, phase(sum(legs)) + turn)
+    for direction in (along * 1j, along):
         lat, lon = plan.marks[index].place
-        for step in (move / 2, -move / 2):
-            mark = Mark((lat + step * up, lon + step * right / squeeze))
+        for step in (direction, -direction):
+            mark = Mark((lat + step.imag, lon + step.real / squeeze))
             marks = (*plan.marks[:index], mark, *plan.marks[index + 1 :])
             if better := pilot.fly(marks, plan.fixes[:index], plan.cost):
                 plan = better
                 break
+    return plan
+
+
+def _carry_on(pilot: Pilot, before: Plan, plan: Plan) -> Plan:
+    """Move all marks on as they have just moved, for as long as that gains."""
+    while plan is not before:
+        marks = [
+            Mark((2 * new.place[0] - old.place[0], 2 * new.place[1] - old.place[1]), new.fixed)
+            for old, new in zip(before.marks, plan.marks, strict=True)
+        ]
+        before, plan = plan, pilot.fly(marks, plan.fixes[:1], plan.cost) or plan
     return plan

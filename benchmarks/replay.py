@@ -1,0 +1,167 @@
+"""Seeded missions, planned from what was known at departure and flown through what really happened.
+
+`python -m benchmarks.replay DATA`, where DATA holds `currents/agulhas.nc` and `currents/west-med.nc`.
+"""
+
+import argparse
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
+from math import cos, inf, nan, pi, sin
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import label
+
+from benchmarks.frozen_astar import FrozenAStar, Place
+from oceanahead.errors import InvalidInput
+from oceanahead.forecast.current import forecast_currents
+from oceanahead.library import local_model
+from oceanahead.mission import Mission
+from oceanahead.observations import currents_in
+from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.geodesy import travel
+from oceanahead.ocean.route import Route
+from oceanahead.options import MOST_CURRENT_STEPS, ReadOptions
+from oceanahead.routing.chart import make_chart
+from oceanahead.routing.flight import Fix, Mark, Pilot
+from oceanahead.routing.frames import frames_for
+from oceanahead.routing.planner import plan
+
+SERIES = ("agulhas", "west-med")
+SPEED = 0.3
+DAYS_ALLOWED = 15
+HELD_OUT_FROM = 0.7
+DIRECT, FROZEN, FORECAST = "Direct track", "Frozen A*", "Planner on the default forecast"
+
+
+class Outcome(NamedTuple):
+    hours: float
+    """Infinite if the glider does not arrive, and NaN if the planner refuses the mission."""
+    route: Route | None = None
+
+
+class Departure:
+    """What is known at the start of one day, and what follows."""
+
+    def __init__(self, series: CurrentField, day: int) -> None:
+        self._known = series.frames(slice(0, day))
+        self.truth = series.frames(slice(day - 1, day + DAYS_ALLOWED + 1))
+        assert series.time is not None
+        self.time = series.time[day]
+
+    @cached_property
+    def persistence(self) -> CurrentField:
+        return forecast_currents(self._known, local_model("current", "persistence"), MOST_CURRENT_STEPS)
+
+    @cached_property
+    def forecast(self) -> CurrentField:
+        return forecast_currents(self._known, local_model("current", None), MOST_CURRENT_STEPS)
+
+    @cached_property
+    def frozen(self) -> FrozenAStar:
+        known = self._known
+        assert known.lat is not None
+        assert known.lon is not None
+        return FrozenAStar(known.u[-1], known.v[-1], known.lat, known.lon, SPEED)
+
+
+def missions(series: CurrentField, count: int, days: range) -> Iterator[tuple[int, tuple[Place, Place]]]:
+    """A day and two places joined by water, 3 to 10 days apart in still water. Hopeless ones are kept."""
+    assert series.lat is not None
+    assert series.lon is not None
+    lat, lon, random = series.lat, series.lon, np.random.default_rng(0)
+    basin, _ = label(np.isfinite(series.u).all(axis=0))
+    while count:
+        y, x = random.integers(len(lat)), random.integers(len(lon))
+        start, bearing = (float(lat[y]), float(lon[x])), random.uniform(0, 2 * pi)
+        to_lat, to_lon = travel(*start, sin(bearing), cos(bearing), random.uniform(3, 10) * 86400 * SPEED)
+        to_y, to_x = np.abs(lat - to_lat).argmin(), np.abs(lon - to_lon).argmin()
+        inside = lat.min() < to_lat < lat.max() and lon.min() < to_lon < lon.max()
+        if inside and basin[y, x] and basin[y, x] == basin[to_y, to_x]:
+            yield int(random.choice(days)), (start, (float(lat[to_y]), float(lon[to_x])))
+            count -= 1
+
+
+def replay(departure: Departure, ends: tuple[Place, Place]) -> dict[str, Outcome]:
+    mission = Mission.model_validate({"waypoints": ends, "speed": SPEED, "depart": departure.time})
+    chart = make_chart(frames_for(departure.truth, mission), mission, ())
+    pilot = Pilot(chart.sea, chart.glider._replace(berth=0.0))
+
+    def fly(places: list[Place], wait_hours: float = 0.0) -> float:
+        pilot.allow(10**9)
+        start = Fix(*places[0], 3600 * wait_hours)
+        return pilot.arrival([Mark(place) for place in places], start, DAYS_ALLOWED * 86400.0) / 3600
+
+    def planned_on(field: CurrentField) -> Outcome:
+        try:
+            route = plan(field, mission).route
+        except InvalidInput:
+            return Outcome(nan)
+        return Outcome(fly([(point.lat, point.lon) for point in route.waypoints], route.wait_hours), route)
+
+    return {
+        DIRECT: Outcome(fly(list(ends))),
+        FROZEN: Outcome(fly(departure.frozen.waypoints(*ends))),
+        "Planner on persistence": planned_on(departure.persistence),
+        FORECAST: planned_on(departure.forecast),
+        "Planner with hindsight": planned_on(departure.truth),
+    }
+
+
+def report(name: str, results: list[dict[str, Outcome]]) -> None:
+    hours = {way: np.array([result[way].hours for result in results]) for way in results[0]}
+    by_all = np.isfinite(list(hours.values())).all(axis=0)
+    print(f"\n{name}: {len(results)} missions, of which {by_all.sum()} are finished by all five.\n")
+    print("| Way | Arrive | Refused | Mean hours, where all five arrive | Time against the direct track |")
+    print("|---|---|---|---|---|")
+    for way, times in hours.items():
+        both = np.isfinite(times) & np.isfinite(hours[DIRECT])
+        print(
+            f"| {way} | {np.isfinite(times).mean():.1%} | {np.isnan(times).mean():.1%} | {times[by_all].mean():.1f} "
+            f"| {times[both].sum() / hours[DIRECT][both].sum() - 1:+.1%} on {both.sum()} |"
+        )
+    _report_range([result[FORECAST] for result in results])
+
+
+def _report_range(outcomes: list[Outcome]) -> None:
+    inside, risks = [], []
+    for hours, route in outcomes:
+        if route is None or route.failure_share is None:
+            continue
+        risks.append((route.failure_share, hours == inf))
+        if hours < inf and route.arrival_earliest and route.arrival_latest:
+            early, late = (time - route.waypoints[0].time for time in (route.arrival_earliest, route.arrival_latest))
+            inside.append(early.total_seconds() <= 3600 * hours <= late.total_seconds())
+    if not risks:
+        print("\nThe default forecast has no spread, so there is no range.")
+        return
+    print(f"\nThe true arrival is inside the range in {np.mean(inside):.0%} of {len(inside)} arrivals.\n")
+    print("| `failure_share` | Missions | Do not arrive |\n|---|---|---|")
+    stated, failed = np.array(risks).T
+    for low, high in ((0, 0.1), (0.1, 0.4), (0.4, inf)):
+        if (among := (stated >= low) & (stated < high)).any():
+            print(f"| {low:g} to {min(high, 1):g} | {among.sum()} | {failed[among].mean():.0%} |")
+
+
+def run(series: CurrentField, count: int, tuning: bool) -> list[dict[str, Outcome]]:
+    length = len(series.u)
+    split = int(np.ceil(HELD_OUT_FROM * length))
+    days = range(20, split - DAYS_ALLOWED) if tuning else range(split, length - DAYS_ALLOWED)
+    results = []
+    for day, leaving in groupby(sorted(missions(series, count, days)), lambda mission: mission[0]):
+        departure = Departure(series, day)
+        results += [replay(departure, ends) for _, ends in leaving]
+    return results
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--missions", type=int, default=200, help="for each series")
+    parser.add_argument("--tuning", action="store_true", help="use the first 70%% of each series, not the last 30%%")
+    arguments = parser.parse_args()
+    for name in SERIES:
+        observed = currents_in(arguments.data / "currents" / f"{name}.nc", ReadOptions())
+        report(name, run(observed, arguments.missions, arguments.tuning))

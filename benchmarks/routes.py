@@ -1,0 +1,108 @@
+"""The route planner against closed forms and against a frozen A*: `python -m benchmarks.routes`."""
+
+import time
+import tracemalloc
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from statistics import median
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from benchmarks.frozen_astar import FrozenAStar
+from benchmarks.route_cases import FIRST_DAY, SPEED, all_cases
+from oceanahead.mission import Mission
+from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.times import DAY
+from oceanahead.routing.planner import plan
+
+_SEEDS = range(3)
+_CELLS_IN_DEGREE = 12
+
+
+def eddies(cells: int, seed: int, typical_speed: float) -> CurrentField:
+    """Ten simulated days of drifting eddies, about 200 km across, among islands, at 1/12°."""
+    random = np.random.default_rng(seed)
+    stream = gaussian_filter(random.standard_normal((10, cells, cells), np.float32), (6, 7, 7), mode="reflect")
+    u, v = -np.gradient(stream, axis=1), np.gradient(stream, axis=2)
+    scale = typical_speed / np.sqrt(np.mean(u**2 + v**2))
+    height = gaussian_filter(random.standard_normal((cells, cells)), 6)
+    land = height > np.quantile(height, 0.95)
+    land[: cells // 6, : cells // 6] = land[-cells // 6 :, -cells // 6 :] = False
+    u, v = (np.where(land, np.nan, scale * part).astype(np.float32) for part in (u, v))
+    axis = (np.arange(cells) - cells / 2) / _CELLS_IN_DEGREE
+    return CurrentField(u=u, v=v, time=FIRST_DAY + DAY * np.arange(10), lat=axis + 20, lon=axis - 50)
+
+
+def crossing(field: CurrentField, cells: int) -> Mission:
+    """North-east from near the south-west corner, by `cells` each way."""
+    assert field.lat is not None
+    assert field.lon is not None
+    ends = [(float(field.lat[k]), float(field.lon[k])) for k in (15, 15 + cells)]
+    return Mission(waypoints=tuple(ends), speed=SPEED)
+
+
+def cpu_ms(work: Callable[[], object], repeats: int = 2) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        work()
+        times.append(1000 * (time.process_time() - start))
+    return min(times)
+
+
+def frozen_astar(field: CurrentField, mission: Mission) -> None:
+    assert field.lat is not None
+    assert field.lon is not None
+    FrozenAStar(field.u[0], field.v[0], field.lat, field.lon, SPEED).waypoints(*mission.waypoints)
+
+
+def closed_forms() -> None:
+    print("| Current | Cases | Largest error |\n|---|---|---|")
+    for kind, cases in groupby(all_cases(), lambda case: case.kind):
+        errors = [
+            plan(case.field, Mission(waypoints=tuple(case.waypoints))).route.duration_hours / case.least_hours - 1
+            for case in cases
+        ]
+        print(f"| {kind} | {len(errors)} | {max(errors, key=abs):+.2%} |")
+
+
+def speed() -> None:
+    print("\n| Trip | RMS current, m/s | Frozen A*, ms | Planner, ms | Times faster | With the range, ms |")
+    print("|---|---|---|---|---|---|")
+    for trip, cells in (("250 km", 20), ("Across the grid, 3,400 km", 269)):
+        for typical_speed in (0.1, 0.25):
+            rows = []
+            for seed in _SEEDS:
+                field = eddies(300, seed, typical_speed)
+                mission = crossing(field, cells)
+                std = np.full_like(field.u, typical_speed / 4)
+                uncertain = replace(field, u_std=std, v_std=std)
+                theirs = cpu_ms(partial(frozen_astar, field, mission), 1)
+                ours, ranged = (cpu_ms(partial(plan, each, mission)) for each in (field, uncertain))
+                rows.append((theirs, ours, theirs / ours, ranged))
+            theirs, ours, ratio, ranged = (median(column) for column in zip(*rows, strict=True))
+            least = min(row[2] for row in rows)
+            print(
+                f"| {trip} | {typical_speed} | {theirs:.0f} | {ours:.0f} | {ratio:.0f} (least {least:.0f}) "
+                f"| {ranged:.0f} |"
+            )
+
+
+def memory() -> None:
+    print("\n| Grid | The field, MiB | Planner's peak, MiB |\n|---|---|---|")
+    for cells in (150, 300, 600, 1200):
+        field = eddies(cells, 0, 0.1)
+        tracemalloc.start()
+        plan(field, crossing(field, 119))
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        print(f"| {cells} × {cells} | {2 * field.u.nbytes / 2**20:.0f} | {peak / 2**20:.0f} |")
+
+
+if __name__ == "__main__":
+    closed_forms()
+    speed()
+    memory()
