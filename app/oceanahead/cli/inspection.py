@@ -8,7 +8,7 @@ import numpy as np
 from oceanahead.cli.output import console, show_notes
 from oceanahead.errors import InvalidInput, OceanAheadError
 from oceanahead.forecast.cadence import describe_days
-from oceanahead.forecast.current import forecast_currents
+from oceanahead.forecast.current import checked_window
 from oceanahead.forecast.ssp import forecast_levels
 from oceanahead.inference.manifest import Task
 from oceanahead.inference.model import Model
@@ -22,29 +22,34 @@ from oceanahead.ocean.times import DAY, describe
 from oceanahead.ocean.types import Coordinates, Times
 from oceanahead.options import ReadOptions
 
-_NO_CURRENTS = ("no_currents", "no_header", "unknown_variable")
-_NO_PROFILES = ("no_profiles", "missing_variable")
+_NO_CURRENTS = ("no_currents", "no_header", "missing_field")
+_ONLY_PROFILES = (".cnv", ".asvp", ".svp")
+_OF_CURRENTS = {"u", "v", "u_std", "v_std"}
+_AXES = {"time", "depth", "lat", "lon"}
 
 
 def read_either(files: Sequence[Path], options: ReadOptions, task: str | None) -> CurrentField | Profiles:
-    """Currents if the files hold any, and profiles otherwise. Only profiles take a position."""
-    names_profiles = not (options.variables or {}).keys() <= {"u", "v", "u_std", "v_std", "time", "depth", "lat", "lon"}
-    if task == "ssp" or (task is None and (options.position or names_profiles)):
+    """Currents if the files hold any, and profiles otherwise, unless the options say which is meant."""
+    named = (options.variables or {}).keys() - _AXES
+    if task == "current" or (task is None and named & _OF_CURRENTS):
+        return currents_in(files, options)
+    if task == "ssp" or named or options.position or files[0].suffix.lower() in _ONLY_PROFILES:
         return profiles_in(files, options)
     try:
         return currents_in(files, options)
     except InvalidInput as error:
-        if task == "current":
-            raise
         as_currents = error
     has_currents = as_currents.code not in _NO_CURRENTS
     try:
-        return profiles_in(files, options).noted(*[f"Its currents were not read. {as_currents}"] * has_currents)
+        profiles = profiles_in(files, options)
     except OceanAheadError as as_profiles:
-        has_profiles = as_profiles.code not in _NO_PROFILES
-        if has_currents != has_profiles or as_currents.detail == as_profiles.detail:
-            raise as_currents if has_currents else as_profiles from None
-        raise InvalidInput(as_currents.code, f"As currents: {as_currents} As profiles: {as_profiles}") from None
+        if as_profiles.code == "missing_variable" and not has_currents:
+            either = "If it holds currents, name them with variables=u=NAME,v=NAME."
+            raise InvalidInput(as_profiles.code, f"{as_profiles} {either}") from None
+        # A glider file has currents too, and is mostly wanted for its casts.
+        is_glider = as_currents.code == "moving_platform" and as_profiles.code != "missing_variable"
+        raise as_currents if has_currents and not is_glider else as_profiles from None
+    return profiles.noted(*[f"The currents were not read. {as_currents}"] * has_currents)
 
 
 def report(data: CurrentField | Profiles) -> None:
@@ -75,7 +80,7 @@ def _report_currents(field: CurrentField) -> None:
         console.print(f"Not enough to forecast from: {error}")
         return
     show_notes(days.notes)
-    _verdicts("current", lambda model: forecast_currents(days, model))
+    _verdicts("current", lambda model: checked_window(days, model))
 
 
 def _report_profiles(profiles: Profiles) -> None:

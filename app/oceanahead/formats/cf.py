@@ -106,6 +106,8 @@ def _from_counts(counts: NDArray[np.float64], units: str, calendar: str, stored_
     unit, origin = re.split(" since ", units, maxsplit=1, flags=re.IGNORECASE)
     if unit.lower().startswith("nanosecond"):
         counts, unit = counts / 1e9, "seconds"
+    if re.match(r"\s*0+-", origin) and calendar in _REAL_CALENDARS:
+        calendar = "proleptic_gregorian"  # BOA-Argo counts from a year 0, which the standard calendar lacks.
     first = counts.min()
     with warnings.catch_warnings(action="ignore"):
         start, later = cftime.num2date([first, first + 1], f"{unit} since {origin}", calendar)

@@ -82,7 +82,7 @@ def start_of_window(time: Times, last_days: int, span: np.timedelta64 | None = N
         return time[0]  # type: ignore[no-any-return]
     # If the window's first day is missing, one from before it shows that the window is not short.
     first = max(int(np.searchsorted(days, days[-1] - (last_days - 1) * DAY, "right")) - 1, 0)
-    if len(days) > 1 and first < len(days) - 1:
+    if len(days) > 1:
         # The closest two days show whether the series is daily at all.
         first = min(first, len(days) - 2 - int(np.diff(days)[::-1].argmin()))
     row = starts[first]

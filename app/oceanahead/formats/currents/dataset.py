@@ -29,16 +29,15 @@ def describe(dataset: xr.Dataset, options: ReadOptions) -> StoredCurrents:
     variables = dict(dataset.variables)
     found = velocity.find_components({name: v.attrs for name, v in variables.items()}, options.variables)
     current = variables[next(iter(found.values()))]
+    if not current.ndim and str(dataset.attrs.get("featureType", "")).lower().startswith("trajectory"):
+        raise axes.moving_platform("The current is one dive's mean")
     beside = {n: v for n, v in variables.items() if set(v.dims) <= set(current.dims) and n not in found.values()}
     axis = axes.find_axes(current, beside, options.variables)
     along = [name for name in axis if beside[axis[name]].dims == current.dims]
     is_table = all(part in found and variables[found[part]].dims == current.dims for part in "uv")
     if is_table and current.ndim == 1 and "time" in along and len(along) > 1:
         return describe_field(rows.pivot([_rows(variables, found, axis, options)]), options)
-    stored = StoredCurrents(variables, found, axis, options)
-    if not stored.gridded and str(dataset.attrs.get("featureType", "")).lower().startswith("trajectory"):
-        raise axes.moving_platform("The file describes a trajectory")
-    return stored
+    return StoredCurrents(variables, found, axis, options)
 
 
 def describe_field(field: CurrentField, options: ReadOptions) -> StoredCurrents:

@@ -19,7 +19,7 @@ from oceanahead.ocean.types import Coordinates, Values
 LAND = "#cfc6b8"
 # The dark end of the scale is left off, so that arrows and a route show on the fastest water.
 _SPEEDS = ListedColormap(colormaps["YlGnBu"](np.linspace(0, 0.72, 256))).with_extremes(bad=LAND)
-_ARROWS_ACROSS = 28
+_ARROWS_ACROSS = 32
 _CELLS_ACROSS = 600
 _MOST_POINTS = 20_000
 
@@ -105,17 +105,18 @@ def _draw_points(
 def _draw_arrows(
     axes: Axes, x: Coordinates, y: Coordinates, u: Values, v: Values, fastest: float, across: float
 ) -> None:
-    """Arrows point where the water goes. The fastest is a little longer than the space between them."""
-    inches = 1.6 * 5.5 / max(across, 10)
+    """Arrows point where the water goes. They grow as the root of speed, or a jet would dwarf all others."""
+    inches = 1.5 * 5.5 / max(across, 12)
+    shrink = np.sqrt(np.maximum(np.hypot(u, v), 1e-9) * fastest)
     axes.quiver(
         x,
         y,
-        u,
-        v,
+        u / shrink,
+        v / shrink,
         units="inches",
-        scale=fastest / inches,
+        scale=1 / inches,
         scale_units="inches",
-        width=0.016,
+        width=0.014,
         color="#16222e",
         pivot="middle",
     )
@@ -123,6 +124,7 @@ def _draw_arrows(
 
 def _draw_profile(axes: Axes, field: CurrentField, depth: Coordinates) -> None:
     order = np.argsort(depth)
+    order = order[~np.isnan(field.u[-1, order])]
     for name, label in (("u", "Eastward"), ("v", "Northward")):
         values = field.components[name][-1, order]
         (line,) = axes.plot(values, depth[order], marker="o", label=label)
