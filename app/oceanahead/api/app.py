@@ -11,18 +11,22 @@ from oceanahead.api import predict, routes, site_forecasts, sites, system
 from oceanahead.api.access import Access, describe_keys
 from oceanahead.api.admission import Admission
 from oceanahead.api.docs import add_docs
+from oceanahead.api.metrics import Metrics
 from oceanahead.api.observer import Observer
 from oceanahead.api.problems import handle_errors
 from oceanahead.api.service import Service
 from oceanahead.settings import Settings, load_settings
 
 
+def guarded(app: ASGIApp, settings: Settings, metrics: Metrics) -> ASGIApp:
+    return Observer(Access(Admission(app, settings.buffer_bytes), settings), metrics)
+
+
 class GuardedApp(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
         """Outside FastAPI's own layers, so that even a 500 gets its id and is counted."""
         service: Service = self.state.service
-        admitted = Admission(super().build_middleware_stack(), service.settings.buffer_bytes)
-        return Observer(Access(admitted, service.settings), service.metrics)
+        return guarded(super().build_middleware_stack(), service.settings, service.metrics)
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:

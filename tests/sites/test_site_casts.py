@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+import numpy as np
+
+from tests.sites.support import DEPTHS, answer_of, array, body_of, casts, contents, refusal_of
+
+
+def as_json(*parts):
+    return {
+        "casts": [
+            {"time": str(p.time[0]), "lat": 36 + i / 10, "lon": -40}
+            | {"depth": p.depth.tolist(), "sound_speed": p.sound_speed[0].tolist()}
+            for i, p in enumerate(parts)
+        ]
+    }
+
+
+def test_the_latest_forecast_is_the_one_that_predict_gives(site):
+    profiles = casts(0, 9, 21, 30, 41, 50)
+    for rows in (slice(3, None), slice(3)):
+        site.push(profiles.rows(rows))
+    for options in ({"steps": 2, "bottom_depth": 1500}, {"at": "2024-05-01", "model": "h-lstm", "max_depth": 200}):
+        direct = answer_of(site.http.post("/predict/ssp", params=options, **body_of(profiles)))
+        kept = site.get("/ssp", **options)
+        assert kept["notes"][0].startswith("Stale")
+        assert {**kept, "notes": []} == {**direct, "notes": []}
+
+
+def test_a_cast_sent_again_changes_nothing_and_a_revised_one_replaces_it(site, database_url):
+    site.push(casts(0, 10, 20))
+    before = contents(database_url)
+    assert site.push(casts(10, 20))["unchanged"] == 2
+    assert contents(database_url) == before
+    revised = replace(casts(20), sound_speed=casts(20).sound_speed + 1)
+    assert site.push(revised)["revised"] == 1
+    np.testing.assert_array_equal(array(site.get("/casts", last=1)["casts"][0]["sound_speed"]), revised.sound_speed[0])
+
+
+def test_casts_are_kept_as_measured_whatever_they_are_pushed_with(site):
+    parts = [casts(10 * number, depth=DEPTHS + 3 * number) for number in range(3)]
+    answer_of(site.http.post(f"{site.path}/casts", json=as_json(*parts[:2])))
+    receipt = answer_of(site.http.post(f"{site.path}/casts", json=as_json(*parts)))
+    assert (receipt["added"], receipt["revised"], receipt["unchanged"]) == (1, 0, 2)
+    kept = site.get("/casts")["casts"]
+    assert [cast["depth"] for cast in kept] == [part.depth.tolist() for part in parts]
+    assert [cast["lat"] for cast in kept] == [36, 36.1, 36.2]
+
+
+def test_a_cast_from_another_sea_is_refused(site):
+    site.push(casts(0))
+    assert refusal_of(site.send(replace(casts(10), lat=-36.0))) == (422, "wrong_site")
+    assert site.push(replace(casts(10), lat=37.0))["added"] == 1
+    assert site.get()["ssp"]["cadence_days"] == 10
+
+
+def test_one_cast_is_kept_though_it_gives_no_forecast(site):
+    receipt = site.push(casts(0))
+    assert (receipt["added"], receipt["issued"]) == (1, [])
+    assert site.refusal("/ssp", model="persistence") == (422, "no_cadence")
