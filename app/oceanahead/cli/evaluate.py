@@ -38,13 +38,15 @@ def evaluate(
 ) -> None:
     """Score models on past data, beside persistence."""
     kind = _choose_format(output, format_name, files)
+    from oceanahead.cli.inspection import read_either
     from oceanahead.options import parse_options
-    from oceanahead_training.evaluate.evaluation import EvaluateOptions, evaluate_files
+    from oceanahead_training.evaluate.evaluation import EvaluateOptions, evaluate_series, task_asked
 
     asked = {"model": model, "steps": steps, "skip": skip, "from": start, "most": most, "task": task}
     options = parse_options(EvaluateOptions, reading | asked)
+    series = read_either(files, options, task_asked(options))
     with progress_bar("Forecasts") as advance:
-        evaluation = evaluate_files(files, options, advance)
+        evaluation = evaluate_series(series, files, options, advance)
     if output is not None or kind is None:
         _summarise(evaluation)
     if kind == "json":
@@ -69,7 +71,7 @@ def _summarise(evaluation: "Evaluation") -> None:
 
     console.print(wording.subject(evaluation), "Errors are in m/s.", end="\n\n")
     show_table(wording.HEADINGS, wording.rows(evaluation))
-    console.print()
+    console.print("Ratio: RMSE over persistence's. Cover: truths inside the model's 90% interval.", end="\n\n")
     for verdict in wording.verdicts(evaluation):
         console.print(verdict.text)
     for warning in evaluation.warnings:

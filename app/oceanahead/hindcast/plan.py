@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.current import forecast_currents
+from oceanahead.forecast.current import checked_window
 from oceanahead.forecast.tiles import Tile, spans, tiles
 from oceanahead.hindcast.archive import Archive
 from oceanahead.inference.model import Model
@@ -88,7 +88,7 @@ def _starts(archive: Archive, model: Model, options: HindcastOptions) -> range:
         if model.manifest.place:
             still = np.broadcast_to(np.float32(0), (len(days.u), *archive.frame_shape))
             days = CurrentField(u=still, v=still, time=days.time, **archive.coordinates())  # type: ignore[arg-type]
-        forecast_currents(days, model)
+        checked_window(days, model, options.steps)
 
     def accepted(start: int) -> bool:
         try:

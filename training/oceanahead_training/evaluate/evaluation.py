@@ -1,4 +1,4 @@
-"""What `oceanahead evaluate` does: files and model names in, scores with their caveats out."""
+"""What `oceanahead evaluate` does: a series and model names in, scores with their caveats out."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,6 @@ from oceanahead.errors import InvalidInput
 from oceanahead.inference.manifest import Task
 from oceanahead.inference.model import Model
 from oceanahead.library import local_model
-from oceanahead.observations import currents_in, profiles_in
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import describe, stamps
 from oceanahead.ocean.types import Times
@@ -86,10 +85,26 @@ class Evaluation:
         )
 
 
-def evaluate_files(
-    files: Sequence[Path], options: EvaluateOptions, progress: Callable[[int, int], None] | None = None
+def task_asked(options: EvaluateOptions) -> Task | None:
+    """The task that was named, or the only one that has the models; None where the files must tell."""
+    tasks: list[Task] = [options.task] if options.task else ["current", "ssp"]
+    faults = {}
+    for task in tasks:
+        try:
+            _models(task, options.model)
+        except InvalidInput as error:
+            faults[task] = error.detail
+    if not (fitting := [task for task in tasks if task not in faults]):
+        raise InvalidInput("unknown_model", " ".join(faults.values()))
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def evaluate_series(
+    series: Series, files: Sequence[Path], options: EvaluateOptions, progress: Callable[[int, int], None] | None = None
 ) -> Evaluation:
-    task, series, models = _read(files, options)
+    """`files` are those that `series` was read from."""
+    task: Task = "ssp" if isinstance(series, Profiles) else "current"
+    models = _models(task, options.model)
     steps = options.steps or _DEFAULT_STEPS[task]
     if task == "current" and steps > MOST_CURRENT_STEPS:
         raise InvalidInput("bad_option", f"steps: currents are forecast up to {MOST_CURRENT_STEPS} days ahead.")
@@ -102,25 +117,6 @@ def evaluate_files(
         series, models, steps=steps, first=rows[0], most=options.most, progress=progress, watch=examples.watch
     )
     return Evaluation(files, series, backtests, examples)
-
-
-def _read(files: Sequence[Path], options: EvaluateOptions) -> tuple[Task, Series, list[Model]]:
-    """The task is the one asked for, or else the one that the models and the files both fit."""
-    readers: dict[Task, Callable[..., Series]] = {"current": currents_in, "ssp": profiles_in}
-    unknown: list[InvalidInput] = []
-    unread: list[InvalidInput] = []
-    for task in [options.task] if options.task else readers:
-        try:
-            models = _models(task, options.model)
-        except InvalidInput as error:
-            unknown.append(error)
-            continue
-        try:
-            return task, readers[task](files, options), models
-        except InvalidInput as error:
-            unread.append(error)
-    faults = unread or unknown
-    raise InvalidInput(faults[0].code, " ".join(dict.fromkeys(fault.detail for fault in faults)))
 
 
 def _models(task: Task, names: Sequence[str]) -> list[Model]:

@@ -13,6 +13,7 @@ from oceanahead.ocean.daily import daily_means
 from oceanahead.ocean.profiles import Profiles
 from oceanahead_training.evaluate.cases import LEAST_HISTORY, Case, Series, cases_from
 from oceanahead_training.evaluate.scores import StepScore, Tally
+from oceanahead_training.periods import length
 
 SKIP = 0.7
 # A tally's eleven float64 sums for a value, counted as float32 numbers.
@@ -56,16 +57,16 @@ def compare(
     `as_scored(series)`. `progress` is told (done, of), and `watch` sees each scored case.
     """
     series = as_scored(series)
-    values = series.sound_speed if isinstance(series, Profiles) else series.u
+    values = len(series.depth) if isinstance(series, Profiles) else 2 * series.u[0].size
     check_decoded_size(
-        _NUMBERS_PER_VALUE * (1 if isinstance(series, Profiles) else 2) * values[0].size * steps * len(models),
+        _NUMBERS_PER_VALUE * values * steps * len(models),
         "These scores",
         "Ask for fewer steps, fewer models or a smaller area.",
     )
     tallies: list[dict[int, Tally]] = [{} for _ in models]
     rows: set[int] = set()
     refusal, refused = None, 0
-    chosen = origins(len(values), skip, first, most)
+    chosen = origins(length(series), skip, first, most)
     for done, origin in enumerate(chosen):
         if progress:
             progress(done, len(chosen))
@@ -109,13 +110,13 @@ def as_scored(series: Series) -> Series:
     return daily_means(series if series.u_std is None else replace(series, u_std=None, v_std=None))
 
 
-def origins(length: int, skip: float, first: int | None, most: int) -> list[int]:
-    """For each forecast, the first row that it does not see."""
+def origins(rows: int, skip: float, first: int | None, most: int) -> list[int]:
+    """For each forecast, the first of the `rows` that it does not see."""
     if first is None:
-        first = LEAST_HISTORY + int(skip * max(length - LEAST_HISTORY, 0))
-    if not 0 < first < length:
+        first = LEAST_HISTORY + int(skip * max(rows - LEAST_HISTORY, 0))
+    if not 0 < first < rows:
         raise InvalidInput(
             "nothing_to_score",
-            f"The series has {length} days or profiles, and the first forecast would be for number {first + 1}.",
+            f"The series has {rows} days or profiles, which leaves none to score after the first {first}.",
         )
-    return np.unique(np.linspace(first, length - 1, min(most, length - first)).round()).astype(int).tolist()  # type: ignore[no-any-return]
+    return sorted({round(row) for row in np.linspace(first, rows - 1, min(most, rows - first)).tolist()})

@@ -5,6 +5,7 @@ from math import ceil, nan
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
 from oceanahead.ocean.skill import ErrorSums, error_sums
 from oceanahead_training.evaluate.cases import Case
@@ -101,10 +102,14 @@ def ratio_interval(squared: Sums, step: int) -> tuple[float, float]:
     blocks = sum(np.roll(squared, -shift, axis=0) for shift in range(length))
     starts = np.random.default_rng(0).integers(count, size=(_RESAMPLES, round(count / length)))
     own, persistence = np.asarray(blocks)[starts].sum(axis=1).T
-    if not persistence.all():
+    if not (own.all() and persistence.all()):
         return nan, nan
-    low, high = np.quantile(np.sqrt(own / persistence), [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    return float(low), float(high)
+    # Few blocks understate the spread, so it is read as Student's t and not by its own quantiles.
+    freedom = count / length - 1
+    spread = np.log(own / persistence).std() / 2 * np.sqrt(1 + 1 / freedom)
+    factor = np.exp(stdtrit(freedom, (1 + CONFIDENCE) / 2) * spread)
+    ratio = np.sqrt(np.divide(*squared.sum(axis=0)))
+    return float(ratio / factor), float(ratio * factor)
 
 
 def _correlation(means: Sums) -> Sums:

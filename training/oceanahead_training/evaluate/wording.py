@@ -1,7 +1,7 @@
 """An evaluation in words and rows, the same in the terminal and in the report."""
 
 from collections.abc import Iterator
-from math import isnan, prod
+from math import isnan
 from typing import Literal, NamedTuple
 
 from oceanahead.inference.model import Model
@@ -12,6 +12,7 @@ from oceanahead_training.evaluate.scores import CONFIDENCE, StepScore
 
 HEADINGS = ("Model", "Step", "N", "MAE", "RMSE", "r", f"Ratio ({CONFIDENCE:.0%})", "Cover")
 POINT_HEADINGS = ("Model", "Step", "MAE by point", "RMSE by point", "Pooled r")
+_PLURALS = {"depth": "depths", "lat": "latitudes", "lon": "longitudes", "point": "points"}
 
 
 class Verdict(NamedTuple):
@@ -24,8 +25,8 @@ def subject(evaluation: Evaluation) -> str:
     if isinstance(series, Profiles):
         what = f"Sound speed at {len(series.depth):,} depths from {series.depth[0]:.0f} to {series.depth[-1]:,.0f} m"
     else:
-        sizes = " × ".join(f"{size:,} {dim}" for dim, size in zip(series.dims[1:], series.u.shape[1:], strict=True))
-        what = f"Daily currents on {sizes}" if prod(series.u.shape[1:]) > 1 else "Daily currents at one point"
+        sizes = (f"{size:,} {_PLURALS[dim]}" for dim, size in zip(series.dims[1:], series.u.shape[1:], strict=True))
+        what = f"Daily currents at {' × '.join(sizes) if series.u[0].size > 1 else 'one point'}"
     if time is None:
         return f"{what}, scored on days {rows[0] + 1} to {rows[-1] + 1}."
     return f"{what}, scored from {describe(time[0])} to {describe(time[-1])}."

@@ -157,7 +157,7 @@ def _histogram(entrants: list[Entrant], examples: CurrentExamples) -> Section:
     outside = 0.0
     for _, colour, test in reversed(entrants):
         share = 100 * examples.counts[test.model] / test.first_tally.cells.total().weight
-        outside = max(outside, 100 - share.sum())
+        outside = max(outside, 100 - float(share.sum()))
         for axes in (plain, tails):
             axes.stairs(share, examples.edges, color=colour, lw=1.4, baseline=None)
     plain.set_ylim(bottom=0)
@@ -166,6 +166,7 @@ def _histogram(entrants: list[Entrant], examples: CurrentExamples) -> Section:
     tails.minorticks_off()
     return Section(
         "Error histogram",
-        f"Both components in every cell, for the next day. At most {outside:.2f}% of errors lie off the plots.",
+        "Both components in every cell, for the next day."
+        + f" Up to {outside:.2f}% of errors lie off the plots." * (outside >= 0.01),
         [finish(plain, "All errors"), finish(tails, "The same on a log scale, which shows the tails")],
     )

@@ -21,6 +21,9 @@ TRUTH, BASELINE = "#16202a", "#8b95a1"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _SHALLOW_M = 300
+# For ticks a year, month, day, hour, minute and second apart, and for those that begin the next larger unit.
+_TICKS = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S"]
+_FIRST_TICKS = ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"]
 
 STYLE: dict[Any, Any] = {
     "axes.formatter.useoffset": False,
@@ -86,9 +89,9 @@ def finish(axes: Axes, caption: str, cropped: bool = False) -> Plot:
 
 def show_dates(axes: Axes) -> None:
     """The library's corner label names the last tick's year, which misleads; the section's text has the dates."""
-    locator = AutoDateLocator(minticks=3, maxticks=8)
+    locator = AutoDateLocator(minticks=3, maxticks=7)
     axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, None, _TICKS, _FIRST_TICKS, show_offset=False))
 
 
 def depth_axes(x_label: str, depth: Coordinates, width: float = 5.0) -> Axes:
@@ -99,7 +102,7 @@ def depth_axes(x_label: str, depth: Coordinates, width: float = 5.0) -> Axes:
         axes.set_yscale("function", functions=(lambda z: np.sign(z) * np.sqrt(abs(z)), lambda z: z * abs(z)))
         ticks = np.array([0, 20, 50, 100, 200, 500, 1000, 2000, 4000, 8000])
         axes.set_yticks(ticks[(ticks <= deepest) & ((ticks == 0) | (ticks > deepest / 200))])
-    axes.set_ylim(deepest, 0)
+    axes.set_ylim(1.02 * deepest, 0)
     return axes
 
 
@@ -111,6 +114,7 @@ def by_step(entrants: list[Entrant], step_name: str) -> Section:
         steps = steps + 0.08 * (place - (len(entrants) - 2) / 2) * (colour != BASELINE)  # Bars side by side.
         ratio.plot(steps, [score.ratio for score in scores], "o-", color=colour)
         ratio.vlines(steps, *np.array([score.ratio_interval for score in scores]).T, colour, lw=5, alpha=0.3)
+    ratio.update_datalim([(1, 0.9), (1, 1.02)])  # So that a trifling gain does not look large.
     error.set_ylim(0, 1.08 * error.get_ylim()[1])
     for axes in (error, ratio):
         axes.set_xlim(0.6, max(entrants[0].test.scores) + 0.4)

@@ -77,6 +77,6 @@ def _section(section: Section, entrants: list[Entrant]) -> str:
 
 def _model(entrant: Entrant) -> str:
     manifest = entrant.test.model.manifest
-    trained = "; ".join(filter(None, [*manifest.training_data, manifest.training_period]))
+    trained = "; ".join(manifest.training_data) + f" ({manifest.training_period})" * bool(manifest.training_period)
     about = f"{manifest.description} Version {manifest.version}." + f" Trained on {trained}." * bool(trained)
     return f"<dt>{escape(entrant.name)}</dt><dd>{escape(about)}</dd>"
