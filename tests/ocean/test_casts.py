@@ -46,6 +46,11 @@ def test_a_coarse_latest_cast_does_not_blur_the_fine_ones_before_it():
     assert_array_equal(np.isfinite(profiles.sound_speed[1]), profiles.depth <= 100.5)
 
 
+def test_unstacking_gives_back_the_casts_as_measured():
+    casts = [cast(0, [0, 7, 90], 10, 20), cast(1, [2, 50], 10.1, 20), cast(2, [1, 30, 60], 10.2, 20)]
+    assert unstack(stack(casts).rows(slice(2))) == casts[:2]
+
+
 def test_a_hole_in_a_cast_is_not_bridged():
     profiles = stack([cast(0, np.r_[0:101:5, 600:700:5]), cast(1, np.arange(0, 700, 10))])
     assert_array_equal(np.isnan(profiles.sound_speed[0]), (profiles.depth > 100) & (profiles.depth < 600))
@@ -108,3 +113,16 @@ def test_a_drifting_float_is_one_series_and_a_cast_from_another_sea_is_not_in_it
     findings = Findings()
     assert of_one_place([*drift, cast(55, [0, 9], 40, -30)], None, findings) == drift
     assert "1 of 21 casts" in findings.notes[0]
+
+
+def test_depths_rounded_to_metres_are_one_cast():
+    depth = np.r_[0:60:0.25]
+    cleaned, _ = clean(depth.round(), 1530 - depth)
+    assert_array_equal(cleaned.depth, np.r_[0:61])
+
+
+def test_one_cast_of_nonsense_among_many_is_dropped():
+    depth, findings = np.r_[0:50:10.0], Findings()
+    raw = [RawCast(START + n * DAY, {"depth": depth, "sound_speed": water(depth) + 900 * (n == 2)}) for n in range(6)]
+    assert len(clean_all(raw, findings)) == 5
+    assert "1 cast(s) whose values are mostly impossible" in findings.losses

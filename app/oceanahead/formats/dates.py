@@ -13,6 +13,7 @@ from oceanahead.ocean.times import EARLIEST, LATEST
 from oceanahead.ocean.types import Coordinates, Times
 
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?|\d{8}T\d{4}(?:\d\d)?Z?"
+_FIGURE = r"-?\d+(?:[.,]\d+)?"
 _CLOCK = r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([AP]M)? ?(?:Z|UTC?|GMT)? ?([-+]\d\d(?::?\d\d)?)?(?: UTC)?"
 _DAY_AND_CLOCK = re.compile(rf"(.+?)(?:(?:T|,? +){_CLOCK}| ?(?:Z|UTC))?")
 _THREE_FIGURES = re.compile(r"\d{1,2}([-/. ])\d{1,2}\1(\d\d|\d{4})")
@@ -33,20 +34,22 @@ def read(cells: "pd.Series", units: str | None, where: str) -> Times:
     check_zone(units, where)
     codes, spellings = pd.factorize(cells)
     if (codes < 0).any():
-        raise InvalidInput("bad_time", f"{where}, line {cells.index[codes.argmin()]} has no time.")
+        raise InvalidInput("bad_time", f"{where}, line {cells.index[int(codes.argmin())]} has no time.")
 
     def refusal(index: int, cause: str) -> InvalidInput:
         row = int((codes == index).argmax())
         shown = quoted(_texts(cells.iloc[row : row + 1]).iloc[0])
         return InvalidInput("bad_time", f"{where}, line {cells.index[row]}: {shown} {cause}.")
 
-    texts = _texts(pd.Series(spellings)).str.upper()
-    if texts.str.fullmatch(r"-?\d+(?:[.,]\d+)?").all():
-        times = _from_figures(texts, units or "", refusal)
-    else:
-        if not texts.str.fullmatch(_ISO).all():
-            texts = pd.Series(_as_iso(texts.tolist(), units or "", refusal))
-        times = _parse(texts, "ISO8601")
+    distinct = pd.Series(spellings)
+    # pandas would also read `now`, so its quick way is only for what is at least as long as a date.
+    is_iso = re.fullmatch(_ISO, str(spellings[0])) and distinct.astype(str).str.len().min() >= len("2024-03-01")
+    if not is_iso or np.isnat(times := _parse(distinct, "ISO8601")).any():
+        texts = _texts(distinct).str.upper()
+        if re.fullmatch(_FIGURE, texts[0]) and texts.str.fullmatch(_FIGURE).all():
+            times = _from_figures(texts, units or "", refusal)
+        else:
+            times = _parse(pd.Series(_as_iso(texts.tolist(), units or "", refusal)), "ISO8601")
     if not (plausible := (times >= EARLIEST) & (times < LATEST)).all():
         raise refusal(int(plausible.argmin()), f"is not a time. {_WAY_OUT}")
     return times[codes]
@@ -83,7 +86,7 @@ def date_of(parts: Mapping[str, "pd.Series"]) -> "pd.Series":
 
 def clock_of(parts: Mapping[str, Coordinates], index: "pd.Index") -> "pd.Series":
     """Columns of hour and perhaps minute and second as one column of text."""
-    seconds = pd.Series(sum(values * _SECONDS_IN[part] for part, values in parts.items()), index).round()
+    seconds = pd.Series(sum(values.clip(-1, 99) * _SECONDS_IN[part] for part, values in parts.items()), index).round()
     spelt = {s: f"{s // 3600:02.0f}:{s % 3600 // 60:02.0f}:{s % 60:02.0f}" for s in seconds.dropna().unique()}
     return seconds.map(spelt).astype(object)
 

@@ -101,7 +101,7 @@ def find(
     standard_names, names = (words.split() for words in KNOWN[quantity])
     ranks: dict[str, tuple[int, int]] = {}
     for name, attributes in offered.items():
-        standard = _rank(plain(attributes.get("standard_name", name)), standard_names)
+        standard = _rank(plain(str(attributes.get("standard_name", name))), standard_names)
         known = _rank(plain(name), names)
         if standard < len(standard_names) or known < len(names):
             ranks[name] = (standard, known)

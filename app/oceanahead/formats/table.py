@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from oceanahead.errors import InvalidInput, TooLarge, quoted
@@ -30,6 +29,7 @@ CALENDAR_PARTS = ("year", "month", "day", "hour", "minute", "second")
 
 _NAME_AND_UNITS = re.compile(r"([^(\[]+)[(\[](.*)[)\]]")
 _REMARK = re.compile(r"\n(?:#[ #]|%|```|END_DATA)[^\n]*")
+_WORDY = re.compile(r"[^\W\dTZeE]")
 _FIGURES = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/TZeE+)-]*")
 
 
@@ -170,7 +170,7 @@ def _find_header(top: list[str], is_known: Callable[[str], bool], name: str) -> 
     best, found = (0, 1), None
     budget = 20 * MOST_COLUMNS
     for at, line in enumerate(top):
-        for separator in SEPARATORS:
+        for separator in SEPARATORS if _WORDY.search(line) else ():
             cells = _split(line, separator) if separator in line and budget > 0 else []
             budget -= len(cells)
             names = {_name_and_units(cell)[0] for cell in cells if not _FIGURES.fullmatch(cell[:200])}
@@ -224,7 +224,7 @@ def _read_rows(body: str, separator: str, width: int, first_line: int, name: str
     if frame.empty:
         raise InvalidInput("no_data", f"{name} has a header and no rows.")
     if (surplus := frame[width].notna()).any():
-        raise _ragged(name, int(frame.index[np.argmax(surplus)]), width)
+        raise _ragged(name, int(frame.index[surplus][0]), width)
     return frame
 
 

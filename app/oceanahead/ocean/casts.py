@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -31,7 +32,18 @@ class Cast:
         )
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Stacked(Profiles):
+    """Profiles that remember the casts which they were interpolated from."""
+
+    casts: tuple[Cast, ...]
+
+
 def unstack(profiles: Profiles) -> list[Cast]:
+    """The casts as they were measured, each with its own depths and position where those are known."""
+    if isinstance(profiles, Stacked):
+        kept = np.isin([cast.time for cast in profiles.casts], profiles.time)
+        return list(compress(profiles.casts, kept))
     ordered = profiles.in_order()
     rows = zip(ordered.time, ordered.sound_speed, strict=True)
     return [Cast(time, ordered.depth, speed, ordered.lat, ordered.lon) for time, speed in rows]
@@ -51,14 +63,20 @@ def stack(casts: Sequence[Cast]) -> Profiles:
     else:
         samples = [(c.depth[known], c.sound_speed[known]) for c in casts for known in [np.isfinite(c.sound_speed)]]
         levels = _common_levels([depth for depth, _ in samples if len(depth)] or [levels])
-        check_decoded_size(len(casts) * len(levels), "These casts", "Send fewer of them.")
+        check_decoded_size(4 * len(casts) * len(levels), "These casts", "Send fewer of them.")
         speed = np.empty((len(casts), len(levels)), np.float32)
         for row, (depth, values) in enumerate(samples):
             speed[row] = _on_levels(depth, values, levels)
         notes.append(f"Interpolated {len(casts):,} casts with depths of their own onto {len(levels):,} common levels.")
     placed = next((cast for cast in reversed(casts) if cast.lat is not None), casts[-1])
-    return Profiles(
-        time=time[kept], depth=levels, sound_speed=speed, lat=placed.lat, lon=placed.lon, notes=tuple(notes)
+    return Stacked(
+        casts=tuple(casts),
+        time=time[kept],
+        depth=levels,
+        sound_speed=speed,
+        lat=placed.lat,
+        lon=placed.lon,
+        notes=tuple(notes),
     )
 
 
@@ -102,4 +120,4 @@ def _distance(points: Coordinates, rising: Coordinates) -> Coordinates:
     """From each point to the nearest of `rising`."""
     after = np.searchsorted(rising, points)
     bounded = np.concatenate([[-np.inf], rising, [np.inf]])
-    return np.minimum(points - bounded[after], bounded[after + 1] - points)
+    return np.asarray(np.minimum(points - bounded[after], bounded[after + 1] - points))

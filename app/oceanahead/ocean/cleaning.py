@@ -14,8 +14,10 @@ from oceanahead.ocean.seawater import Measured
 from oceanahead.ocean.times import describe
 from oceanahead.ocean.types import Coordinates, Mask, Values
 
-MOST_CASTS = 50_000
+MOST_CASTS = 20_000
 MOST_SAMPLES_KEPT = 2_500
+SMALLEST_SPIKE = 3.0
+"""In m/s."""
 SHORTEST_CAST = 0.5
 """Metres from top to bottom."""
 
@@ -38,13 +40,17 @@ def check_count(casts: int) -> None:
 def clean_all(raw: Sequence[RawCast], findings: Findings) -> list[Cast]:
     """The casts that have something left once cleaned."""
     check_count(len(raw))
-    casts = []
+    casts: list[Cast] = []
+    failed = 0
     for cast in _with_positions(raw, findings):
         try:
-            cleaned = _clean(cast, findings)
+            casts += filter(None, [_clean(cast, findings)])
         except InvalidInput as error:
-            raise InvalidInput(error.code, f"The cast of {describe(cast.time)}: {error.detail}") from None
-        casts += [cleaned] if cleaned else []
+            # A few casts of nonsense are a failing sensor; many are wrong units.
+            failed += 1
+            if not error.code.startswith("impossible") or 4 * failed > len(raw):
+                raise InvalidInput(error.code, f"The cast of {describe(cast.time)}: {error.detail}") from None
+    findings.add("Dropped {n} cast(s) whose values are mostly impossible.", failed)
     return casts
 
 
@@ -71,12 +77,14 @@ def _clean(raw: RawCast, findings: Findings) -> Cast | None:
         findings.add("Dropped {n} cast(s) of one point, or with no range of depth, as in air or at the surface.")
         return None
     rows = rows[_one_leg(depth[rows], findings)]
-    rows = rows[np.argsort(depth[rows], kind="stable")]
+    taken = depth[rows]
+    rows = rows[np.argsort(taken, kind="stable")]
     depth = depth[rows]
     measured = measurements.drop_zero_fills({k: values[rows] for k, values in raw.measured.items()}, depth, findings)
     speed = measurements.sound_speeds(measured, depth, raw.lat, raw.lon, findings)
     if np.isnan(speed).all():
         return None
+    _check_one_cast(taken, depth, speed)
     depth, speed = _merged(depth, _despiked(depth, speed, findings), findings)
     if np.isfinite(speed).sum() < 2:
         findings.add("Dropped {n} cast(s) with only one good point.")
@@ -86,7 +94,7 @@ def _clean(raw: RawCast, findings: Findings) -> Cast | None:
 
 def _one_leg(depth: Coordinates, findings: Findings) -> slice:
     """The way down without its soak; the way up where that alone was logged. Shuffled samples all stay."""
-    if len(depth) < 6 or (np.diff(depth) > 0).all():
+    if len(depth) < 5 or (depth[1:] > depth[:-1]).all():
         return slice(None)
     turn = int(depth.argmax())
     down, up = depth[: turn + 1], depth[turn:]
@@ -126,7 +134,9 @@ def _after_soak(down: Coordinates) -> int:
 
 def _despiked(depth: Coordinates, speed: Values, findings: Findings) -> Values:
     speed = speed.copy()
-    for test in (_spikes, _double_spikes, _bad_ends):
+    # A spike either begins or ends with a steep rise, which most casts do not have.
+    rises = (np.diff(speed[np.isfinite(speed)]) > SMALLEST_SPIKE).any()
+    for test in (_spikes, _double_spikes, _bad_ends) if rises else (_bad_ends,):
         known = np.flatnonzero(np.isfinite(speed))
         if len(known) >= 5 and (found := test(depth[known], speed[known])).any():
             speed[known[found]] = np.nan
@@ -134,7 +144,7 @@ def _despiked(depth: Coordinates, speed: Values, findings: Findings) -> Values:
     return speed
 
 
-def _spikes(depth: Coordinates, speed: Values, least: float = 3.0) -> Mask:
+def _spikes(depth: Coordinates, speed: Values, least: float = SMALLEST_SPIKE) -> Mask:
     """Samples further outside both neighbours than the water around them varies."""
     steps = np.abs(np.diff(speed, prepend=speed[0], append=speed[-1]))
     across = np.abs(speed[2:] - speed[:-2]) / 2
@@ -170,7 +180,6 @@ def _merged(depth: Coordinates, speed: Values, findings: Findings) -> tuple[Coor
     elif (new := gaps > 0).all():
         return depth, speed
     else:
-        _check_one_cast(new, speed)
         sentence = "Merged {n} sample(s) at repeated depths."
     findings.add(sentence, (~new).sum())
     layer, known = np.append(0, np.cumsum(new)), np.isfinite(speed)
@@ -180,8 +189,11 @@ def _merged(depth: Coordinates, speed: Values, findings: Findings) -> tuple[Coor
     return (depth[starts] + depth[stops]) / 2, mean.astype(np.float32)
 
 
-def _check_one_cast(new: Mask, speed: Values) -> None:
-    """Most depths twice, with other values, is two casts under one time: their mean would be neither."""
-    differing = (~new & (np.abs(np.diff(speed)) > 0.05)).sum()
-    if differing >= 2 and differing > 0.6 * (new.sum() + 1):
+def _check_one_cast(taken: Coordinates, depth: Coordinates, speed: Values) -> None:
+    """Most depths twice over, with other values, is two casts under one time: their mean would be neither."""
+    if not (repeated := depth[1:] == depth[:-1]).any():
+        return
+    differing = (repeated & (np.abs(np.diff(speed)) > 0.05)).sum()
+    is_one_pass = _is_leg(taken, np.ptp(taken)) or _is_leg(taken[::-1], np.ptp(taken))
+    if differing >= 2 and differing > 0.6 * (len(depth) - repeated.sum()) and not is_one_pass:
         raise InvalidInput("repeated_time", "Its depths are given twice, with different values. Keep one cast.")

@@ -1,15 +1,16 @@
 """What reading converted and dropped, counted over all the casts."""
 
 from collections import Counter
+from typing import SupportsInt
 
 
 class Findings:
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
 
-    def add(self, sentence: str, count: float = 1) -> None:
+    def add(self, sentence: str, count: SupportsInt = 1) -> None:
         """`{n}` in the sentence stands for the total of its counts."""
-        if count:
+        if int(count):
             self._counts[sentence] += int(count)
 
     @property

@@ -1,6 +1,5 @@
 """Splitting one long run of samples, from a glider or a table, into casts."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from oceanahead.ocean.cleaning import RawCast, check_count
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.seawater import Measured
-from oceanahead.ocean.types import Coordinates, Indices, Times
+from oceanahead.ocean.types import Coordinates, Indices, Mask, Times
 
 # Seconds with no sample that end a cast: ten of the usual steps, within these bounds.
 SHORTEST_PAUSE, LONGEST_PAUSE = 1200, 10_800
@@ -22,20 +21,21 @@ def split_into_casts(
     lon: Coordinates,
     findings: Findings,
     *,
-    label: Coordinates | None = None,
+    label: Indices | None = None,
     gliding: bool = False,
 ) -> list[RawCast]:
     """All arrays have a value for each sample, and `label` tells apart casts that share a time.
 
     A glider's dive and climb are two casts. Otherwise one trip down and up is one cast.
     """
-    vertical = max((measured[k] for k in ("pressure", "depth") if k in measured), key=lambda z: np.isfinite(z).sum())
+    verticals = [np.abs(measured[name], dtype=np.float64) for name in ("pressure", "depth") if name in measured]
+    vertical = max(verticals, key=lambda values: np.isfinite(values).sum())
     rows = np.flatnonzero(np.isfinite(vertical) & ~np.isnat(time))
     findings.add("Dropped {n} sample(s) with no usable time or depth.", len(time) - len(rows))
     if not len(rows):
         return []
     rows = rows[np.argsort(time[rows], kind="stable")]
-    seconds, vertical = time.astype(np.int64), np.abs(vertical)
+    seconds = time.astype(np.int64)
     if _stamped_by_cast(seconds[rows], vertical[rows]):
         runs = _cut(rows, np.diff(seconds[rows]) > 0)
         groups = [group for run in runs for group in _stations(run, vertical, lat, lon, label)]
@@ -55,7 +55,7 @@ def split_into_casts(
     ]
 
 
-def _cut(rows: Indices, ends: np.ndarray) -> list[Indices]:
+def _cut(rows: Indices, ends: Mask) -> list[Indices]:
     check_count(int(ends.sum()))
     return np.split(rows, np.flatnonzero(ends) + 1)
 
@@ -71,18 +71,17 @@ def _stamped_by_cast(seconds: Indices, vertical: Coordinates) -> bool:
 
 
 def _stations(
-    rows: Indices, vertical: Coordinates, lat: Coordinates, lon: Coordinates, label: Coordinates | None
-) -> Iterator[Indices]:
-    """Rows of one time are several casts if labelled so, or if they repeat their depths at several places."""
-    keys = [] if label is None else [label[rows]]
-    if len(np.unique(vertical[rows])) <= len(rows) / 2 or np.ptp(lat[rows]) + np.ptp(lon[rows]) % 359 > 0.2:
-        keys += [lat[rows], lon[rows]]
-    if not keys:
-        yield rows
-        return
-    stacked = np.nan_to_num(keys)
-    order = np.lexsort(stacked)
-    yield from _cut(rows[order], np.diff(stacked[:, order]).any(axis=0))
+    rows: Indices, vertical: Coordinates, lat: Coordinates, lon: Coordinates, label: Indices | None
+) -> list[Indices]:
+    """Rows of one time are several casts if labelled so, or if they are of several places and not of a drift."""
+    station = np.zeros(len(rows), np.intp) if label is None else label[rows]
+    places, place = np.unique(np.nan_to_num(lat[rows]) + 1j * np.nan_to_num(lon[rows]), return_inverse=True)
+    if 1 < len(places) <= len(rows) / 2 and (
+        len(np.unique(vertical[rows])) <= len(rows) / 2 or np.abs(places - places[0]).max() % 359 > 0.2
+    ):
+        station = station * len(places) + place
+    order = np.argsort(station, kind="stable")
+    return _cut(rows[order], np.diff(station[order]) != 0)
 
 
 def _legs(rows: Indices, seconds: Indices, vertical: Coordinates, gliding: bool) -> list[Indices]:

@@ -27,12 +27,13 @@ _MID_LATITUDE = 45.0
 
 def depths(measured: Measured, lat: float | None, findings: Findings) -> Coordinates:
     """Metres, positive down; NaN where impossible. Pressure comes first: some files copy it as depth."""
-    if _has(measured, "pressure") and (lat is not None or not _has(measured, "depth")):
+    placed = {name: _samples_placed(measured, name) for name in ("pressure", "depth")}
+    if placed["pressure"] > placed["depth"] or (placed["pressure"] == placed["depth"] and lat is not None):
         pressure = np.where(np.abs(measured["pressure"]) < 2 * DEEPEST_SEA, measured["pressure"], np.nan)
         depth = seawater.depth_of(pressure, _MID_LATITUDE if lat is None else lat)
         findings.add("Converted pressure to depth" + (" as at 45°, for want of a position." if lat is None else "."))
     else:
-        depth = np.asarray(measured.get("depth", measured.get("pressure")), np.float64)
+        depth = np.asarray(measured["depth"], np.float64)
         below = depth[(depth < HIGHEST_READING) & (depth > -DEEPEST_SEA)]
         if not (depth > 1).any() and len(np.unique(below)) + (depth == 0).any() > 1:
             depth = -depth
@@ -52,17 +53,17 @@ def sound_speeds(measured: Measured, depth: Coordinates, lat: Degrees, lon: Degr
     if warmth and salt and lat is not None and lon is not None:
         speed, how = _by_teos10(measured, warmth, salt, depth, lat, lon, findings)
         if own:
-            given = np.asarray(measured["sound_speed"], np.float32)
+            given, lacking = _single(measured["sound_speed"]), np.isnan(measured[warmth]) | np.isnan(measured[salt])
             if not (np.abs(given - speed) > 0.01).any():  # Already TEOS-10's: keep every digit.
-                given = np.where(np.isnan(speed) & np.isfinite(measured[warmth] + measured[salt]), np.nan, given)
-                return _possible("sound_speed", given, findings)
-            findings.add("Computed sound speed anew, as the data's own is not that of TEOS-10.")
+                return _possible("sound_speed", np.where(lacking | np.isfinite(speed + given), given, speed), findings)
+            how += " The data's own, which differs, serves only where those are missing."
+            speed = np.where(lacking, given, speed)
         findings.add(how)
         return _possible("sound_speed", speed, findings)
     if own:
         if warmth and salt:
             findings.add("Used the data's own sound speed, since TEOS-10 needs a position.")
-        speed = _possible("sound_speed", np.asarray(measured["sound_speed"], np.float32), findings)
+        speed = _possible("sound_speed", _single(measured["sound_speed"]), findings)
         if salt in ("salinity", "conductivity"):
             speed = np.where(_dry(measured[salt], depth, findings), np.nan, speed)
         return speed
@@ -84,7 +85,20 @@ def drop_zero_fills(measured: Measured, depth: Coordinates, findings: Findings) 
     if not zero.any() or (temperature[(depth < 200) & ~zero] < 8).any() or not (temperature > 8).any():
         return measured
     findings.add("Dropped {n} impossible temperature(s) of exactly 0.0 °C above warm water.", zero.sum())
-    return {**measured, "temperature": np.where(zero, np.nan, temperature)}
+    spoilt = measured.keys() & {"temperature", "sound_speed"}
+    return {**measured, **{name: np.where(zero, np.nan, measured[name]) for name in spoilt}}
+
+
+def _samples_placed(measured: Measured, vertical: str) -> int:
+    """How many measurements a vertical coordinate has a value for; -1 if it is absent."""
+    if vertical not in measured or measured.keys().isdisjoint({"pressure", "depth"} - {vertical}):
+        return 0 if vertical in measured else -1
+    others = [np.isfinite(values) for name, values in measured.items() if name not in ("pressure", "depth")]
+    return int((np.isfinite(measured[vertical]) & np.any(others, axis=0)).sum())
+
+
+def _single(values: Floats) -> Values:
+    return values.clip(-1e30, 1e30).astype(np.float32)
 
 
 def _has(measured: Measured, name: str) -> bool:
@@ -112,7 +126,7 @@ def _possible(name: str, values: Floats, findings: Findings) -> Values:
     low, high, units = _POSSIBLE[name]
     impossible = (values < low) | (values > high)
     if not impossible.any():
-        return values  # type: ignore[return-value]
+        return values
     name, outside = name.replace("_", " "), values[impossible]
     size = np.abs(outside).clip(0, 1e6).astype(np.float32)
     measures = outside[~(np.isin(size, _FILLS) | (size > 9998) | (size == 0))]

@@ -99,6 +99,12 @@ def test_argo_as_copernicus_lays_it_out():
     assert_allclose(profiles.sound_speed, [SPEED] * 2, atol=0.002)
 
 
+def test_without_a_data_mode_a_condemned_profile_does_not_fall_back_on_raw_values():
+    dataset = argo().drop_vars("DATA_MODE")
+    dataset.PSAL_ADJUSTED[0], dataset.PSAL_ADJUSTED_QC[0], dataset.PSAL_QC[0] = np.nan, b"4", b"1"
+    assert_array_equal(from_dataset(dataset, ReadOptions()).time, DAYS[1:])
+
+
 def test_a_float_with_no_salinity_is_refused():
     with pytest.raises(InvalidInput, match="no salinity"):
         from_dataset(argo().drop_vars(["PSAL", "PSAL_ADJUSTED"]), ReadOptions())
@@ -127,6 +133,15 @@ def test_potential_temperature_is_known_by_its_description_under_any_name():
     dataset = grid().rename(thetao="temp")
     dataset.temp.attrs["long_name"] = "Potential temperature"
     assert_allclose(read(dataset, position=(LAT, LON)).sound_speed, [SPEED] * 3, atol=0.002)
+
+
+def test_monthly_files_on_pressure_levels_as_boa_argo_writes_them():
+    dataset = grid().rename(thetao="temp", so="salt", depth="pres").assign_coords(pres=PRESSURE)
+    dataset.temp[:, :, 1, 1] = TEMPERATURE
+    dataset["time"] = "time", [739_311.0, 739_342, 739_372], {"units": "days since 0000-01-01"}
+    profiles = read(*(dataset.isel(time=[month]) for month in (2, 0, 1)), position=(LAT, LON))
+    assert profiles.time.astype("datetime64[D]").astype(str).tolist() == ["2024-03-01", "2024-04-01", "2024-05-01"]
+    assert_allclose(profiles.sound_speed, [SPEED] * 3, atol=0.002)
 
 
 def test_temperature_and_salinity_in_files_of_their_own():

@@ -36,6 +36,7 @@ HERE = {"lat": LAT, "lon": LON}
         {"depth": DEPTH, "temperature": TEMPERATURE, "Conductivity (S/m)": CONDUCTIVITY / 10},
         {"depth": DEPTH, "temperature": TEMPERATURE, "Conductivity (µS/cm)": CONDUCTIVITY * 1000},
         {"depth": DEPTH, "temperature": TEMPERATURE, "salinity": SALINITY, "sound_speed": SPEED + 0.4},
+        {"pres": PRESSURE, "temp": TEMPERATURE, "temp_adjusted": "", "psal": 30, "psal_adjusted": SALINITY},
         {"Depth (m)": DEPTH, "Sound Velocity (ft/s)": SPEED / 0.3048},
     ],
     ids=lambda columns: " ".join(columns),
@@ -141,3 +142,18 @@ def test_crops():
     assert (profiles.time.tolist(), profiles.depth.tolist()) == (DAYS[1:2].tolist(), [0, 100, 1000])
     with pytest.raises(InvalidInput, match="outside the dates or the box"):
         read(text, box="0,0,10,10")
+
+
+def test_a_column_with_gaps_is_backed_by_its_twin():
+    profiles = read(
+        table(
+            **{"lat": LAT, "Longitude (°W)": -LON},
+            pressure=[*PRESSURE[:2], "", ""],
+            depth=DEPTH,
+            temperature=TEMPERATURE,
+            salinity=[*SALINITY[:3], ""],
+            sound_speed=SPEED + 0.4,
+        )
+    )
+    assert_allclose(profiles.sound_speed, [SPEED + np.array([0, 0, 0, 0.4])], atol=0.002)
+    assert profiles.lon == LON

@@ -43,7 +43,7 @@ def write(forecast: ProfileForecast, options: object = None) -> bytes:
     lat, lon = text.stated_position(forecast, "An .asvp file")
     depth, speed = forecast.depth, forecast.sound_speed[-1].astype(np.float64)
     if depth[-1] < DEEPEST:
-        deeper = extend(depth, forecast.sound_speed[-1:], DEEPEST, lat)
+        deeper = extend(depth, forecast.sound_speed[-1:], DEEPEST, lat, lon)
         depth, speed = np.append(depth, deeper.depth), np.append(speed, deeper.sound_speed[0])
     rows = text.spaced(depth, 2, least=3)
     if len(rows) > MOST_POINTS:

@@ -17,7 +17,7 @@ from oceanahead.limits import check_decoded_size
 from oceanahead.ocean.legs import split_into_casts
 from oceanahead.ocean.profiles import ProfileForecast, Profiles
 from oceanahead.ocean.times import stamps
-from oceanahead.ocean.types import Coordinates, Times
+from oceanahead.ocean.types import Coordinates, Mask, Times
 
 _KNOWN = {quantity: " ".join(names.KNOWN[quantity]).split() for quantity in NAMEABLE}
 _ALL_KNOWN = {name for known in _KNOWN.values() for name in known}
@@ -47,7 +47,7 @@ def read(source: Source, series: Series) -> None:
     time = _times(table, stated, above, series)
     placing = {axis: name for axis in ("lat", "lon", "cast") if (name := names.find(axis, offered, stated))}
     if placing.keys() >= {"lat", "lon"}:
-        lat, lon = (table.numbers(columns[placing[axis]][0]) for axis in ("lat", "lon"))
+        lat, lon = (_degrees(table, columns[placing[axis]][0]) for axis in ("lat", "lon"))
     else:
         position = text.position(text.degrees(above.get("lat", "")), text.degrees(above.get("lon", "")))
         lat, lon = (np.full(len(time), degrees, np.float64) for degrees in position)
@@ -55,7 +55,7 @@ def read(source: Source, series: Series) -> None:
         for flag in flags.named_after(name, columns):
             time = np.where(np.isin(table.numbers(columns[flag][0]), flags.BAD_FIX), np.datetime64("NaT"), time)
     label = pd.factorize(columns[placing["cast"]][0].cells)[0].repeat(repeats) if "cast" in placing else None
-    time, lat, lon = (values.repeat(repeats) for values in (time, lat, lon))
+    time, lat, lon = time.repeat(repeats), lat.repeat(repeats), lon.repeat(repeats)
     series.add_raw(split_into_casts(time, measured, lat, lon, series.findings, label=label))
 
 
@@ -102,14 +102,29 @@ def _by_name(table: Table, stated: Mapping[str, str]) -> dict[str, tuple[Column,
 def _measured(
     table: Table, columns: Mapping[str, tuple[Column, str | None]], found: Mapping[str, str], series: Series
 ) -> dict[str, Coordinates]:
-    values = {quantity: table.numbers(columns[name][0]) for quantity, name in found.items()}
+    def flagged(name: str) -> tuple[Coordinates, Coordinates]:
+        """A column's numbers, and each of its flags."""
+        own = [table.numbers(columns[flag][0]) for flag in flags.named_after(name, columns)]
+        return table.numbers(columns[name][0]), np.reshape(own, (len(own), len(table.columns[0].cells)))
+
+    values: dict[str, Coordinates] = {}
+    bad: dict[str, Mask] = {}
+    for quantity, name in found.items():
+        values[quantity], codes = flagged(name)
+        bad[quantity] = np.isin(codes, flags.BAD).sum(axis=0) > 0
+        if f"{name}_adjusted" in columns:  # Argo, as ERDDAP and argopy give it.
+            better, codes = flagged(f"{name}_adjusted")
+            use = np.isfinite(better) | np.isin(codes, flags.CONDEMNED).any(axis=0)
+            values[quantity] = np.where(use, better, values[quantity])
+            bad[quantity] = np.where(use, np.isin(codes, flags.BAD).any(axis=0), bad[quantity])
+            series.findings.add(flags.ADJUSTED, use.any())
     units = {quantity: columns[name][1] for quantity, name in found.items()}
-    bad = {
-        quantity: np.isin([table.numbers(columns[flag][0]) for flag in own], flags.BAD).any(axis=0)
-        for quantity, name in found.items()
-        if (own := flags.named_after(name, columns))
-    }
     return flags.apply(quantities.in_our_units(values, units, series), bad, series.findings)
+
+
+def _degrees(table: Table, column: Column) -> Coordinates:
+    backwards = re.fullmatch(r"(deg(rees?)?_?)?(w|s|west|south)", names.plain(column.units or ""))
+    return -np.abs(table.numbers(column)) if backwards else table.numbers(column)
 
 
 def _unfolded(table: Table, levels: list[tuple[str, Column]], series: Series) -> dict[str, Coordinates]:

@@ -121,7 +121,7 @@ def _read_rows(variables: Variables, dims: Dims, series: Series, lacking: Invali
         _read_grid(time[kept], {name: values[kept] for name, values in measured.items()}, lat[kept], lon[kept], series)
         return
     check_count(len(time))
-    secondary = _secondary(variables, time)
+    secondary = _secondary(variables, time, measured[variables.vertical])
     series.findings.add("Left out {n} secondary profile(s) of a cycle that has a primary one.", secondary.sum())
     casts = [
         RawCast(time[row], {name: values[row] for name, values in measured.items()}, *_fix(lat[row], lon[row]))
@@ -146,20 +146,22 @@ def _read_grid(time: Times, measured: Measured, lat: Coordinates, lon: Coordinat
     depth, levels = depth[np.isfinite(depth)], levels[np.isfinite(depth)]
     if not len(depth):
         return
-    where = (None, None) if last_lat is None else (lat[:, None], lon[:, None])
+    north, east = (None, None) if last_lat is None else (lat[:, None], lon[:, None])
     ordered = {name: values[:, levels] for name, values in measured.items()}
-    speed = measurements.sound_speeds(ordered, depth, *where, series.findings)
+    speed = measurements.sound_speeds(ordered, depth, north, east, series.findings)
     series.add(Cast(time[row], depth, speed[row], *_fix(lat[row], lon[row])) for row in range(len(time)))
 
 
-def _secondary(variables: Variables, time: Times) -> Mask:
-    """An Argo cycle's near-surface or other extra profile follows its primary one, under the same time."""
+def _secondary(variables: Variables, time: Times, vertical: Coordinates) -> Mask:
+    """An Argo cycle's extra profiles: so labelled, or else the shallower ones of those that share a time."""
+    secondary = np.zeros(len(time), bool)
     scheme = variables.letters("vertical_sampling_scheme")
     if scheme is not None and scheme.shape == time.shape and (scheme == "P").any():
-        return np.isin(scheme, ("N", "S", "B"))
-    if variables.letters("direction") is None:
-        return np.zeros(len(time), bool)
-    return np.append(False, time[1:] == time[:-1])
+        secondary = np.isin(scheme, ("N", "S", "B"))
+    elif variables.is_argo:
+        order = np.lexsort([-np.nan_to_num(vertical).max(axis=1), time])
+        secondary[order[1:]] = time[order[1:]] == time[order[:-1]]
+    return secondary
 
 
 def _fix(lat: float, lon: float) -> tuple[float, float] | tuple[None, None]:

@@ -15,6 +15,7 @@ from oceanahead.formats.profiles.series import Series
 from oceanahead.formats.source import Source
 from oceanahead.ocean.casts import unstack
 from oceanahead.ocean.profiles import Profiles
+from oceanahead.ocean.seawater import Measured
 from oceanahead.options import ReadOptions
 
 _SIGNATURES = {
@@ -53,7 +54,7 @@ def _read_arrays(source: Source, series: Series) -> None:
         return
     if series.options.position and named.keys().isdisjoint(("lat", "lon")):
         named |= dict(zip(("lat", "lon"), map(np.array, series.options.position), strict=True))
-    measured = {name: named[name] for name in ("depth", "temperature", "sound_speed") if name in named}
+    measured: Measured = {name: named[name] for name in ("depth", "temperature", "sound_speed") if name in named}
     profiles = arrays.profiles_from(named | in_our_units(measured, {}, series)).in_order()
     for note in profiles.notes:
         series.findings.add(note)

@@ -10,7 +10,9 @@ from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.types import Coordinates, Mask
 
 # With no meanings stated. All schemes agree on 3, 4 and 9; 8 is bad in Ocean Data View's, and estimated in Argo's.
-BAD, BAD_FIX, GOOD_IN_ARGO = (3, 4, 8, 9), (3, 4, 9), (1, 2)
+BAD, BAD_FIX = (3, 4, 8, 9), (3, 4, 9)
+GOOD_IN_ARGO, CONDEMNED = (1, 2), (3, 4)
+ADJUSTED = "Used adjusted values in the profiles that have them."
 _NAMES = (
     *("{}_qc", "{}_flag", "{}_qc_flag", "{}_flag_w", "{}_qf", "{}_quality_flag", "{}_quality_control"),
     *("qc_{}", "q_{}", "flag_{}", "qartod_{}_primary_flag", "{}_qc_agg", "{}_qartod_results", "{}_wodflag"),

@@ -1,7 +1,7 @@
 """Picking one water column out of gridded temperature and salinity, before anything large is loaded."""
 
 from collections.abc import Hashable
-from math import prod
+from math import hypot, prod
 
 import numpy as np
 
@@ -45,18 +45,27 @@ def at_position(variables: Variables, series: Series) -> Variables:
     nearest = np.argpartition(apart, min(_CELLS_TRIED, len(apart)) - 1)[:_CELLS_TRIED]
     cells = [np.unravel_index(cell, sizes) for cell in nearest[np.argsort(apart[nearest], kind="stable")]]
     places = [(float(lat[cell]), float(lon[cell])) for cell in cells if np.isfinite(lat[cell] + lon[cell])]
-    cell_km = max((km_between(places[0], place) for place in places[1:4]), default=0)
-    if not places or km_between(position, places[0]) > cell_km:
+    cell_km = _diagonal(lat, lon, cells[0])
+    if not places or km_between(position, places[0]) > 0.75 * cell_km:
         raise InvalidInput("outside_data", f"The position is outside the data ({_extent(lat, lon)}).")
     for tried, (cell, place) in enumerate(zip(cells, places, strict=False)):
         column = variables.part(dict(zip(dims, cell, strict=True)))
-        if (away := km_between(position, place)) <= 1.5 * cell_km and _is_wet(column):
+        if (away := km_between(position, place)) <= 1.25 * cell_km and _is_wet(column):
             with_water = " with water" * bool(tried)
             series.findings.add(
                 f"Read the nearest cell{with_water}, {place[0]:.3f},{place[1]:.3f}, {away:.1f} km away."
             )
             return column
     raise InvalidInput("on_land", "The data have no water at that position, nor in the cells beside it.")
+
+
+def _diagonal(lat: Coordinates, lon: Coordinates, cell: tuple[np.intp, ...]) -> float:
+    """Kilometres across a cell."""
+    beside = [
+        (*cell[:axis], abs(index - 1), *cell[axis + 1 :]) for axis, index in enumerate(cell) if lat.shape[axis] > 1
+    ]
+    known = [other for other in beside if np.isfinite(lat[other] + lon[other] + lat[cell] + lon[cell])]
+    return hypot(*(km_between((lat[cell], lon[cell]), (lat[other], lon[other])) for other in known))
 
 
 def _is_wet(column: Variables) -> bool:

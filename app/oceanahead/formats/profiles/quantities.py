@@ -54,7 +54,7 @@ def find_measured(offered: Offered, options: ReadOptions) -> dict[str, str]:
             "bad_option", f"variables: profiles have no {quoted(min(unknown))}. Name any of {', '.join(NAMEABLE)}."
         )
     of_the_sea = {name: attrs for name, attrs in offered.items() if not _says(attrs, r"\bair\b|\bsea floor")}
-    found = {}
+    found: dict[str, str] = {}
     for family in (VERTICALS, TEMPERATURES, SALINITIES, ("sound_speed",)):
         chosen = [quantity for quantity in family if quantity in stated]
         for quantity in chosen or family:
@@ -67,20 +67,25 @@ def find_measured(offered: Offered, options: ReadOptions) -> dict[str, str]:
 
 def shortfall(found: Mapping[str, str], label: str, listing: str) -> InvalidInput | None:
     """Why these quantities give no profile, if they do not."""
-    if found.keys().isdisjoint(VERTICALS):
-        lacking = "depth", "no depth or pressure"
-    elif "sound_speed" in found:
-        return None
-    elif found.keys().isdisjoint(TEMPERATURES):
-        lacking = "temperature", "no sound speed, and no temperature to compute it from"
-    elif found.keys().isdisjoint(SALINITIES):
-        lacking = "salinity", "no salinity or conductivity, without which temperature gives no sound speed"
-    else:
-        return None
+    needs = {
+        "depth": VERTICALS,
+        "temperature": (*TEMPERATURES, "sound_speed"),
+        "salinity": (*SALINITIES, "sound_speed"),
+    }
+    return next(
+        (lacks(need, label, listing) for need, any_of in needs.items() if found.keys().isdisjoint(any_of)), None
+    )
+
+
+def lacks(quantity: str, label: str, listing: str) -> InvalidInput:
+    what, named = {
+        "depth": ("no depth or pressure", "depth=NAME"),
+        "temperature": ("no sound speed, nor temperature to compute it from", "sound_speed=NAME or temperature=NAME"),
+        "salinity": ("no salinity or conductivity, without which temperature gives no sound speed", "salinity=NAME"),
+    }[quantity]
     return InvalidInput(
         "missing_variable",
-        f"{label} has {lacking[1]}. If it is there under another name, give the option "
-        f"variables={lacking[0]}=NAME. {listing}",
+        f"{label} has {what}. If it has another name, give the option variables, as {named}. {listing}",
     )
 
 
@@ -91,7 +96,7 @@ def known_units(quantity: str, units: str) -> bool:
 
 
 def in_our_units(
-    measured: Mapping[str, Coordinates], units: Mapping[str, str | None], series: Series
+    measured: Mapping[str, Any], units: Mapping[str, str | None], series: Series
 ) -> dict[str, Coordinates]:
     """Conductivity is left out where there is salinity, so that its units cannot get a file refused."""
     given = {quantity for quantity, values in measured.items() if not np.isnan(values).all()}
@@ -159,5 +164,5 @@ def _as_described(quantity: str, name: str, attributes: Mapping[Any, Any]) -> st
         for kind in ("potential", "conservative"):
             if _says(attributes, kind) or names.find(f"{kind}_temperature", {name: {}}):
                 return f"{kind}_temperature"
-    in_grams = names.plain(attributes.get("units", "")).startswith("g_kg") and not _says(attributes, "practical")
+    in_grams = names.plain(str(attributes.get("units", ""))).startswith("g_kg") and not _says(attributes, "practical")
     return "absolute_salinity" if quantity == "salinity" and (in_grams or _says(attributes, "absolute")) else quantity

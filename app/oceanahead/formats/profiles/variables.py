@@ -47,14 +47,13 @@ class Variables:
     def times(self, dims: Dims) -> Times:
         """NaT where flagged, or where the position is."""
         time = self._on(dims, self["time"].dims, cf.times(self["time"]))
-        owners = [*self.axes.values(), "position"]
-        return np.where(self._bad(owners, dims, flags.BAD_FIX, every_sample=False), np.datetime64("NaT"), time)
+        return np.where(self._bad([self.axes["time"], "position"], dims, flags.BAD_FIX), np.datetime64("NaT"), time)
 
     def degrees(self, axis: str, dims: Dims) -> Coordinates:
         if axis not in self.axes or not set(self[axis].dims) <= set(dims):
             return self._on(dims, (), np.array(np.nan))
         values = self._on(dims, self[axis].dims, cf.numbers(self[axis]))
-        return np.where(self._bad([self.axes[axis]], dims, flags.BAD_FIX), np.nan, values)
+        return np.where(self._bad([self.axes[axis]], dims, flags.BAD_FIX) | (np.abs(values) > 720), np.nan, values)
 
     def measured(self, dims: Dims, series: Series) -> dict[str, Coordinates]:
         """In our units, on `dims`, with NaN where a flag says so."""
@@ -63,11 +62,11 @@ class Variables:
         values, bad = {}, {}
         for quantity, name in self.found.items():
             numbers, bad[quantity] = self._flagged_numbers(name, dims)
-            if self._is_argo and (adjusted := self._named(f"{name}_adjusted")):
+            if self.is_argo and (adjusted := self._named(f"{name}_adjusted")):
                 better, worse = self._flagged_numbers(adjusted, dims)
-                use = self._is_adjusted(better, worse, dims)
+                use = self._is_adjusted(adjusted, better, dims)
                 numbers, bad[quantity] = np.where(use, better, numbers), np.where(use, worse, bad[quantity])
-                series.findings.add("Used adjusted values where the data mode is A or D.", use.any())
+                series.findings.add(flags.ADJUSTED, use.any())
             values[quantity] = numbers
         units = {quantity: cf.text(self[quantity], "units") for quantity in values}
         return flags.apply(quantities.in_our_units(values, units, series), bad, series.findings)
@@ -80,52 +79,47 @@ class Variables:
         return _first_letters(cf.stored(variable.isel(dict.fromkeys(set(variable.dims) - set(self.dims), 0))))
 
     @property
-    def _is_argo(self) -> bool:
+    def is_argo(self) -> bool:
         return any(self._named(f"{name}_adjusted") for name in self.found.values()) or bool(self._named("juld"))
 
-    def _is_adjusted(self, adjusted: Coordinates, flagged: Mask, dims: Dims) -> Mask:
-        """By the data mode; where a file has none, wherever a profile has adjusted values."""
+    def _is_adjusted(self, name: str, adjusted: Coordinates, dims: Dims) -> Mask:
+        """By the data mode at the GDAC; elsewhere, wherever a profile's values were adjusted or condemned."""
         mode = self._named("data_mode")
-        if mode and set(along := self.dataset.variables[mode].dims) <= set(dims):
+        if mode and self._named("juld") and set(along := self.dataset.variables[mode].dims) <= set(dims):
             return self._on(dims, along, np.isin(_first_letters(cf.stored(self.dataset.variables[mode])), ("A", "D")))
-        whole = np.isfinite(adjusted)
-        return np.asarray(whole.any(axis=-1, keepdims=True) if whole.ndim > 1 else whole)
+        judged = np.isfinite(adjusted)
+        for flag in self._flags_of(name, dims):
+            judged |= self._on(dims, flag.dims, np.isin(_codes(flag), flags.CONDEMNED))
+        return np.asarray(judged.any(axis=-1, keepdims=True) if judged.ndim > 1 else judged)
 
     def _flagged_numbers(self, name: str, dims: Dims) -> tuple[Coordinates, Mask]:
         variable = self.dataset.variables[name]
-        strict = self._is_argo and name != self.found.get("depth")
+        strict = self.is_argo and name != self.found.get("depth")
         return self._on(dims, variable.dims, cf.numbers(variable)), self._bad(
             [name], dims, None if strict else flags.BAD
         )
 
-    def _bad(self, owners: list[str], dims: Dims, codes: tuple[int, ...] | None, every_sample: bool = True) -> Mask:
+    def _bad(self, owners: list[str], dims: Dims, codes: tuple[int, ...] | None) -> Mask:
         """`codes` are bad where a flag states no meanings. None is Argo's rule, by which only 1 and 2 are good."""
         bad = np.zeros([1] * len(dims), bool)
-        for owner in owners:
-            if not every_sample and owner in (self.axes.get("lat"), self.axes.get("lon")):
-                continue  # A glider's bad fix spoils no measurement.
-            for flag in self._flags_of(owner):
-                if set(flag.dims) <= set(dims):
-                    stated = _codes(flag)
-                    here = (
-                        ~np.isin(stated, flags.GOOD_IN_ARGO)
-                        if codes is None
-                        else np.isin(stated, bad_by_meaning(flag.attrs) or codes)
-                    )
-                    bad = bad | self._on(dims, flag.dims, here)
+        for flag in (flag for owner in owners for flag in self._flags_of(owner, dims)):
+            listed = flags.GOOD_IN_ARGO if codes is None else bad_by_meaning(flag.attrs) or codes
+            bad = bad | self._on(dims, flag.dims, np.isin(_codes(flag), listed, invert=codes is None))
         return bad
 
-    def _flags_of(self, name: str) -> list[xr.Variable]:
-        variables = {str(name): variable for name, variable in self.dataset.variables.items()}
-        if own := flags.named_after(name, variables):
-            return [variables[flag] for flag in own]
-        listed = cf.text(variables[name], "ancillary_variables").split() if name in variables else []
-        return [variables[flag] for flag in listed if flag in variables and "flag_values" in variables[flag].attrs]
+    def _flags_of(self, name: str, dims: Dims) -> list[xr.Variable]:
+        """Those named after it; failing those, those that it lists."""
+        near = {str(other): v for other, v in self.dataset.variables.items() if set(v.dims) <= set(dims)}
+        listed = cf.text(near[name], "ancillary_variables").split() if name in near else []
+        explained = [flag for flag in listed if flag in near and "flag_values" in near[flag].attrs]
+        return [near[flag] for flag in flags.named_after(name, near) or explained]
 
     def _named(self, name: str) -> str | None:
         return next((str(other) for other in self.dataset.variables if names.plain(other) == names.plain(name)), None)
 
     def _on(self, dims: Dims, own: Dims, values: NDArray[Any]) -> NDArray[Any]:
+        if not set(own) <= set(dims):
+            raise InvalidInput("bad_shape", "The measurements, their depths and their times do not share dimensions.")
         order = [own.index(dim) for dim in dims if dim in own]
         shape = [self.dataset.sizes[dim] if dim in own else 1 for dim in dims]
         return np.broadcast_to(values.transpose(order).reshape(shape), [self.dataset.sizes[dim] for dim in dims])
@@ -141,14 +135,13 @@ def find_variables(dataset: xr.Dataset, series: Series, label: str) -> tuple[Var
     listing = f"It holds {names.listed({name: 0 for name, v in dataset.variables.items() if v.dtype.kind != 'S'})}."
     values = [quantity for quantity in found if quantity not in VERTICALS]
     if not values:
-        raise quantities.shortfall({"depth": ""}, label, listing) or AssertionError
-    dims = set(max((dataset.variables[found[quantity]].dims for quantity in values), key=len))
+        raise quantities.lacks("temperature", label, listing)
+    dims = max([set(dataset.variables[found[quantity]].dims) for quantity in values], key=lambda own: len(own))
     found = _on_dimensions(dataset, found, dims)
     if found.keys().isdisjoint(VERTICALS):
         found |= _vertical_axis(dataset, dims)
-    lacking = quantities.shortfall(found, label, listing)
-    if lacking and found.keys().isdisjoint(VERTICALS):
-        raise lacking
+    if found.keys().isdisjoint(VERTICALS):
+        raise quantities.lacks("depth", label, listing)
     axes = {
         axis: name for axis in ("time", "lat", "lon") if (name := names.find(axis, offered, series.options.variables))
     }
@@ -158,7 +151,7 @@ def find_variables(dataset: xr.Dataset, series: Series, label: str) -> tuple[Var
     dataset = dataset.isel({dim: 0 for dim, size in dataset.sizes.items() if size == 1 and dim not in dims})
     if not set(dataset.variables[axes["time"]].dims) <= dims:
         raise InvalidInput("bad_shape", f"In {label}, the measurements do not vary with {quoted(axes['time'])}.")
-    return Variables(dataset, found, axes), lacking
+    return Variables(dataset, found, axes), quantities.shortfall(found, label, listing)
 
 
 def _on_dimensions(dataset: xr.Dataset, found: Mapping[str, str], dims: set[Hashable]) -> dict[str, str]:
@@ -214,7 +207,7 @@ def _unragged(dataset: xr.Dataset) -> xr.Dataset:
             for name, other in dataset.variables.items()
             if other.dims == (owner,) and other is not variable and other.dtype.kind in "fiuM"
         }
-        return dataset.drop_vars(spread).assign(spread)
+        dataset = dataset.drop_vars(spread).assign(spread)
     return dataset
 
 
