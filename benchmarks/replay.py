@@ -25,8 +25,10 @@ from oceanahead.ocean.geodesy import travel
 from oceanahead.ocean.route import Route
 from oceanahead.options import MOST_CURRENT_STEPS, ReadOptions
 from oceanahead.routing.chart import make_chart
-from oceanahead.routing.flight import Fix, Mark, Pilot
+from oceanahead.routing.ensemble import Ensemble
+from oceanahead.routing.flight import Mark, Pilot
 from oceanahead.routing.frames import frames_for
+from oceanahead.routing.glider import NO_ERROR
 from oceanahead.routing.planner import plan
 
 SERIES = ("agulhas", "west-med")
@@ -88,11 +90,12 @@ def replay(departure: Departure, ends: tuple[Place, Place]) -> dict[str, Outcome
     mission = Mission.model_validate({"waypoints": ends, "speed": SPEED, "depart": departure.time})
     chart = make_chart(frames_for(departure.truth, mission), mission, ())
     pilot = Pilot(chart.sea, chart.glider._replace(berth=0.0))
+    truth = Ensemble(pilot, NO_ERROR, np.zeros((1, 3)))
 
     def fly(places: list[Place], wait_hours: float = 0.0) -> float:
         pilot.allow(10**9)
-        start = Fix(*places[0], 3600 * wait_hours)
-        return pilot.arrival([Mark(place) for place in places], start, DAYS_ALLOWED * 86400.0) / 3600
+        marks = [Mark(place) for place in places]
+        return float(truth.arrivals(marks, 3600 * wait_hours, DAYS_ALLOWED * 86400.0)[0]) / 3600
 
     def planned_on(field: CurrentField) -> Outcome:
         try:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
 
 from oceanahead.options import Depth, Moment, Options, Position
 
@@ -37,6 +37,13 @@ class Mission(Options):
         le=20_000,
         description="Metres kept from land and keep-out areas, and the waypoint radius; up to 1,000 by default",
     )
+
+    @field_validator("speed", "dive_depth", mode="before")
+    @classmethod
+    def _not_a_flag(cls, value: object) -> object:
+        if isinstance(value, bool):
+            raise ValueError("give a number")
+        return value
 
     def name_of(self, index: int) -> str:
         """One of `waypoints` as a message shows it: `the goal (-37, 22.5)`."""

@@ -71,6 +71,12 @@ class Chooser:
         best = min((plan for plan in found if len(plan.marks) <= self._most), key=lambda plan: plan.cost)
         return refine(self._pilot, best, self._most)
 
+    def unhurried(self, share: float, deadline: float) -> list[Plan]:
+        """The plans of a glider that has only `share` of the speed. They leave the real one some in hand."""
+        glider = self._chart.glider._replace(speed=share * self._chart.glider.speed)
+        slower = Chooser(replace(self._chart, glider=glider), self._mission)
+        return [plan for plan in slower._plans(_ATTEMPTS[0], deadline) if len(plan.marks) <= self._most]
+
     def _least_cost(self, plans: list[Plan]) -> float:
         return min((plan.cost for plan in plans if len(plan.marks) <= self._most), default=inf)
 

@@ -1,22 +1,71 @@
-"""A plan flown through seeded draws of the forecast error."""
+"""Plans flown through seeded draws of the forecast error."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
+from math import cos, hypot, inf, radians
+from typing import Self
 
 import numpy as np
 
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
 from oceanahead.ocean.types import Coordinates, Values
-from oceanahead.routing.flight import Pilot, Plan
-from oceanahead.routing.sea import NOISE_SIZE, Draw
+from oceanahead.routing.compiled import compiled
+from oceanahead.routing.flight import LONGEST_MISSION, Fix, Mark, Pilot, Plan
+from oceanahead.routing.glider import NO_TRACK, Glider, fly_leg
+from oceanahead.routing.sea import NOISE_SIZE, Draw, Sea, drawn_current
 
-DRAWS = 200
-FEWEST_DRAWS = 20
 # Errors this far apart, in space or in time, correlate by about a half, and at twice that not at all.
 ERROR_METRES, ERROR_SECONDS = 80_000.0, 6 * 86400.0
 LATE = 3
-"""A draw that takes this many times the planned duration has failed."""
-_WORK = 100_000_000
+"""A flight that takes this many times the planned duration has failed."""
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    pilot: Pilot
+    error: Draw
+    origins: Coordinates
+    """For each draw, where it starts in the noise."""
+
+    @classmethod
+    def of(cls, pilot: Pilot, spread: Values, lat: float, draws: int, seed: int) -> Self:
+        north = METRES_PER_DEGREE / ERROR_METRES
+        east = north * cos(radians(lat))
+        return cls(
+            replace(pilot, glider=pilot.glider._replace(berth=0.0)),
+            Draw(spread, _noise(), (0.0, 0.0, 0.0), (1 / ERROR_SECONDS, north, east)),
+            NOISE_SIZE * np.random.default_rng(seed).random((draws, 3)),
+        )
+
+    def arrivals(self, marks: Sequence[Mark], wait: float, deadline: float, mean_below: float = inf) -> Coordinates:
+        """The arrival in each draw; infinite where the glider is blocked or late.
+
+        Draws are left out once the work runs out, or the mean (with failures at `deadline`) passes `mean_below`.
+        """
+        times = np.empty(len(self.origins))
+        places = np.array([mark.place for mark in marks])
+        sea, glider = self.pilot.sea, self.pilot.glider
+        limits = wait, deadline, mean_below * len(times)
+        return times[: _fly_draws(sea, glider, self.error, self.origins, places, limits, NO_TRACK, times)]
+
+
+@dataclass(frozen=True)
+class WaryPilot(Pilot):
+    """Prices a plan at its mean time over the draws, where one that fails takes until `deadline`."""
+
+    ensemble: Ensemble
+    deadline: float
+    slowest: float
+    """The most that a plan may cost in the forecast itself."""
+
+    def fly(self, marks: Sequence[Mark], known: Sequence[Fix], below: float = LONGEST_MISSION) -> Plan | None:
+        plan = super().fly(marks, known, self.slowest)
+        if plan is None:
+            return None
+        times = self.ensemble.arrivals(marks, plan.wait, self.deadline, below)
+        cost = float(np.minimum(times, self.deadline).sum()) / len(self.ensemble.origins)
+        return replace(plan, cost=cost) if len(times) == len(self.ensemble.origins) and cost < below else None
 
 
 @cache
@@ -24,22 +73,31 @@ def _noise() -> Values:
     return np.random.default_rng(0).standard_normal((NOISE_SIZE,) * 3 + (2,), np.float32)
 
 
-def arrivals(pilot: Pilot, spread: Values, plan: Plan, seed: int, draws: int = DRAWS) -> Coordinates:
-    """The arrival in each draw; infinite where the glider grounds, enters a keep-out area, or is lost.
-
-    A very long flight gets fewer draws, so that the work stays bounded.
-    """
-    pilot = replace(pilot, glider=pilot.glider._replace(berth=0.0))
-    north = METRES_PER_DEGREE / ERROR_METRES
-    scale = 1 / ERROR_SECONDS, north, north * float(np.cos(np.radians(plan.fixes[0].lat)))
-    times: list[float] = []
-    used = 0
-    for t, y, x in (NOISE_SIZE * np.random.default_rng(seed).random((draws, 3))).tolist():
-        pilot.allow(_WORK)
-        times.append(
-            pilot.arrival(plan.marks, plan.fixes[0], LATE * plan.duration, Draw(spread, _noise(), (t, y, x), scale))
-        )
-        used += _WORK - int(pilot.sea.work[0])
-        if used > _WORK and len(times) >= FEWEST_DRAWS:
-            break
-    return np.array(times)
+@compiled
+def _fly_draws(
+    sea: Sea,
+    glider: Glider,
+    error: Draw,
+    origins: Coordinates,
+    places: Coordinates,
+    limits: tuple[float, float, float],
+    no_track: Coordinates,
+    times: Coordinates,
+) -> int:
+    wait, deadline, allowed = limits
+    for index in range(len(origins)):
+        origin = origins[index, 0], origins[index, 1], origins[index, 2]
+        draw = Draw(error.spread, error.noise, origin, error.scale)
+        lat, lon, time = places[0, 0], places[0, 1], wait
+        for hour in range(int(wait / 3600)):
+            u, v = drawn_current(sea, draw, lat, lon, 3600.0 * hour)
+            if hypot(u, v) > glider.speed:  # It cannot hold at the start.
+                time = inf
+        for leg in range(1, len(places)):
+            target = places[leg, 0], places[leg, 1]
+            lat, lon, time, _, _ = fly_leg(sea, glider, draw, (lat, lon, time), target, deadline, no_track)
+        times[index] = time if time <= deadline else inf
+        allowed -= min(time, deadline)
+        if sea.work[0] <= 0 or allowed < 0:
+            return index
+    return len(origins)

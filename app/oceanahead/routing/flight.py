@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
+from oceanahead.ocean.geodesy import toward
 from oceanahead.ocean.types import Coordinates
 from oceanahead.routing.glider import NO_ERROR, NO_TRACK, Glider, fly_leg
-from oceanahead.routing.sea import Draw, Sea, leg_is_clear
+from oceanahead.routing.sea import Sea, leg_is_clear
 
 LONGEST_MISSION = 365 * 86400.0
 # A leg that the glider cannot hold is a risk, so each metre of being set off it costs as much as two flown.
 _SLIP_PENALTY = 2.0
+_RADII_IN_LEG = 3
 
 Place = tuple[float, float]
 
@@ -26,6 +27,8 @@ class Fix(NamedTuple):
     time: float
     slipped: float = 0.0
     steps: int = 0
+    cramped: float = 0.0
+    """Metres by which legs fall short of a length that a real glider can make use of."""
 
 
 class Mark(NamedTuple):
@@ -65,13 +68,14 @@ class Pilot:
         self.sea.work[0] = work
 
     def cost(self, fix: Fix) -> float:
-        return fix.time + _SLIP_PENALTY * fix.slipped / self.glider.speed
+        return fix.time + (_SLIP_PENALTY * fix.slipped + fix.cramped) / self.glider.speed
 
-    def leg(self, fix: Fix, to: Place, deadline: float, draw: Draw = NO_ERROR, track: Coordinates = NO_TRACK) -> Fix:
+    def leg(self, fix: Fix, to: Place, deadline: float, track: Coordinates = NO_TRACK) -> Fix:
         """One leg on from `fix`. Its time is infinite if the glider does not get there by `deadline`."""
         self.sea.work[0] -= 1000  # The call itself.
-        lat, lon, time, slipped, steps = fly_leg(self.sea, self.glider, draw, fix[:3], to, deadline, track)
-        return Fix(lat, lon, time, fix.slipped + slipped, fix.steps + steps)
+        lat, lon, time, slipped, steps = fly_leg(self.sea, self.glider, NO_ERROR, fix[:3], to, deadline, track)
+        cramped = max(0.0, _RADII_IN_LEG * self.glider.radius - toward(fix.lat, fix.lon, *to)[0])
+        return Fix(lat, lon, time, fix.slipped + slipped, fix.steps + steps, fix.cramped + cramped)
 
     def is_clear(self, start: Place, end: Place) -> bool:
         return leg_is_clear(self.sea, *start, *end, self.glider.berth)
@@ -88,17 +92,9 @@ class Pilot:
             return None
         return Plan(tuple(marks), tuple(fixes), self.cost(fixes[-1]))
 
-    def arrival(self, marks: Sequence[Mark], start: Fix, deadline: float, draw: Draw = NO_ERROR) -> float:
-        """When `marks` bring the glider to the goal in this sea; infinite if they do not."""
-        fix = start
-        for mark in marks[1:]:
-            fix = self.leg(fix, mark.place, deadline, draw)
-            if fix.time > deadline:
-                return inf
-        return fix.time
-
     def track(self, plan: Plan) -> Coordinates:
         """Rows of (lat, lon, time, heading) at each step of the flight, and at its end."""
+        self.allow(np.iinfo(np.int64).max)  # It has been flown before.
         rows = np.empty((plan.fixes[-1].steps + 1, 4))
         for fix, mark in zip(plan.fixes, plan.marks[1:], strict=False):
             self.leg(fix, mark.place, LONGEST_MISSION, track=rows[fix.steps :])

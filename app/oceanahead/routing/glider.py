@@ -9,7 +9,7 @@ from oceanahead.ocean.geodesy import METRES_PER_DEGREE
 from oceanahead.ocean.types import Coordinates
 from oceanahead.routing.axis import between
 from oceanahead.routing.compiled import compiled, inner, toward
-from oceanahead.routing.sea import Draw, Sea, blocked, current, error
+from oceanahead.routing.sea import Draw, Sea, blocked, drawn_current
 
 _STALLED = 0.005
 _STEPS_IN_FRAME = 4
@@ -50,10 +50,7 @@ def _motion(
 ) -> tuple[float, float, float, float, bool, float, float]:
     """Distance left, velocity over the ground, sideways slip, whether it holds, and velocity in the water."""
     left, east, north = toward(lat, lon, to_lat, to_lon)
-    u, v = current(sea, lat, lon, time)
-    if len(draw.spread):
-        u_error, v_error = error(sea, draw, lat, lon, time)
-        u, v = u + u_error, v + v_error
+    u, v = drawn_current(sea, draw, lat, lon, time)
     across = v * east - u * north
     ahead, aside, holds = _steer(u * east + v * north, across, speed)
     own_u, own_v = ahead * east - aside * north, ahead * north + aside * east

@@ -3,26 +3,21 @@
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-import numpy as np
-
 from oceanahead.mission import Mission
 from oceanahead.ocean.areas import areas_in
 from oceanahead.ocean.currents import CurrentField
 from oceanahead.ocean.geodesy import toward
 from oceanahead.ocean.route import ChartedRoute, Route, TrackPoint, Waypoint
 from oceanahead.ocean.times import HOUR, describe
-from oceanahead.ocean.types import Coordinates
-from oceanahead.routing import ensemble
 from oceanahead.routing.chart import Chart, make_chart
 from oceanahead.routing.choice import Chooser
 from oceanahead.routing.flight import Pilot, Plan
 from oceanahead.routing.frames import Frames, frames_for
-
-_SEED = 1
+from oceanahead.routing.risk import Risk, weigh
 
 
 def plan(field: CurrentField, mission: Mission) -> ChartedRoute:
-    """The quickest waypoints found through `field`, and the times that flying them gives."""
+    """The best waypoints found through `field`, and the times that flying them gives."""
     keep_out = () if mission.keep_out is None else areas_in(mission.keep_out)
     frames = frames_for(field, mission)
     chart = make_chart(frames, mission, keep_out)
@@ -31,33 +26,30 @@ def plan(field: CurrentField, mission: Mission) -> ChartedRoute:
     direct = chooser.direct(berth=0.0)
     if direct and direct.fixes[-1].slipped > chart.glider.radius:
         direct = None
-    return ChartedRoute(_describe(frames, chart, chosen, direct), frames.field, keep_out)
+    risk = weigh(chart, chooser, chosen, direct, mission.max_waypoints)
+    route = _describe(frames, chart, risk.plan if risk else chosen, direct, risk)
+    return ChartedRoute(route, frames.field, keep_out)
 
 
-def _describe(frames: Frames, chart: Chart, plan: Plan, direct: Plan | None) -> Route:
+def _describe(frames: Frames, chart: Chart, plan: Plan, direct: Plan | None, risk: Risk | None) -> Route:
     depart = datetime.fromisoformat(f"{frames.depart}Z")
 
     def at(seconds: float) -> datetime:
         return depart + timedelta(seconds=round(seconds))
 
-    pilot = Pilot(chart.sea, chart.glider)
-    pilot.allow(np.iinfo(np.int64).max)
-    track = pilot.track(plan).tolist()
-    draws = None if chart.spread is None else ensemble.arrivals(pilot, chart.spread, plan, _SEED)
-    earliest = latest = None
-    if draws is not None and np.isfinite(draws).any():
-        early, late = np.percentile(draws[np.isfinite(draws)], [10, 90]).tolist()
-        earliest, latest = at(min(early, plan.duration)), at(max(late, plan.duration))
-    beyond = max(0.0, plan.duration / 3600 - float((frames.end - frames.depart) / HOUR))
+    track = Pilot(chart.sea, chart.glider).track(plan).tolist()
+    earliest, latest = map(at, risk.arrival_range) if risk and risk.arrival_range else (None, None)
+    hours = plan.duration / 3600
+    beyond = min(hours, max(0.0, hours - float((frames.end - frames.depart) / HOUR)))
     times = [0.0, *(fix.time for fix in plan.fixes[1:])]
     return Route(
-        duration_hours=round(plan.duration / 3600, 4),
+        duration_hours=round(hours, 4),
         arrival=at(plan.duration),
         arrival_earliest=earliest,
         arrival_latest=latest,
-        failure_share=None if draws is None else round(float(np.isinf(draws).mean()), 3),
+        failure_share=round(risk.failure_share, 3) if risk else None,
         direct_hours=round(direct.duration / 3600, 4) if direct else None,
-        hours_beyond_forecast=round(min(beyond, plan.duration / 3600), 4),
+        hours_beyond_forecast=round(beyond, 4),
         wait_hours=plan.wait / 3600,
         distance_km=round(sum(toward(*a[:2], *b[:2])[0] for a, b in pairwise(track)) / 1000, 2),
         waypoint_radius=chart.glider.radius,
@@ -65,7 +57,7 @@ def _describe(frames: Frames, chart: Chart, plan: Plan, direct: Plan | None) -> 
         track=tuple(
             TrackPoint(*_shown(lat, lon), at(time), round(heading, 1) % 360) for lat, lon, time, heading in track
         ),
-        notes=(*frames.field.notes, *chart.notes, *_notes(frames, chart, plan, draws, beyond)),
+        notes=(*frames.field.notes, *chart.notes, *_notes(frames, chart, plan, risk, beyond)),
     )
 
 
@@ -73,7 +65,7 @@ def _shown(lat: float, lon: float) -> tuple[float, float]:
     return round(lat, 7), round((round(lon, 7) + 180) % 360 - 180, 7)
 
 
-def _notes(frames: Frames, chart: Chart, plan: Plan, draws: Coordinates | None, beyond: float) -> list[str]:
+def _notes(frames: Frames, chart: Chart, plan: Plan, risk: Risk | None, beyond: float) -> list[str]:
     notes = []
     if plan.wait:
         until = describe(frames.depart + round(plan.wait / 3600) * HOUR)
@@ -87,17 +79,13 @@ def _notes(frames: Frames, chart: Chart, plan: Plan, draws: Coordinates | None, 
             "in all. The track shows where."
         )
     if beyond > 0:
-        unranged = "" if draws is None else " The arrival range leaves out how the currents change after that."
+        unranged = " The arrival range leaves out how the currents change after that." if risk else ""
         notes.append(
             f"The currents end at {describe(frames.end)}; their last frame is held for the last "
-            f"{min(beyond, plan.duration / 3600):.1f} h.{unranged}"
+            f"{beyond:.1f} h.{unranged}"
         )
-    if draws is None:
+    if chart.spread is None:
         notes.append("The currents have no u_std and v_std, so there is no arrival range.")
-    elif failed := np.count_nonzero(np.isinf(draws)):
-        notes.append(
-            f"In {failed} of {len(draws)} draws of the forecast error the glider does not arrive: it is set onto "
-            f"land, into a keep-out area or off the grid, or takes over {ensemble.LATE} times as long. "
-            "The range is of the rest."
-        )
-    return notes
+    elif risk is None:
+        notes.append("The flight is too much work to repeat, so there is no arrival range.")
+    return notes + (risk.notes if risk else [])

@@ -82,7 +82,11 @@ def current(sea: Sea, lat: float, lon: float, time: float) -> tuple[float, float
 
 
 @inner
-def error(sea: Sea, draw: Draw, lat: float, lon: float, time: float) -> tuple[float, float]:
+def drawn_current(sea: Sea, draw: Draw, lat: float, lon: float, time: float) -> tuple[float, float]:
+    """The current with one draw of its error added."""
+    east, north = current(sea, lat, lon, time)
+    if not len(draw.spread):
+        return east, north
     t = draw.origin[0] + time * draw.scale[0]
     y = draw.origin[1] + lat * draw.scale[1]
     x = draw.origin[2] + lon * draw.scale[2]
@@ -94,7 +98,7 @@ def error(sea: Sea, draw: Draw, lat: float, lon: float, time: float) -> tuple[fl
         v += weight * draw.noise[k % NOISE_SIZE, j % NOISE_SIZE, i % NOISE_SIZE, 1]
         variance += weight * weight
     u_std, v_std = _sample(sea, draw.spread, lat, lon, time)
-    return u_std * u / sqrt(variance), v_std * v / sqrt(variance)
+    return east + u_std * u / sqrt(variance), north + v_std * v / sqrt(variance)
 
 
 @inner

@@ -25,6 +25,7 @@ MOST_NODES = 2**19
 _HEADINGS = 12
 _RING = np.array([(sin(turn), cos(turn)) for turn in np.arange(4 * _HEADINGS) * pi / (2 * _HEADINGS)])
 _BINS_IN_MOVE = 2.0
+_CROWD = 12
 _LAT, _LON, _TIME, _EAST, _NORTH, _OPEN = range(6)
 
 
@@ -66,11 +67,11 @@ def search(
 
 @inner
 def _local_size(sea: Sea, terrain: Terrain, base: float, usual: float, row: int, column: int) -> float:
-    """Bins are at their base size near walls, and smaller near narrows, so that any channel is found."""
+    """Bins stay small near walls, and smaller near narrows, so that any channel is found."""
     room, size = sea.walls.room[row, column] * METRES_PER_DEGREE / 2, usual
-    while size > max(base, room):
+    while size > max(base, terrain.cell / 2, room):
         size /= 2
-    while size > terrain.wide[row, column] and (size > terrain.cell / 2 or size == base):
+    while size > terrain.wide[row, column] and (size > terrain.cell / 2 or size == usual):
         size /= 2
     return size
 
@@ -114,6 +115,8 @@ def _spread(
     count = waiting = int(np.intp(1))  # A literal would make Numba compile the heap twice.
     best, arrival = -1, deadline
     trip, _, _ = toward(start[0], start[1], goal[0], goal[1])
+    crowd = _CROWD * (trip / bin_size) ** 2
+    usual, crowded = bin_size, crowd
     bin_squeeze = cos(radians((start[0] + goal[0]) / 2))
     while waiting and sea.work[0] > 0:
         if count + _HEADINGS > len(nodes):
@@ -127,10 +130,10 @@ def _spread(
         if time + left / (speed + terrain.fastest) >= arrival:
             continue
 
-        # Bins grow as the trip drags on, so a long wait or detour adds little work.
-        usual = bin_size
-        while speed * (time - start[2]) * bin_size > 2 * trip * usual:
-            usual *= 2
+        # Bins grow as the trip drags on, and towards the grid's own size as the tree does.
+        slow = speed * (time - start[2]) * bin_size > 2 * trip * usual
+        if slow or (count > crowded and usual < terrain.cell / 2):
+            usual, crowded = 2 * usual, count + crowd
         squeeze = cos(radians(lat))
         own_size = _local_size(sea, terrain, bin_size, usual, nearest(sea.lat, lat), nearest(sea.lon, lon))
         span = _BINS_IN_MOVE * own_size / speed

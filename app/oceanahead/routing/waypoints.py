@@ -86,11 +86,12 @@ def _corner(a: Place, b: Place, c: Place, d: Place) -> Place | None:
     return (a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])) if 0 < share < 10 else None
 
 
-def refine(pilot: Pilot, plan: Plan, most: int) -> Plan:
+def refine(pilot: Pilot, plan: Plan, most: int, last_move: float = _LAST_MOVE) -> Plan:
     """Move each waypoint to where the flight is quickest, with spare ones added and idle ones dropped."""
     spare = min(most, len(plan.marks) + _MOST_ADDED)
     move, turn = _FIRST_MOVE, 0.0
-    while move > _LAST_MOVE and not pilot.spent:
+    plan = _without_idle(pilot, plan)
+    while move > last_move and not pilot.spent:
         for _ in range(_SWEEPS):
             cost = plan.cost
             before = plan = _with_more(pilot, plan, spare, move)

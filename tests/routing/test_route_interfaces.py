@@ -1,0 +1,134 @@
+import contextlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import pytest
+import shapely
+
+import oceanahead
+from benchmarks.route_cases import field_of
+from oceanahead.formats.currents.dataset import to_dataset
+from oceanahead.formats.json import write_currents
+from oceanahead.formats.routes.json import read_route
+from oceanahead.formats.writing import ROUTE_FORMATS
+from tests.routing.support import box, drawn_legs, places, read_seaglider, read_slocum
+from tests.support import run_cli
+
+ROOT = Path(__file__).parents[2]
+FIELD = field_of(lambda day, y, x: (0.1 * y, 0.05), (-36, -20), cells=13)
+STOPS = [{"lat": -36.0, "lon": -20.5}, {"lat": -35.5, "lon": -20.0}, {"lat": -36.0, "lon": -19.5}]
+BODY = {"currents": json.loads(write_currents(FIELD)), "waypoints": STOPS}
+
+
+def test_every_interface_gives_the_same_route(http, server, tmp_path):
+    keep_out = box(-35.85, -20.3, -35.7, -20.2)
+    options = {"speed": 0.35, "depart": "2024-03-02T03:00:00+03:00", "max_waypoints": 5, "keep_out": keep_out}
+    served = read_route(http.post("/plan/route", json=BODY | options).content)
+    assert served.waypoints[0].time.isoformat() == "2024-03-02T00:00:00+00:00"
+    assert served.direct_hours is None
+
+    local = oceanahead.plan_route(to_dataset(FIELD), STOPS, **options)
+    with oceanahead.Client(server.url) as client:
+        assert client.plan_route(to_dataset(FIELD), STOPS, **options) == local
+    assert (local.waypoints, local.track) == (served.waypoints, served.track)
+
+    (tmp_path / "field.json").write_bytes(write_currents(FIELD))
+    (tmp_path / "area.json").write_text(json.dumps(keep_out), "utf-8-sig")
+    arguments = "--from -36,-20.5 --via -35.5,-20 --to -36,-19.5 --speed 0.35 --depart 2024-03-02 --max-waypoints 5"
+    done = run_cli("route", "field.json", *arguments.split(), "--keep-out", "area.json", "-o", "r.json", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert read_route((tmp_path / "r.json").read_bytes()) == served
+
+
+def test_a_forecast_is_planned_on_as_it_came_or_by_its_site(http):
+    forecast = http.post("/predict/current?steps=10", json=BODY["currents"]).json()
+    sent = http.post("/plan/route", json={"currents": forecast, "waypoints": STOPS}).json()
+    assert sent["waypoints"][0]["time"] == "2024-03-11T00:00:00Z"
+
+    assert http.post("/plan/route", json={"site": "route-test", "waypoints": STOPS}).status_code == 404
+    assert http.post("/sites/route-test/currents", json=BODY["currents"]).is_success
+    by_site = http.post("/plan/route", json={"site": "route-test", "waypoints": STOPS}).json()
+    http.delete("/sites/route-test")
+    assert by_site["duration_hours"] == pytest.approx(sent["duration_hours"], rel=0.002)
+
+
+@pytest.mark.parametrize("name", ROUTE_FORMATS)
+def test_each_format_is_served(http, name):
+    answer = http.post(f"/plan/route?format={name}", json=BODY)
+    assert answer.status_code == 200
+    assert answer.headers["content-type"].startswith(ROUTE_FORMATS[name].media_type)
+
+
+def test_the_example_request_plans(http):
+    assert http.post("/plan/route", json=json.loads((ROOT / "examples/route.json").read_text())).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("change", "code"),
+    [
+        ({"currents": None}, "missing_field"),
+        ({"site": "both"}, "missing_field"),
+        ({"currents": None, "site": 7}, "bad_value"),
+        ({"currents": [1]}, "bad_value"),
+        ({"currents": BODY["currents"] | {"time": None}}, "missing_field"),
+        ({"currents": BODY["currents"] | {"lat": None, "lon": None}}, "not_gridded"),
+        ({"currents": {"u": [[0, 0]], "v": [[0, 0]], "lat": [0, 1], "lon": [0, 1]}}, "not_gridded"),
+        ({"waypoints": STOPS[:1]}, "bad_option"),
+        ({"waypoints": [STOPS[0], {"lat": 91, "lon": 0}]}, "bad_option"),
+        ({"waypoints": [STOPS[0], {"lat": -36}]}, "bad_option"),
+        ({"waypoints": [STOPS[0], {"lat": 0, "lon": 0}]}, "off_grid"),
+        ({"speed": 0}, "bad_option"),
+        ({"speed": 30}, "bad_option"),
+        ({"speed": True}, "bad_option"),
+        ({"max_waypoints": 1}, "bad_option"),
+        ({"depart": "soon"}, "bad_option"),
+        ({"keepout": {}}, "unknown_option"),
+        ({"depth": 200}, "unknown_option"),
+        ({"keep_out": {"type": "Point"}}, "bad_keep_out"),
+    ],
+)
+def test_a_bad_request_is_refused(http, change, code):
+    answer = http.post("/plan/route", json=BODY | change)
+    assert (answer.status_code, answer.json()["code"]) == (422, code)
+
+
+def test_numba_waits_for_the_first_route_and_needs_no_writable_cache():
+    script = """
+        import sys
+        import oceanahead.api.app, oceanahead.client, oceanahead.library
+        assert "numba" not in sys.modules
+        from oceanahead.routing.compiled import compiled
+        def double(x): return 2 * x
+        assert compiled(double)(2) == 4  # Numba finds no cache folder for a function that is in no file.
+    """
+    subprocess.run([sys.executable, "-c", textwrap.dedent(script)], check=True)
+
+
+def test_the_walk_through_in_the_docs_runs(real_data, tmp_path):
+    """All but the download, for which the provider's files of the same place and days stand in."""
+    shutil.copytree(real_data / "files/currents/glorys-daily", tmp_path / "download")
+    blocks = re.findall(r"```(sh|python)\n(.*?) *```", (ROOT / "docs/gliders.md").read_text(), re.DOTALL)
+    shell = "".join(textwrap.dedent(code) for kind, code in blocks if kind == "sh" and "copernicusmarine" not in code)
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(["sh", "-ec", shell], cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "Depart 2023-01-15 06:00 UTC" in done.stdout
+
+    waypoints = read_slocum((tmp_path / "goto_l10.ma").read_bytes())
+    assert waypoints[-1] == pytest.approx((33.25, 134.5))
+    np.testing.assert_allclose(read_seaglider((tmp_path / "targets").read_bytes()), waypoints, rtol=0, atol=1e-4)
+    area = shapely.from_geojson((tmp_path / "keep-out.geojson").read_text())
+    assert not drawn_legs([(33.05, 134.15), *waypoints]).intersects(area)
+    assert (tmp_path / "route.png").read_bytes().startswith(b"\x89PNG")
+
+    names = {}
+    with contextlib.chdir(tmp_path):
+        exec(next(code for kind, code in blocks if kind == "python"), names)
+    assert places(names["route"].waypoints)[-1] == (33.25, 134.5)
