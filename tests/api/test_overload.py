@@ -12,7 +12,7 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 
 from oceanahead import Client
-from oceanahead.api import admission
+from oceanahead.api import admission, connections
 from oceanahead.api.bodies import read_body
 from oceanahead.api.lanes import Lane, overloaded
 from oceanahead.api.problems import handle_errors
@@ -41,19 +41,24 @@ def cramped(request, monkeypatch):
         return {"name": "a"}
 
     admitted, port = admission.Admission(app, 40 * MIB, getattr(request, "param", 1000)), free_port()
-    server = uvicorn.Server(uvicorn.Config(admitted, port=port, log_config=None, ws="none", loop="asyncio"))
+    server = uvicorn.Server(
+        uvicorn.Config(admitted, port=port, log_config=None, ws="none", loop="asyncio", http=connections.Connection)
+    )
     (thread := threading.Thread(target=server.run)).start()
     wait_until(lambda: server.started)
     with ExitStack() as stack:
 
+        def connect():
+            return stack.enter_context(socket.create_connection(("127.0.0.1", port), timeout=60))
+
         def begin(announced, sent, answer=0):
-            connection = stack.enter_context(socket.create_connection(("127.0.0.1", port), timeout=60))
+            connection = connect()
             head = f"POST /?answer={answer} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {announced}\r\n\r\n"
             connection.sendall(head.encode() + bytes(sent))
             return connection
 
         http = stack.enter_context(httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60))
-        yield SimpleNamespace(http=http, begin=begin, room=admitted._room)
+        yield SimpleNamespace(http=http, connect=connect, begin=begin, room=admitted._room)
     server.should_exit = True
     thread.join()
     assert (admitted._room.held, admitted._room.waiting) == (0, {})
@@ -96,6 +101,18 @@ def test_an_answer_that_nobody_reads_holds_room_until_it_is_needed(cramped, monk
 @pytest.mark.parametrize("cramped", [0.2], indirect=True)
 def test_a_stalled_upload_is_ended(cramped):
     assert cramped.begin(100, 10).recv(100).startswith(b"HTTP/1.1 503")
+
+
+@pytest.mark.parametrize("sent", [b"", b"POST / HTTP/1.1\r\nHost: loc"])
+def test_a_connection_that_never_finishes_its_headers_is_closed(cramped, monkeypatch, sent):
+    monkeypatch.setattr(connections, "_SILENT_SECONDS", 0.2)
+    (connection := cramped.connect()).sendall(sent)
+    assert connection.recv(100) == b""
+
+
+def test_endless_headers_are_refused(cramped):
+    (connection := cramped.connect()).sendall(b"POST / HTTP/1.1\r\nCookie: " + b"a" * 64 * 1024)
+    assert connection.recv(100).startswith(b"HTTP/1.1 400")
 
 
 def test_the_client_waits_out_a_503_but_never_deletes_twice(cramped):

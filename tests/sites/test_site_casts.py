@@ -2,7 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from tests.sites.support import DEPTHS, answer_of, array, body_of, casts, contents, refusal_of
+from oceanahead.sites.casts import MOST_LEVELS
+from oceanahead.sites.changes import MOST_TIMES
+from tests.sites.support import DEPTHS, START, answer_of, array, body_of, casts, contents, refusal_of
 
 
 def as_json(*parts):
@@ -51,6 +53,13 @@ def test_a_cast_from_another_sea_is_refused(site):
     assert refusal_of(site.send(replace(casts(10), lat=-36.0))) == (422, "wrong_site")
     assert site.push(replace(casts(10), lat=37.0))["added"] == 1
     assert site.get()["ssp"]["cadence_days"] == 10
+
+
+def test_a_push_past_the_limits_is_refused(site):
+    dense = casts(0, depth=np.linspace(0, 2000, MOST_LEVELS + 1))
+    seconds = np.arange(MOST_TIMES + 1)
+    many = replace(casts(0), time=START + seconds, depth=DEPTHS[:1], sound_speed=array(1500 + 0 * seconds[:, None]))
+    assert refusal_of(site.send(dense)) == refusal_of(site.send(many)) == (413, "too_large")
 
 
 def test_one_cast_is_kept_though_it_gives_no_forecast(site):

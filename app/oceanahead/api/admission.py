@@ -62,9 +62,9 @@ class Transfer:
 
     def __init__(self, room: Room, scope: Scope, receive: Receive, send: Send) -> None:
         self._room, self._scope, self._receive, self._send = room, scope, receive, send
-        self._task = asyncio.current_task()
+        self._task: asyncio.Task[object] | None = None
         self._began, self._moved = monotonic(), 0
-        self._is_cut_off = self._is_refused = False
+        self._has_body = self._answer_is_large = self._is_cut_off = self._is_ended = False
         self.held = 0
 
     @property
@@ -83,45 +83,52 @@ class Transfer:
             self._task.cancel()
 
     async def receive(self) -> Message:
+        if self._has_body:  # Only the client's leaving is left to wait for.
+            return await self._receive()
         if not self._moved and not self._may_hold(_length(self._scope)):
             raise overloaded()
         message = await self._wait_for(self._receive())
         self._moved += len(message.get("body", b""))
+        self._has_body = not message.get("more_body", False)
         if not self._may_hold(self._moved):
             raise overloaded()
         self.hold(min(self._moved, MAX_BODY_BYTES))
         return message
 
     async def send(self, message: Message) -> None:
-        if message["type"] == "http.response.start" and (size := _length(message)) > _SMALL_BYTES:
-            # An answer is made before its size is known. One that is past the largest body counts as that.
-            size = max(self.held, min(size, MAX_BODY_BYTES))
-            if self._may_hold(size):
-                self.hold(size)
-            else:
-                self._is_refused = True
-                await problem_from(overloaded())(self._scope, self._receive, self._send)
-        if self._is_refused:
+        if self._is_ended:
             return
-        await (self._send(message) if len(message.get("body", b"")) <= _SMALL_BYTES else self._stream(message))
+        if self._answer_is_large:
+            await self._send_in_slices(message)
+        elif (size := _length(message)) <= _SMALL_BYTES:
+            await self._send(message)
+        # An answer is made before its size is known. One that is past the largest body counts as that.
+        elif self._may_hold(size := max(self.held, min(size, MAX_BODY_BYTES))):
+            self.hold(size)
+            self._answer_is_large, self._has_body, self._began, self._moved = True, True, monotonic(), 0
+            await self._send(message)
+        else:
+            self._is_ended = True
+            await problem_from(overloaded())(self._scope, self._receive, self._send)
 
-    async def _stream(self, message: Message) -> None:
-        """In slices, since the server would take it all and keep it for a client that never reads."""
-        body, self._began, self._moved = message["body"], monotonic(), 0
+    async def _send_in_slices(self, message: Message) -> None:
+        """The server would take it all at once, and keep it for a client that never reads."""
+        body = message.get("body", b"")
         try:
-            while self._moved < len(body):
-                part = body[self._moved : self._moved + _SMALL_BYTES]
+            for start in range(0, len(body) or 1, _SMALL_BYTES):
+                part = body[start : start + _SMALL_BYTES]
+                more = start + len(part) < len(body) or message.get("more_body", False)
+                await self._wait_for(self._send({**message, "body": part, "more_body": more}))
                 self._moved += len(part)
-                more = self._moved < len(body) or message.get("more_body", False)
-                await self._wait_for(self._send(message | {"body": part, "more_body": more}))  # type: ignore[operator]
         except Unavailable:
-            self._is_refused = True  # The server closes a connection whose answer is unfinished.
+            self._is_ended = True  # The server closes a connection whose answer is unfinished.
 
     def _may_hold(self, size: int) -> bool:
         """A body that is past the limit goes on, to be refused for that."""
         return size > MAX_BODY_BYTES or self._room.has_place(self, size)
 
     async def _wait_for(self, client: Awaitable[Result]) -> Result:
+        self._task = asyncio.current_task()
         self._room.watch(self)
         try:
             return await client

@@ -26,7 +26,7 @@ class Metrics:
 
     def count(self, method: str, route: str, status: int, cached: bytes | None, seconds: float) -> None:
         """`route` is a template, never a path: callers must not be able to mint labels."""
-        durations, *counters = self._labelled(method if method in _METHODS else "other", route, status, cached)
+        durations, counters = self._labelled(method if method in _METHODS else "other", route, status, cached)
         durations.observe(seconds)
         for counter in counters:
             counter.inc()
@@ -40,6 +40,6 @@ class Metrics:
 
     def _labelled_anew(
         self, method: str, route: str, status: int, cached: bytes | None
-    ) -> tuple[Histogram, *tuple[Counter, ...]]:
+    ) -> tuple[Histogram, list[Counter]]:
         lookups = [self._cache.labels(cached.decode())] if cached else []
-        return self._seconds.labels(route), self._requests.labels(method, route, status), *lookups
+        return self._seconds.labels(route), [self._requests.labels(method, route, status), *lookups]

@@ -22,6 +22,7 @@ def serve(
     """Run the HTTP service."""
     import uvicorn
 
+    from oceanahead.api.connections import Connection, allow_many_connections
     from oceanahead.api.logs import log_config
 
     # Workers are new processes, which read their settings from the environment.
@@ -29,6 +30,7 @@ def serve(
         if given:
             os.environ[f"OCEANAHEAD_{name}"] = "true"
     level = _check_start(host)
+    allow_many_connections()
     with ExitStack() as stack:
         if workers > 1:
             shared = stack.enter_context(TemporaryDirectory(prefix="oceanahead-metrics-"))
@@ -41,7 +43,7 @@ def serve(
             port=port,
             workers=workers,
             loop="asyncio",
-            http="httptools",
+            http=Connection,
             ws="none",
             access_log=False,
             server_header=False,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from oceanahead.errors import InvalidInput
+from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.forecast.ssp_window import with_data
 from oceanahead.ocean.casts import Cast, unstack
 from oceanahead.ocean.places import DRIFT_KM_PER_DAY, FURTHEST_KM, NEAR_KM, km_between
@@ -13,6 +13,8 @@ from oceanahead.ocean.times import DAY, describe
 from oceanahead.sites.changes import Changes, check_times, keep
 from oceanahead.storage.packing import Arrays
 from oceanahead.storage.series import Record, Series
+
+MOST_LEVELS = 20_000
 
 
 def cast_of(record: Record) -> Cast:
@@ -25,6 +27,8 @@ def keep_casts(series: Series, profiles: Profiles) -> Changes:
     profiles = with_data(replace(profiles, notes=()))
     check_times(profiles.time)
     casts = unstack(profiles)
+    if max(len(cast.depth) for cast in casts) > MOST_LEVELS:
+        raise TooLarge("too_large", f"A site keeps casts of up to {MOST_LEVELS:,} levels. Thin these out.")
     for newest in series.observations.last(1):
         _check_place(casts[-1], cast_of(newest))
     changes = keep(series.observations, ((cast.time, _arrays(cast)) for cast in casts), _same)

@@ -85,8 +85,8 @@ def _check_lone_frame(series: Series, time: np.datetime64, vectors: Arrays) -> N
 def _keep_days(series: Series, field: CurrentField, time: Times) -> Changes:
     days = daily_means(field, DAY)
     dates, rows = np.unique(start_of_day(time), return_index=True)
-    observed = np.flatnonzero(~np.isnan(days.u).reshape(len(dates), -1).all(axis=1))
-    if not len(observed):
+    observed = np.flatnonzero(~np.isnan(days.u).reshape(len(dates), -1).all(axis=1)).tolist()
+    if not observed:
         raise InvalidInput("no_data", "Every current in the push is missing.")
     pushed = ((dates[day], _vectors(days, day) | {"stamp": np.array(seconds(time[rows[day]]))}) for day in observed)
     changes = keep(series.observations, pushed, _same)

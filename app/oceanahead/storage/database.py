@@ -97,6 +97,8 @@ class Database:
             connection.execute(select(func.pg_advisory_xact_lock(_FORMAT_LOCK, 0)))
             return
         connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{_LOCK_SECONDS}s'")
+        # A replica that hangs, or is cut off, must not keep a site locked.
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '15min'")
         connection.execute(
             select(
                 func.pg_advisory_xact_lock_shared(_FORMAT_LOCK, 0),

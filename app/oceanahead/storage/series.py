@@ -13,6 +13,8 @@ from oceanahead.ocean.types import Times
 from oceanahead.storage import tables
 from oceanahead.storage.packing import Arrays, pack, unpack
 
+Query = Select[*tuple[Any, ...]]
+
 
 def seconds(time: np.datetime64) -> int:
     return int(time.astype("datetime64[s]").astype(np.int64))
@@ -36,7 +38,7 @@ class Rows:
     def __init__(self, connection: Connection, series_id: int) -> None:
         self._connection, self._series_id = connection, series_id
 
-    def _select(self, table: Table, *columns: Any) -> Select[Any]:
+    def _select(self, table: Table, *columns: Any) -> Query:
         return select(*columns).where(table.c.series_id == self._series_id)
 
     def _put(self, table: Table, rows: Sequence[Mapping[str, Any]], *, add: bool = False) -> None:
@@ -97,7 +99,7 @@ class Timeline(Rows):
     def _within(self, start: np.datetime64, end: np.datetime64) -> Any:
         return self._time.between(seconds(start), seconds(end) - 1)
 
-    def _fetch(self, query: Select[Any]) -> list[Record]:
+    def _fetch(self, query: Query) -> list[Record]:
         return [Record(np.datetime64(time, "s"), data) for time, data in self._connection.execute(query)]
 
 
