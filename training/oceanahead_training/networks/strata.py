@@ -34,25 +34,25 @@ TERMS = MEANS + features.SHAPE_TERMS
 class Strata(nn.Module):
     """The network, on a batch of windows. Leading rows and last levels that are all NaN change nothing."""
 
-    def __init__(self, value_width: int = 32, width: int = 128, blocks: int = 3) -> None:
+    def __init__(self, value_width: int = 32, width: int = 96, blocks: int = 3) -> None:
         super().__init__()
         self.first_prior = Gated(features.SAMPLING, 16, len(PERIODS), gain=0.1)
-        self.read_value = Gated(features.VALUE + features.CLOCK, 64, value_width)
+        self.read_value = Gated(features.VALUE + features.CLOCK, 48, value_width)
         self.read_level = nn.Linear(len(POOLING) * value_width + features.LEVEL, width)
         self.blocks = nn.ModuleList(ColumnBlock(width) for _ in range(blocks))
         self.level_norm = nn.LayerNorm(width)
         self.level_to_value = nn.Linear(width, value_width)
         self.profile_to_value = nn.Linear(value_width, value_width)
-        self.judge_value = Gated(value_width, 32, HEADS + 2, gain=0.1)
+        self.judge_value = Gated(value_width, 24, HEADS + 2, gain=0.1)
         self.prior = Gated(width, 32, len(PERIODS), gain=0.1)
         self.read_lead = Gated(features.LEAD, 64, width)
         self.read_lag = Gated(features.LAG, 48, LAG_WIDTH)
-        self.query = Gated(width, 96, HEADS * LAG_WIDTH, gain=0.1)
+        self.query = Gated(width, 64, HEADS * LAG_WIDTH, gain=0.1)
         self.read_terms = nn.Linear(TERMS + HEADS, width)
         self.refine = Gated(width, width, width)
         self.answer_norm = nn.LayerNorm(width)
         self.answer = Gated(width, width, TERMS + 1, gain=0.02)
-        self.mix = Gated(width + 2 * features.CONTRASTS, 64, features.CONTRASTS + 1, gain=0.02)
+        self.mix = Gated(width + 2 * features.CONTRASTS, 64, features.CONTRASTS + 4, gain=0.02)
         self.fading = nn.Buffer(torch.tensor(FADING))
         with torch.no_grad():  # Start as a blend of the last profile and the last few.
             self.answer.out.bias[[0, 2]] = torch.tensor([0.5, 0.3])
@@ -91,8 +91,12 @@ class Strata(nn.Module):
         contrasts = features.contrasts(forecast, trust, column)
         shown = [state, squash(contrasts) / 2, squash(squash(contrasts / window.scale[..., None]))]
         mix = self.mix(torch.cat(shown, -1))
-        forecast = forecast + ((3 * mix[..., :-1] - 5).sigmoid() * contrasts).sum(-1)
-        return forecast.mT, (window.scale * (2 * mix[..., -1]).clamp(-6, 8).exp()).mT
+        gates, drift, doubts = mix.split([features.CONTRASTS + 1, 1, 2], -1)
+        # Drift and the second doubt are in m/s: a quiet week does not show what a season will do.
+        forecast = forecast + ((3 * gates - 5).sigmoid() * torch.cat([contrasts, 30 * drift], -1)).sum(-1)
+        doubts = (4 * doubts).clamp(-16.0, 16.0).exp()
+        variance = window.scale**2 * doubts[..., 0] + 1e-3 * doubts[..., 1]
+        return forecast.mT, variance.sqrt().mT
 
     def _read(self, window: Window, column: Column, timing: Timing, waves: Tensor) -> tuple[Tensor, Tensor]:
         """A state for each value, and one for each level."""

@@ -96,7 +96,7 @@ def value_features(window: Window, column: Column, timing: Timing, cycle: Tensor
     back = order[None] - order[:, None]
     trials = []
     for rate in TRIAL_FADING:
-        weights = torch.exp(-rate * (back - 1).clamp(0, 40 / rate)) * (back > 0)
+        weights = torch.exp(-rate * (back - 1).clamp(0.0, 40 / rate)) * (back > 0)
         trials.append(window.paired * (residual - residual @ weights / (seen @ weights + TINY)))
     features = [
         anomaly,

@@ -168,9 +168,10 @@ def fit_cycles(
     # The ridge grows with the data, so that float32 elimination stays well conditioned.
     information = (system * identity).sum(-1)
     ridge = precision + 1e-4 * information.amax(-1, keepdim=True)
-    system = system + ridge[..., None] * identity
+    # Levels go last, where they make long rows for the CPU's vector units.
+    system = (system + ridge[..., None] * identity).permute(2, 3, 0, 1).flatten(2)
     for pivot in range(count):  # Gauss-Jordan elimination: ONNX has no solver
-        row = system[..., pivot : pivot + 1, :]
-        factors = system[..., pivot : pivot + 1] - identity[:, pivot : pivot + 1]
-        system = system - factors * (row / row[..., pivot : pivot + 1])
-    return system[..., -1], information + ridge
+        row = system[pivot]
+        factors = system[:, pivot : pivot + 1] - identity[:, pivot, None, None]
+        system = system - factors * (row / row[pivot])
+    return system[:, -1].mT.reshape(information.shape), information + ridge

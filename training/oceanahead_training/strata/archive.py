@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from oceanahead_training.strata.batch import Batch, Dice, damage, target_steps
+from oceanahead_training.strata.batch import MOST_LEVELS, Batch, Dice, damage, target_steps
 
 
 class Series(NamedTuple):
@@ -25,7 +25,7 @@ class Archive:
     """Every series end to end, so that a whole batch is cut at once."""
 
     def __init__(self, series: Sequence[Series], device: torch.device) -> None:
-        levels = max(len(one.depth) for one in series)
+        levels = max(MOST_LEVELS, *(len(one.depth) for one in series))
         lengths = np.array([len(one.days) for one in series])
 
         def joined(parts: Sequence[NDArray[np.generic]]) -> Tensor:

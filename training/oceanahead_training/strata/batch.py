@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-LEADS = 5
+MOST_LEVELS = 56
 
 
 class Batch(NamedTuple):
@@ -73,7 +73,7 @@ def damage(batch: Batch, dice: Dice, share: float) -> Batch:
     short = dice.chance(dice.uniform(0.05, 0.9), times)
     bottom = short & (level > dice.uniform(0.4, 1) + dice.uniform(0, 0.3) * dice.normal(times))
     outage = ((row - dice.uniform()).abs() < dice.uniform(0, 0.3)) & dice.chance(0.3, 1, levels)
-    lost = (row * (times - 1) < times - dice.size(3, 20)) & dice.chance(0.08)
+    lost = (row * (times - 1) < times - 1 - dice.size(2, times)) & dice.chance(0.15)
     lost = lost | (level > dice.uniform()) & dice.chance(share / 4)
     for pattern in (cells, top, bottom, outage):
         lost = lost | pattern & dice.chance(share)

@@ -11,11 +11,13 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from oceanahead_training.networks.strata import WINDOW, Strata
 from oceanahead_training.strata.archive import Archive
-from oceanahead_training.strata.batch import Batch, Dice
+from oceanahead_training.strata.batch import MOST_LEVELS, Batch, Dice
 from oceanahead_training.strata.simulate import simulate
 
 LEAD_WEIGHTS = (0.5, 0.17, 0.12, 0.13, 0.08)
 COVERAGE, COVERAGE_DEVIATIONS = 0.9, 1.645
+# (profiles, levels). Windows of other sizes come from rows and levels that are lost.
+SHAPES = ((WINDOW, 12), (WINDOW, 24), (WINDOW, 40), (80, 32), (48, MOST_LEVELS), (24, 24))
 BATCHES_AT_ONCE = 8
 
 
@@ -36,8 +38,7 @@ def batches(archive: Archive, stage: Stage, generator: torch.Generator) -> Itera
     while True:
         drawn = []
         for _ in range(4):
-            times = shapes.choice([WINDOW, WINDOW, shapes.randint(40, WINDOW), shapes.randint(6, 60)])
-            levels = shapes.choice([10, 18, 26, 36, 48])
+            times, levels = shapes.choice(SHAPES)
             parts = [
                 source(Dice(generator, size * BATCHES_AT_ONCE), times, levels).split(size)
                 for source, size in sources

@@ -15,8 +15,8 @@ from oceanahead.ocean.times import DAY
 from oceanahead_training.data_folder import read_casts, training_files
 from oceanahead_training.export import Example
 from oceanahead_training.networks.strata import WINDOW, ServedStrata, Strata
-from oceanahead_training.papers.recipe import _write as write_bundled
 from oceanahead_training.periods import training_period
+from oceanahead_training.provenance import write_bundled
 from oceanahead_training.strata.archive import Archive, Series
 from oceanahead_training.strata.batch import Dice
 from oceanahead_training.strata.extension import casts_of, chart_open_ocean, fit_extension, read_climatology

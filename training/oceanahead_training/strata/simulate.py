@@ -5,7 +5,7 @@ top, laced with intrusions and then sampled badly. Arrays are (window, time, lev
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -67,6 +67,15 @@ class Sampling:
         in_depth = (wavenumber * height + dice.uniform(0, 2 * math.pi, 2 * WAVES)).cos()
         return in_time @ (math.sqrt(2) * in_depth)
 
+    def unsteady(self, amount: Tensor) -> tuple["Sampling", Tensor]:
+        """This sampling on a clock that runs fast and slow, and a factor for calm and wild spells."""
+        dice = self.dice
+        pace = dice.size(1 / 400, 1 / 40, 1, 3)
+        swing = (pace * self.time + dice.uniform(0, 2 * math.pi, 1, 3)).sin() / pace
+        time = self.time + amount * (swing * dice.uniform(0, 1, 1, 3).mul(3).softmax(-1)).sum(-1, keepdim=True)
+        spells = self.field(dice.size(20, 400), smoothness=2)
+        return replace(self, time=time), (amount * dice.uniform(0.2, 0.9) * spells).exp()
+
     def jumps(self) -> Tensor:
         """Lasting changes of about unit size, as when a float crosses a front."""
         dice = self.dice
@@ -104,27 +113,31 @@ def sample_depths(dice: Dice, levels: int) -> Tensor:
     return top + (bottom - top) * spacing
 
 
-def heave(sea: Sampling, lat: Tensor, gridded: Tensor) -> Tensor:
+def heave(sea: Sampling, lat: Tensor, gridded: Tensor, drifting: Tensor) -> Tensor:
     """How far, in metres, the water at each level has been lifted."""
     dice, depth = sea.dice, sea.depth
     smoothness = dice.size(1, 2.5) + gridded
-    period = torch.where(dice.chance(0.4), dice.size(25, 250), math.inf)
+    period = torch.where(dice.chance(0.35 - 0.2 * drifting), dice.size(25, 250), math.inf)
     memory = dice.size(5, 120) * torch.where(period.isfinite(), 2, 1)
-    eddies = sea.field(memory, dice.size(1.2, 8), smoothness, period)
+    passing, spells = sea.unsteady(torch.where(drifting, 1, dice.uniform(0, 0.8)))
+    eddies = passing.field(memory, dice.size(1.2, 8), smoothness, period)
     # Fronts hold the water in one of two states; lone eddies give it heavy tails.
     fronts = torch.tanh(dice.size(1.5, 6) * (eddies + 0.7 * dice.normal()))
     eddies = torch.where(dice.chance(0.15), fronts + 0.3 * eddies, eddies)
-    eddies = eddies * (dice.uniform(0, 0.6) * sea.field(dice.size(30, 500), smoothness=2)).exp()
-    slow = dice.size(5, 80) * eddies + dice.size(5, 100) * dice.chance(0.3) * sea.jumps()
+    slow = dice.size(5, 80) * eddies * spells + dice.size(5, 100) * dice.chance(0.1 + 0.5 * drifting) * sea.jumps()
+    wandering, spells = sea.unsteady(dice.uniform(0.5, 1))
+    travelled = wandering.field(dice.size(60, 1000), dice.size(0.3, 3), dice.uniform(1, 1.4))
+    slow = slow + dice.size(8, 120) * drifting * spells * travelled
     slow = slow + dice.size(2, 50) * sea.field(dice.size(100, 2500), dice.size(0.5, 4), smoothness)
-    slow = slow + dice.size(0.5, 25) * sea.field(dice.size(600, 9000), dice.size(0.7, 4), 2, YEAR)
+    slow = slow + dice.size(0.3, 25) * sea.field(dice.size(300, 9000), dice.size(0.7, 4), 2, YEAR)
     weather = sea.field(dice.size(0.4, 8), dice.size(0.4, 3), dice.uniform(1, 2))
-    slow = slow + dice.size(1, 14) * weather
+    slow = slow + dice.size(1, 14) * weather * sea.unsteady(dice.uniform())[1]
 
     inertial = 0.5 / torch.deg2rad(lat).sin().abs().clamp_min(0.1)
     fast = sea.field(dice.size(0.01, 0.2), dice.size(0.08, 0.8))
-    fast = fast + dice.size(0.2, 2.5) * sea.field(dice.size(0.7, 60), dice.size(0.4, 3), 1.5, M2)
-    fast = fast + dice.size(0.05, 1.2) * sea.field(dice.size(1.5, 60), dice.size(0.4, 3), 1.5, K1)
+    in_step = dice.size(0.7, 60) * torch.where(drifting, 0.1, 1) + 0.3
+    fast = fast + dice.size(0.2, 2.5) * sea.field(in_step, dice.size(0.4, 3), 1.5, M2)
+    fast = fast + dice.size(0.05, 1.2) * sea.field(2 * in_step, dice.size(0.4, 3), 1.5, K1)
     fast = fast + dice.size(0.1, 0.8) * sea.field(3 * inertial, dice.size(0.2, 1), 1.5, inertial)
     fast = fast * dice.size(1.5, 9) * (1 + depth / 400).sqrt() * ~gridded
     # The surface is a lid, and a shallow sea has no room for large displacements.
@@ -158,7 +171,9 @@ def upper_ocean(sea: Sampling, source: Tensor, years: Tensor, lat: Tensor, gridd
     warming = strength * ((1 + seasons) * years_differ) * torch.exp(-source / reach)
     anomaly = sea.field(dice.size(8, 150), dice.size(0.4, 2), dice.uniform(1, 1.4) + 0.3 * gridded)
     anomaly = anomaly * dice.size(0.6, 3.5) * (1 + dice.uniform(0, 0.6) * phase.cos())
-    return warming + anomaly * torch.exp(-source / dice.size(30, 300))
+    weather = sea.field(dice.size(1.5, 20), dice.size(0.15, 1.5), dice.uniform(1, 1.5))
+    weather = weather * dice.size(0.2, 3) * (dice.uniform(0, 0.9) * (phase + 0.5).cos()).exp()
+    return warming + anomaly * torch.exp(-source / dice.size(30, 300)) + weather * torch.exp(-source / reach)
 
 
 def simulate(dice: Dice, times: int, levels: int) -> Batch:
@@ -167,6 +182,7 @@ def simulate(dice: Dice, times: int, levels: int) -> Batch:
     depth, lat, today = sample_depths(dice, levels), dice.uniform(-68, 68), dice.uniform(0, YEAR)
     # Reanalyses and moorings give means over each step, with no internal waves left in them.
     gridded = dice.chance(0.06 + 0.2 * (cadence > 0.9) + 0.25 * (cadence > 25))
+    drifting = dice.chance(0.1 + 0.45 * ((cadence > 1) & (cadence < 15))) & ~gridded
     sea = Sampling(dice, time, depth, cadence * gridded)
 
     warmest = 232 + YEAR / 2 * (lat < 0) + (13 + 90 * torch.exp(-((lat / 12) ** 2))) * dice.normal()
@@ -177,9 +193,9 @@ def simulate(dice: Dice, times: int, levels: int) -> Batch:
     deepening = (1 + lat.abs() / 30 * dice.size(0.5, 7)).log() * winter
     storms = dice.uniform(0.1, 0.45) * sea.field(dice.size(1, 30))
     mixed = dice.size(4, 45) * (deepening + storms).exp()
-    source = (depth + heave(sea, lat, gridded)).clamp_min(0)
-    sharpness = torch.where(gridded, dice.uniform(2, 5), dice.uniform(3, 10))
-    source = mixed * (1 + (source / mixed) ** sharpness.clamp_max(8)) ** (1 / sharpness.clamp_max(8))
+    source = (depth + heave(sea, lat, gridded, drifting)).clamp_min(0)
+    sharpness = torch.where(gridded, dice.uniform(2, 5), dice.uniform(3, 8))
+    source = mixed * (1 + (source / mixed) ** sharpness) ** (1 / sharpness)
     speed = mean_profile(dice, source, lat) + upper_ocean(sea, source, years, lat, gridded)
     # Where heat alone sets the density, water warmer than that above it overturns.
     speed = torch.where(dice.chance(0.6), speed.cummin(-1).values, speed)
@@ -189,8 +205,8 @@ def simulate(dice: Dice, times: int, levels: int) -> Batch:
     intrusions = sea.field(dice.size(0.2, 25), dice.size(0.04, 0.5), dice.uniform(1, 1.5))
     speed = speed + dice.size(0.05, 1) * fading * stirred * intrusions * (1 - 0.8 * gridded)
     water_masses = sea.field(dice.size(20, 1500), dice.size(0.4, 3), dice.uniform(1, 2))
-    water_masses = water_masses + dice.chance(0.25) * dice.size(0.3, 3) * sea.jumps()
-    speed = speed + dice.size(0.15, 4) * fading * water_masses
+    water_masses = water_masses + dice.chance(0.1 + 0.5 * drifting) * dice.size(0.3, 3) * sea.jumps()
+    speed = speed + dice.size(0.15, 4) * (1 + drifting) * fading * water_masses
     speed = speed + dice.size(0.02, 0.5) * dice.normal() * fading.sqrt() * time / YEAR / 4
     sun = (2 * math.pi * (time + dice.uniform())).cos() * torch.exp(-depth / dice.size(2, 12))
     speed = speed + dice.size(0.05, 1) * sun * ~gridded
