@@ -1,8 +1,11 @@
 """Small generated archives, and what one untiled forecast makes of them."""
 
+import hashlib
+import json
 from dataclasses import replace
 
 import numpy as np
+import pytest
 import xarray as xr
 
 from oceanahead.forecast.current import forecast_currents
@@ -20,6 +23,36 @@ def noisy(time, shape, **coordinates):
     missing = (random.random(shape) < 0.1) | (random.random(flow.shape[1:]) < 0.02)
     u, v = np.where(missing, np.nan, flow).astype(np.float32)
     return CurrentField(u=u, v=v, time=time, **coordinates)
+
+
+def blurring_model(folder):
+    """Every current and cell size within 5 cells counts alike, so a halo one cell short shows at once."""
+    onnx = pytest.importorskip("onnx")
+    blurs = "".join(
+        f"""
+        {part}_gaps = IsNaN({part})
+        {part}_filled = Where({part}_gaps, zero, {part})
+        {part}_sum = Add({part}_filled, size)
+        {part}_next = AveragePool<kernel_shape = [11, 11], pads = [5, 5, 5, 5]>({part}_sum)"""
+        for part in "uv"
+    )
+    graph = onnx.parser.parse_model(
+        f"""<ir_version: 9, opset_import: ["" : 17]>
+        blur (float[1, l, y, x] u, float[1, l, y, x] v, float[2, y, x] cell_km)
+        => (float[1, l, y, x] u_next, float[1, l, y, x] v_next) {{
+            zero = Constant<value_float = 0.0>()
+            log_km = Log(cell_km)
+            mean = ReduceMean<axes = [0]>(log_km)
+            size = Sin(mean)
+            {blurs}
+        }}"""
+    ).SerializeToString()
+    manifest = {"format_version": 1, "name": "blur", "task": "current", "description": "", "reach": 5}
+    manifest |= {"window": 1, "shortest_window": 1, "steps": 1, "takes_gaps": True}
+    folder.mkdir()
+    (folder / "model.onnx").write_bytes(graph)
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"sha256": hashlib.sha256(graph).hexdigest()}))
+    return str(folder)
 
 
 def days(count):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from math import prod
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from oceanahead.ocean.axes import circles_the_globe, west_to_east, wrap_longitud
 from oceanahead.ocean.currents import CurrentField
 from oceanahead.ocean.daily import daily_means, frame_interval
 from oceanahead.ocean.times import DAY
-from oceanahead.ocean.types import Coordinates, Indices
 from oceanahead.options import ReadOptions
 
 _VALUES_READ_AT_ONCE = 8_000_000
@@ -66,11 +66,11 @@ class Archive:
             self._orders[2], self.lon = west_to_east(self.lon)
             self.lat, self.wraps = self.lat[self._orders[1]], circles_the_globe(self.lon)
 
-    def in_frame(self, *of_layer_y_x: slice | Indices | int) -> tuple[slice | Indices | int, ...]:
+    def in_frame(self, *of_layer_y_x: Any) -> tuple[Any, ...]:
         """Those of three values that are for axes that a frame has."""
         return tuple(of_layer_y_x[axis] for axis in self._axes)
 
-    def coordinates(self, tile: Tile | None = None) -> dict[str, Coordinates]:
+    def coordinates(self, tile: Tile | None = None) -> dict[str, Any]:
         """Of a tile with its halo, or of the whole."""
         layers, y, x = (tile.layers, tile.y.read, tile.x.read) if tile else (slice(None),) * 3
         known = {} if self.depth is None else {"depth": self.depth[layers]}
@@ -94,9 +94,9 @@ class Archive:
             some = wanted[done : done + at_once]
             first, stop = np.searchsorted(self._time, [some[0], some[-1] + DAY])
             rows = slice(max(first - margin, 0), stop + margin)
-            read = self._stored.load(self._frames[rows], *region).arrays  # type: ignore[arg-type]
-            frames = CurrentField(u=read["u"], v=read["v"], time=self._time[rows], **coordinates)  # type: ignore[arg-type]
+            read = self._stored.load(self._frames[rows], *region).arrays
+            frames = CurrentField(u=read["u"], v=read["v"], time=self._time[rows], **coordinates)
             means = daily_means(frames, self._interval)
             kept = np.isin(np.asarray(means.time), some)
             u[done : done + at_once], v[done : done + at_once] = means.u[kept], means.v[kept]
-        return CurrentField(u=u, v=v, time=wanted, **coordinates)  # type: ignore[arg-type]
+        return CurrentField(u=u, v=v, time=wanted, **coordinates)

@@ -18,7 +18,7 @@ _BYTES_FOR_WORKER = 2 * 10**9
 _CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 10, 120
 _QUEUED_FOR_EACH_THREAD, _LEAST_QUEUED = 4, 64
 _LOOPBACK = "127.0.0.1"
-_NO_WEB_PAGES = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
+_NO_WEB_PAGES: dict[str, list[str]] = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
 _RESUME = "Run the same command again to resume."
 
 

@@ -52,7 +52,7 @@ def create(path: Path, recipe: Recipe, archive: Archive, model: Model, plan: Pla
     arrays: dict[str, Any] = {name.removesuffix("_next"): cell for name in model.outputs}
     axes = archive.coordinates()
     sample = to_dataset(CurrentField(**arrays | {name: values[:1] for name, values in axes.items()}))
-    coordinates = {
+    coordinates: dict[str, Any] = {
         "start": ("start", starts, _START),
         "step": ("step", steps, {"long_name": "Days ahead"}),
         "time": (("start", "step"), starts[:, None] + DAY * steps, {"standard_name": "time"}),
@@ -72,14 +72,15 @@ def create(path: Path, recipe: Recipe, archive: Archive, model: Model, plan: Pla
         staged = Path(folder) / path.name
         dataset.to_zarr(staged, zarr_format=2, consolidated=False)
         group = zarr.open_group(staged, mode="r+")
-        for name, like in sample.data_vars.items():
+        for name in arrays:
             group.create_array(
-                str(name),
+                name,
                 shape=(len(starts), len(steps), *archive.frame_shape),
-                chunks=(plan.starts_in_block, 1, *archive.in_frame(*plan.tile_shape)),  # type: ignore[arg-type]
+                chunks=(plan.starts_in_block, 1, *archive.in_frame(*plan.tile_shape)),
                 dtype="float32",
                 fill_value=np.nan,
-                attributes=like.attrs | {"_ARRAY_DIMENSIONS": ["start", "step", *like.dims[1:]]},
+                attributes=sample[name].attrs
+                | {"_ARRAY_DIMENSIONS": ["start", "step", *map(str, sample[name].dims[1:])]},
             )
         group.create_array(
             _FINISHED, shape=(len(plan),), chunks=(4096,), dtype="bool", attributes={"_ARRAY_DIMENSIONS": ["block"]}
@@ -95,7 +96,7 @@ class Output:
         self._path = path
         try:
             self._group: Any = zarr.open_group(path, mode="r+", zarr_format=2, use_consolidated=False)
-            made_with = json.loads(self._group.attrs[_RECIPE])
+            made_with = json.loads(str(self._group.attrs[_RECIPE]))
         except (OSError, KeyError, ValueError):
             raise InvalidInput(
                 "bad_output", f"{path} exists and is not a hindcast, so it is left alone. Name a new store."

@@ -87,7 +87,7 @@ def _starts(archive: Archive, model: Model, options: HindcastOptions) -> range:
         days = archive.calendar.frames(window_of(archive, start, model))
         if model.manifest.place:
             still = np.broadcast_to(np.float32(0), (len(days.u), *archive.frame_shape))
-            days = CurrentField(u=still, v=still, time=days.time, **archive.coordinates())  # type: ignore[arg-type]
+            days = CurrentField(u=still, v=still, time=days.time, **archive.coordinates())
         checked_window(days, model, options.steps)
 
     def accepted(start: int) -> bool:

@@ -120,7 +120,7 @@ def evaluate_series(
 
 
 def _models(task: Task, names: Sequence[str]) -> list[Model]:
-    asked = [local_model(task, name) for name in names or [None]]
+    asked = [local_model(task, name) for name in names] or [local_model(task, None)]
     baseline = local_model(task, BASELINE)
     distinct = {model.id: model for model in asked if model.id != baseline.id}
     return [*distinct.values(), baseline]

@@ -44,7 +44,7 @@ def current_sections(days: CurrentField, entrants: list[Entrant], examples: Curr
 
 def _maps(days: CurrentField, layout: Layout, entrants: list[Entrant], examples: CurrentExamples) -> Section:
     sums = [
-        ErrorSums(*(layout.to_model(part).sum((0, 1)) for part in entrant.test.first_tally.cells.parts))  # type: ignore[arg-type]
+        ErrorSums(*(layout.to_model(part).sum((0, 1)) for part in entrant.test.first_tally.cells.parts))
         for entrant in entrants
     ]
     marks = np.full((1, *days.u.shape[1:]), -1, np.float32)
@@ -92,7 +92,7 @@ def _map(layout: Layout, values: Any, marked: Any, caption: str, units: str, col
         drawn = axes.scatter(x, y, c=values, s=np.clip(25_000 / values.size, 1, 120), lw=0, **style)
     if located:
         axes.set_aspect(1 / max(np.cos(np.radians(y.mean())), 0.2), "box" if layout.gridded else "datalim")
-        axes.xaxis.set_major_formatter(lambda lon, _: f"{wrap_longitude(lon).round(4):g}".replace("-", "−"))
+        axes.xaxis.set_major_formatter(lambda lon, _: f"{wrap_longitude(np.array(lon)).round(4):g}".replace("-", "−"))
     elif not layout.gridded:
         axes.set_yticks([])
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))

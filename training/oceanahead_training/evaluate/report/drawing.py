@@ -89,9 +89,9 @@ def finish(axes: Axes, caption: str, cropped: bool = False) -> Plot:
 
 def show_dates(axes: Axes) -> None:
     """The library's corner label names the last tick's year, which misleads; the section's text has the dates."""
-    locator = AutoDateLocator(minticks=3, maxticks=7)
+    locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
     axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, None, _TICKS, _FIRST_TICKS, show_offset=False))
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, None, _TICKS, _FIRST_TICKS, show_offset=False))  # type: ignore[no-untyped-call]
 
 
 def depth_axes(x_label: str, depth: Coordinates, width: float = 5.0) -> Axes:
@@ -113,7 +113,8 @@ def by_step(entrants: list[Entrant], step_name: str) -> Section:
         error.plot(steps, [score.rmse for score in scores], "o-", color=colour)
         steps = steps + 0.08 * (place - (len(entrants) - 2) / 2) * (colour != BASELINE)  # Bars side by side.
         ratio.plot(steps, [score.ratio for score in scores], "o-", color=colour)
-        ratio.vlines(steps, *np.array([score.ratio_interval for score in scores]).T, colour, lw=5, alpha=0.3)
+        low, high = np.array([score.ratio_interval for score in scores]).T
+        ratio.vlines(steps, low, high, colour, lw=5, alpha=0.3)
     ratio.update_datalim([(1, 0.9), (1, 1.02)])  # So that a trifling gain does not look large.
     error.set_ylim(0, 1.08 * error.get_ylim()[1])
     for axes in (error, ratio):
