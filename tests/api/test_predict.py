@@ -122,3 +122,10 @@ def test_models_names_one_default_for_each_task(http):
         "current": "gyre",
         "ssp": "strata",
     }
+
+
+@pytest.mark.parametrize("spelling", ["2024/03/{:02}", "{} Mar 2024", "2024-3-{} 0:00", "{:02}.03.2024"])
+def test_other_spellings_of_dates_give_the_same_forecast(http, spelling):
+    assert forecast(http, CURRENTS | {"time": [spelling.format(day) for day in range(1, 11)]}) == forecast(
+        http, CURRENTS
+    )

@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.currents import CurrentField, CurrentForecast
+from oceanahead.ocean.times import parse_times
+from oceanahead.ocean.types import Times
 from oceanahead.options import CurrentOptions, SspOptions
 
 Value = TypeVar("Value")
 
 DATA = ("u", "v", "u_std", "v_std", "sound_speed", "sound_speed_std", "temperature", "salinity")
 COORDINATES = ("depth", "lat", "lon")
-DTYPES: dict[str, type[np.floating[Any]]] = dict.fromkeys(DATA, np.float32) | dict.fromkeys(
-    COORDINATES, np.float64
-)
+DTYPES: dict[str, type[np.floating[Any]]] = dict.fromkeys(DATA, np.float32) | dict.fromkeys(COORDINATES, np.float64)
 
 _KEYS = (*DTYPES, "time", "casts")
 _KNOWN = {*_KEYS, "model", "notes", "acoustics", "extended_below"}
@@ -54,18 +54,25 @@ def check_unused_keys(named: Mapping[str, Any]) -> tuple[str, ...]:
         unused.insert(0, "model")
     for name in unused[:100]:
         if name in _OPTIONS or name == "model":
-            raise InvalidInput(
-                "unknown_field", f"{name} is an option: give it in the query string, not the body."
-            )
-        if alike := get_close_matches(
-            name[:40], [key for key in (*_KEYS, "date") if key not in named], 1, 0.75
-        ):
+            raise InvalidInput("unknown_field", f"{name} is an option: give it in the query string, not the body.")
+        if alike := get_close_matches(name[:40], [key for key in (*_KEYS, "date") if key not in named], 1, 0.75):
             meant = "time" if alike[0] == "date" else alike[0]
             if meant not in named:
-                raise InvalidInput(
-                    "unknown_field", f"The body has a key {quoted(name)}. Did you mean {meant}?"
-                )
+                raise InvalidInput("unknown_field", f"The body has a key {quoted(name)}. Did you mean {meant}?")
     return (f"Ignored the key(s) {', '.join(quoted(name) for name in unused[:5])}.",) if unused else ()
+
+
+def times_from(texts: list[str], name: str = "time[{}]") -> Times:
+    """ISO 8601, or any other spelling that can mean only one time. `name` locates a row in a refusal."""
+    try:
+        return parse_times(texts, name)
+    except InvalidInput as refusal:
+        from oceanahead.formats.dates import read_texts  # It loads pandas.
+
+        try:
+            return read_texts(texts)
+        except InvalidInput:
+            raise refusal from None
 
 
 def currents_from(named: Mapping[str, Any]) -> CurrentField:

@@ -55,6 +55,10 @@ def read(cells: "pd.Series", units: str | None, where: str) -> Times:
     return times[codes]
 
 
+def read_texts(texts: list[str]) -> Times:
+    return read(pd.Series(texts, dtype=object), None, "time")
+
+
 def check_zone(units: str | None, where: str) -> None:
     if units and _ZONE.search(units):
         raise InvalidInput(

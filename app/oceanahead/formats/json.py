@@ -11,12 +11,12 @@ import numpy as np
 import orjson
 
 from oceanahead.errors import InvalidInput
-from oceanahead.formats.arrays import DTYPES, name_currents, under_contract_keys
+from oceanahead.formats.arrays import DTYPES, name_currents, times_from, under_contract_keys
 from oceanahead.formats.json_arrays import check_rows, count_bytes, parse_array
 from oceanahead.formats.profiles.arrays import name_profiles
 from oceanahead.ocean.currents import CurrentField
 from oceanahead.ocean.profiles import ProfileForecast
-from oceanahead.ocean.times import parse_times, stamps
+from oceanahead.ocean.times import stamps
 
 _OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _LARGE_ARRAY = re.compile(rb'"(%s)"\s*:\s*(?=\[)' % "|".join(DTYPES).encode())
@@ -32,7 +32,7 @@ def decode(body: bytes | msgspec.Raw, variables: Mapping[str, str] | None = None
             named[name] = parse_array(text, name, DTYPES[name])
         elif name == "time":
             check_rows(count_bytes(text, b","), name)
-            named[name] = parse_times(typed(text, list[str], name))
+            named[name] = times_from(typed(text, list[str], name))
         elif name == "casts":
             check_rows(count_bytes(text, b"[") + count_bytes(text, b"{"), name)
             named[name] = typed(text, list[dict[str, Any]], name)
@@ -80,15 +80,11 @@ def _refusal(name: str, error: Exception) -> InvalidInput:
         return InvalidInput("bad_json", f"{name} is nested too deeply.")
     if isinstance(error, msgspec.ValidationError):
         return InvalidInput("bad_value", f"{name}: {str(error)[:200]}.")
-    return InvalidInput(
-        "bad_json", f"{name} is not valid JSON: {str(error).removeprefix('JSON is malformed: ')}."
-    )
+    return InvalidInput("bad_json", f"{name} is not valid JSON: {str(error).removeprefix('JSON is malformed: ')}.")
 
 
 def encode(named: dict[str, Any]) -> bytes:
-    return orjson.dumps(
-        {name: _plain(value) for name, value in named.items()}, option=orjson.OPT_SERIALIZE_NUMPY
-    )
+    return orjson.dumps({name: _plain(value) for name, value in named.items()}, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def write_currents(field: CurrentField, options: object = None) -> bytes:

@@ -26,8 +26,8 @@ def parse_time(text: str, name: str = "time") -> datetime:
         ) from None
 
 
-def parse_times(texts: Sequence[str]) -> Times:
-    return np.array([parse_time(text, f"time[{row}]") for row, text in enumerate(texts)], "datetime64[s]")
+def parse_times(texts: Sequence[str], name: str = "time[{}]") -> Times:
+    return np.array([parse_time(text, name.format(row)) for row, text in enumerate(texts)], "datetime64[s]")
 
 
 def stamps(times: Times) -> list[str]:

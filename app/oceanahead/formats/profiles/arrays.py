@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from oceanahead.errors import InvalidInput, quoted
-from oceanahead.formats.arrays import check_unused_keys, required, under_contract_keys
+from oceanahead.formats.arrays import check_unused_keys, required, times_from, under_contract_keys
 from oceanahead.formats.profiles.series import Series
 from oceanahead.ocean import acoustics, measurements
 from oceanahead.ocean.axes import check_range
@@ -15,7 +15,6 @@ from oceanahead.ocean.cleaning import RawCast, check_count
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.profiles import ProfileForecast, Profiles
 from oceanahead.ocean.seawater import Measured
-from oceanahead.ocean.times import parse_time
 from oceanahead.ocean.types import Coordinates
 from oceanahead.options import ReadOptions
 
@@ -66,7 +65,8 @@ def raw_casts(named: Mapping[str, Any], findings: Findings) -> list[RawCast]:
         cause, _, where = str(error).partition(" - at `$")
         raise InvalidInput("bad_value", f"casts{where.rstrip('`')}: {cause[:200]}.") from None
     position = _position(named, 1)
-    return [_raw_cast(cast, f"casts[{index}]", position) for index, cast in enumerate(casts)]
+    times = times_from([cast.time for cast in casts], "casts[{}].time")
+    return [_raw_cast(cast, times[index], f"casts[{index}]", position) for index, cast in enumerate(casts)]
 
 
 def name_profiles(profiles: Profiles | ProfileForecast) -> dict[str, Any]:
@@ -85,7 +85,7 @@ def name_profiles(profiles: Profiles | ProfileForecast) -> dict[str, Any]:
     return named | {"notes": profiles.notes}
 
 
-def _raw_cast(cast: _Cast, where: str, position: tuple[Any, Any]) -> RawCast:
+def _raw_cast(cast: _Cast, time: np.datetime64, where: str, position: tuple[Any, Any]) -> RawCast:
     given = {name: values for name, values in msgspec.structs.asdict(cast).items() if isinstance(values, list)}
     vertical = next((name for name in ("depth", "pressure") if name in given), None)
     if vertical is None:
@@ -98,7 +98,6 @@ def _raw_cast(cast: _Cast, where: str, position: tuple[Any, Any]) -> RawCast:
             )
     if (cast.lat is None) != (cast.lon is None):
         raise InvalidInput("missing_position", f"{where} has only one of lat and lon.")
-    time = np.datetime64(parse_time(cast.time, f"{where}.time"), "s")
     return RawCast(time, measured, *(position if cast.lat is None else (cast.lat, cast.lon)))
 
 
