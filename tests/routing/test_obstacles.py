@@ -159,6 +159,7 @@ def test_a_bad_waypoint_is_named(waypoints, code, named):
         {"type": "Feature", "geometry": {"type": "LineString", "coordinates": [[0, -1], [0, 1]]}},
         {"type": "Polygon", "coordinates": [[0, 0], [1, 0], [1, 1]]},
         box(130, 30, 131, 31),
+        {"type": "Polygon", "coordinates": [[[0, 0], [0, 0], [0, 0], [0, 0]]]},
         shapely.geometry.mapping(shapely.Point(1, 1).buffer(0.1, 6000)),
     ],
 )
@@ -181,3 +182,4 @@ def test_the_search_stops_at_its_limit_of_work_and_says_so(monkeypatch):
     error = refusal(field_of(with_land(lambda y, x: (abs(x) < 0.01) & (y < 1))), ACROSS)
     assert error.code == "unreachable"
     assert "limit of work" in error.detail
+    assert "limit of work" in route(field_of(still)).notes[-1]

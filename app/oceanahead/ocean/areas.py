@@ -91,4 +91,6 @@ def _ring(positions: list[_Position]) -> Coordinates:
     turns = np.where((np.abs(jumps) > 180) & (np.abs(jumps) != 360), np.round(jumps / 360), 0)
     if turns.sum() == 0:
         ring[1:, 0] -= 360 * turns.cumsum()
+    if not 0 < np.ptp(ring, axis=0).max() <= 720:
+        raise InvalidInput("bad_keep_out", "keep_out has an outline that is one point, or winds round the globe.")
     return ring

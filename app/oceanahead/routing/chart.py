@@ -16,7 +16,7 @@ from oceanahead.routing import walls
 from oceanahead.routing.axis import cell_edges, make_axis
 from oceanahead.routing.frames import Frames
 from oceanahead.routing.glider import Glider
-from oceanahead.routing.sea import Sea
+from oceanahead.routing.sea import Bounds, Sea
 from oceanahead.routing.terrain import Terrain, survey
 
 HIGHEST_LATITUDE = 88.0
@@ -52,7 +52,7 @@ def make_chart(frames: Frames, mission: Mission, keep_out: tuple[Area, ...]) -> 
     wet, land = np.stack([~missing.any(axis=0), missing.all(axis=0)])[:, rows][:, :, columns]
     shapes, elsewhere = walls.on_grid(keep_out, bounds)
     coasts = walls.coasts(wet, lat, lon)
-    fences = walls.fences(shapes, min(np.median(np.diff(lat)), np.median(np.diff(lon))))
+    fences = walls.fences(shapes, bounds, min(np.median(np.diff(lat)), np.median(np.diff(lon))))
     for index, stop in enumerate(stops):
         cell_of = np.searchsorted(lat_edges[1:-1], stop[0]), np.searchsorted(lon_edges[1:-1], stop[1])
         _check_stop(mission.name_of(index), stop, wet[cell_of], land[cell_of], coasts, fences, shapes)
@@ -108,17 +108,19 @@ def _columns(lon: Coordinates, mission: Mission) -> tuple[Indices, Coordinates]:
     return order[np.argsort(wrap_longitude(rising - middle))], np.sort(wrap_longitude(rising - middle)) + middle
 
 
-def _place_stops(mission: Mission, bounds: tuple[float, float, float, float]) -> Coordinates:
+def _place_stops(mission: Mission, bounds: Bounds) -> Coordinates:
     south, west, north, east = bounds
     stops = np.array(mission.waypoints)
     stops[:, 1] -= 360 * ((stops[:, 1] - west) // 360)
     outside = (stops[:, 0] < south) | (stops[:, 0] > north) | (stops[:, 1] > east)
     if outside.any():
-        west, east = wrap_longitude(np.array([west, east]))
+        span = (
+            "" if east - west > 359 else " and longitude {:g} to {:g}".format(*wrap_longitude(np.array([west, east])))
+        )
         raise InvalidInput(
             "off_grid",
             f"{mission.name_of(int(outside.argmax())).capitalize()} is off the grid, which covers "
-            f"latitude {south:g} to {north:g} and longitude {west:g} to {east:g}.",
+            f"latitude {south:g} to {north:g}{span}.",
         )
     return stops
 
@@ -130,7 +132,7 @@ def _check_stop(
     land: bool,
     coasts: Coordinates,
     fences: Coordinates,
-    shapes: list[shapely.Geometry],
+    shapes: list[shapely.Polygon],
 ) -> None:
     name = name.capitalize()
     if land:

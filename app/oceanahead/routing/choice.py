@@ -1,5 +1,7 @@
 """Which searches are run, and which of the plans that they give is flown."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
 from math import hypot, inf
@@ -17,8 +19,8 @@ from oceanahead.routing.search import search
 from oceanahead.routing.terrain import bin_size
 from oceanahead.routing.waypoints import refine, select, shorten
 
-# About a second each, on one core.
-_SEARCH_WORK, _WAYPOINT_WORK = 400_000_000, 200_000_000
+# A second of one core does roughly 200 million.
+_SEARCH_WORK, _WAYPOINT_WORK, _ALL_WORK = 400_000_000, 200_000_000, 1_000_000_000
 _WAITS = (1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
 _FAR_SLOWER, _WORTH_WAITING = 1.25, 1.05
 
@@ -39,14 +41,14 @@ class _Path(NamedTuple):
 
 
 class Chooser:
-    def __init__(self, chart: Chart, mission: Mission) -> None:
+    def __init__(self, chart: Chart, mission: Mission, work: int = _ALL_WORK) -> None:
         self._chart, self._mission, self._most = chart, mission, mission.max_waypoints
         self._pilot = Pilot(chart.sea, chart.glider)
         self._stops = [Mark((lat, lon), fixed=True) for lat, lon in chart.stops.tolist()]
-        self._search_work = 3 * _SEARCH_WORK
+        self._work = work
         self._soonest = inf
         self._stages_flown = 0
-        self._gave_up = False
+        self.gave_up = False
 
     def direct(self, berth: float) -> Plan | None:
         """Straight from each of the pilot's waypoints to the next."""
@@ -74,8 +76,16 @@ class Chooser:
     def unhurried(self, share: float, deadline: float) -> list[Plan]:
         """The plans of a glider that has only `share` of the speed. They leave the real one some in hand."""
         glider = self._chart.glider._replace(speed=share * self._chart.glider.speed)
-        slower = Chooser(replace(self._chart, glider=glider), self._mission)
+        slower = Chooser(replace(self._chart, glider=glider), self._mission, _ALL_WORK // 10)
         return [plan for plan in slower._plans(_ATTEMPTS[0], deadline) if len(plan.marks) <= self._most]
+
+    @contextmanager
+    def _working(self, most: int) -> Iterator[None]:
+        """Lend the pilot some of the work that is left for this request."""
+        lent = min(most, self._work)
+        self._pilot.allow(lent)
+        yield
+        self._work -= lent - int(self._chart.sea.work[0])
 
     def _least_cost(self, plans: list[Plan]) -> float:
         return min((plan.cost for plan in plans if len(plan.marks) <= self._most), default=inf)
@@ -87,15 +97,18 @@ class Chooser:
         return cost == inf or (timing_matters and cost > _FAR_SLOWER * self._soonest)
 
     def _plans(self, attempt: Attempt, deadline: float) -> list[Plan]:
-        path = self._path(self._chart, attempt, deadline)
+        with self._working(_SEARCH_WORK):
+            path = self._path(self._chart, attempt, deadline)
+        self.gave_up |= self._pilot.spent and attempt == _ATTEMPTS[0]
         if path is None:
             return []
         self._soonest = min(self._soonest, path.times[-1])
         plans = []
         for punctual in (False, True):
-            self._pilot.allow(_WAYPOINT_WORK)
-            if plan := select(self._pilot, *path, self._most, punctual):
-                plans.append(shorten(self._pilot, plan, self._most))
+            with self._working(_WAYPOINT_WORK):
+                if plan := select(self._pilot, *path, self._most, punctual):
+                    plans.append(shorten(self._pilot, plan, self._most))
+            self.gave_up |= self._pilot.spent and attempt == _ATTEMPTS[0]
             if not self._may_do_better(plans):
                 break
         return plans
@@ -103,8 +116,6 @@ class Chooser:
     def _path(self, chart: Chart, attempt: Attempt, deadline: float) -> _Path | None:
         glider = chart.glider._replace(speed=attempt.effort * chart.glider.speed)
         path = _Path([self._stops[0]], [attempt.wait])
-        allowed = min(_SEARCH_WORK, self._search_work)
-        self._pilot.allow(allowed)
         for stage, (start, goal) in enumerate(pairwise(self._stops)):
             self._stages_flown = max(self._stages_flown, stage)
             size = bin_size(toward(*start.place, *goal.place)[0], chart.terrain.cell)
@@ -118,12 +129,10 @@ class Chooser:
                 min(deadline, LONGEST_MISSION),
             )
             if rows is None:
-                break
+                return None
             path.marks.extend([*(Mark((lat, lon)) for lat, lon in rows[1:-1, :2].tolist()), goal])
             path.times.extend(rows[1:, 2].tolist())
-        self._search_work -= allowed - int(chart.sea.work[0])
-        self._gave_up |= self._pilot.spent and attempt == _ATTEMPTS[0]
-        return None if rows is None else path
+        return path
 
     def _waits(self) -> list[float]:
         """Some lengths of time for which the glider can hold at the start while the field changes."""
@@ -147,17 +156,20 @@ class Chooser:
             )
         stage = self._stages_flown
         way = f"from {self._mission.name_of(stage)} to {self._mission.name_of(stage + 1)}"
-        if self._soonest < inf:
+        length = sum(toward(*start.place, *goal.place)[0] for start, goal in pairwise(self._stops))
+        if self.gave_up:
+            cause = f"No way {way} was found within the limit of work. Add a stop, or plan a shorter part."
+        elif self._soonest < inf:
             cause = (
                 "A glider steered all the way might arrive, but no waypoints were found that it can follow: "
                 "the currents would set it off the legs."
             )
-        elif self._gave_up:
-            cause = f"No way {way} was found within the limit of work. Add a stop, or send a smaller area."
+        elif length > self._mission.speed * LONGEST_MISSION:
+            cause = f"The {length / 1000:,.0f} km would take over a year at {self._mission.speed:g} m/s."
         elif self._passable_in_still_water():
             cause = (
                 f"The currents, of up to {self._chart.terrain.fastest:.2f} m/s, leave a glider that makes "
-                f"{self._mission.speed:g} m/s no way {way} that stays on the grid and clear of land."
+                f"{self._mission.speed:g} m/s no way {way} that stays on the grid, keeps clear and takes under a year."
             )
         else:
             walls = "Land or keep-out areas close" if self._mission.keep_out else "Land closes"
@@ -172,5 +184,5 @@ class Chooser:
             terrain=chart.terrain._replace(fastest=0.0, steady_after=0.0),
             glider=chart.glider._replace(speed=10.0),
         )
-        self._search_work = _SEARCH_WORK
+        self._pilot.allow(_WAYPOINT_WORK)
         return self._path(still, Attempt(1.0), inf) is not None or self._stages_flown > stage

@@ -1,5 +1,6 @@
 """A mission and a field of currents, to a route."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 
@@ -28,6 +29,10 @@ def plan(field: CurrentField, mission: Mission) -> ChartedRoute:
         direct = None
     risk = weigh(chart, chooser, chosen, direct, mission.max_waypoints)
     route = _describe(frames, chart, risk.plan if risk else chosen, direct, risk)
+    if chooser.gave_up:
+        route = replace(
+            route, notes=(*route.notes, "The search reached its limit of work: there may be a quicker way.")
+        )
     return ChartedRoute(route, frames.field, keep_out)
 
 

@@ -19,6 +19,9 @@ _SAMPLE_WORK = 16
 # A piece of great circle this long strays from its chord by under 15 m, even at 88°.
 _STRAIGHT_METRES = 5000.0
 
+Bounds = tuple[float, float, float, float]
+"""South, west, north, east."""
+
 
 class Walls(NamedTuple):
     """Coasts and the outlines of keep-out areas, in short pieces, sorted by the cell of their middle."""
@@ -37,8 +40,7 @@ class Sea(NamedTuple):
     lat: Axis
     lon: Axis
     time: Axis
-    bounds: tuple[float, float, float, float]
-    """South, west, north, east."""
+    bounds: Bounds
     flow: Values
     """(time, y, x, east or north) in m/s; 0 where `wet` is 0, which gives it no weight."""
     wet: Values

@@ -1,6 +1,7 @@
 """Land and keep-out areas as walls: short lines that the glider must stay away from."""
 
 from collections.abc import Sequence
+from math import ceil, floor
 
 import numpy as np
 import shapely
@@ -13,9 +14,10 @@ from oceanahead.ocean.areas import Area
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
 from oceanahead.ocean.types import Coordinates, Indices, Mask
 from oceanahead.routing.axis import cell_edges
-from oceanahead.routing.sea import Walls
+from oceanahead.routing.sea import Bounds, Walls
 
 _MOST_PIECES = 1_000_000
+_NEAR = 0.2
 
 
 def coasts(wet: Mask, lat: Coordinates, lon: Coordinates) -> Coordinates:
@@ -28,31 +30,32 @@ def coasts(wet: Mask, lat: Coordinates, lon: Coordinates) -> Coordinates:
     return np.concatenate([along, across])
 
 
-def on_grid(areas: Sequence[Area], bounds: tuple[float, float, float, float]) -> tuple[list[shapely.Geometry], int]:
-    """The parts of `areas` that lie near the grid, in its longitudes, and how many areas have no such part."""
+def on_grid(areas: Sequence[Area], bounds: Bounds) -> tuple[list[shapely.Polygon], int]:
+    """The areas that may reach the grid, in its longitudes, and how many areas do not."""
     south, west, north, east = bounds
-    window = shapely.box(west - 1, south - 1, east + 1, north + 1)
-    parts, elsewhere = [], 0
+    shapes, elsewhere = [], 0
     for outline, *holes in areas:
-        drawn = shapely.Polygon(outline, holes)
-        # An outline that crosses itself keeps all that it goes round, and a flat one stays as a line.
-        whole = shapely.make_valid(drawn, method="structure")
-        turns = range(int(np.ceil((west - drawn.bounds[2]) / 360)), int((east - drawn.bounds[0]) // 360) + 1)
-        copies = [translate(whole, 360 * turn) for turn in turns]
-        near = [part for part in shapely.intersection(copies, window) if not part.is_empty] if copies else []
-        parts += near
-        elsewhere += not near
-    return parts, elsewhere
+        (left, bottom), (right, top) = outline.min(axis=0) - _NEAR, outline.max(axis=0) + _NEAR
+        turns = range(ceil((west - right) / 360), floor((east - left) / 360) + 1)
+        if turns and bottom <= north and top >= south:
+            shapes += [translate(shapely.Polygon(outline, holes), 360 * turn) for turn in turns]
+        else:
+            elsewhere += 1
+    return shapes, elsewhere
 
 
-def fences(shapes: Sequence[shapely.Geometry], longest: float) -> Coordinates:
-    """The outlines of `shapes` as rows of (lat, lon, lat, lon), none over `longest` degrees."""
+def fences(shapes: Sequence[shapely.Polygon], bounds: Bounds, longest: float) -> Coordinates:
+    """The outlines of `shapes` near the grid, as rows of (lat, lon, lat, lon), none over `longest` degrees.
+
+    Only lines are handled, never areas, so an outline may cross itself.
+    """
     if not shapes:
         return np.empty((0, 4))
-    if shapely.length(shapes).sum() > _MOST_PIECES * longest:
+    south, west, north, east = bounds
+    near = shapely.clip_by_rect(shapely.get_rings(shapes), west - _NEAR, south - _NEAR, east + _NEAR, north + _NEAR)
+    lines = shapely.get_parts(near)
+    if shapely.length(lines).sum() > _MOST_PIECES * longest:
         raise InvalidInput("bad_keep_out", "keep_out's outlines are too long for a grid this fine. Simplify them.")
-    parts = shapely.get_parts(shapely.get_parts(shapes))
-    lines = np.concatenate([shapely.get_rings(parts), parts[shapely.get_dimensions(parts) == 1]])
     points, line = shapely.get_coordinates(shapely.segmentize(lines, longest), return_index=True)
     return np.hstack([points[:-1, ::-1], points[1:, ::-1]]).compress(line[1:] == line[:-1], axis=0)
 
