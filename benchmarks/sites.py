@@ -26,7 +26,7 @@ from tests.postgres import PostgresServer
 from tests.sites.support import START, Site, engine_for
 from tests.support import Server
 
-YEAR, HISTORY, BLOCK, ROUNDS = 365, 30, 73, 30
+YEAR, HISTORY, BLOCK, ROUNDS = 365, 10, 73, 30
 TIME_COLUMNS = {"time", "origin", "valid_time", "valid_from", "valid_until", "observed"}
 
 
@@ -37,15 +37,15 @@ def serve(stack: ExitStack, database_url: str) -> Site:
 
 
 def replay(file: Path, folder: Path) -> None:
-    field = daily_means(currents_in(file, ReadOptions())).frames(slice(-YEAR - HISTORY, None))
+    field = daily_means(currents_in(file, ReadOptions())).frames(slice(YEAR))
     with ExitStack() as stack:
         site = serve(stack, sqlite_url(folder / "replay.db"))
         site.push(field.frames(slice(HISTORY)))
         began = time.perf_counter()
         for row in range(HISTORY, len(field.u)):
             site.push(field.frames(slice(row, row + 1)))
-        seconds, scores = (time.perf_counter() - began) / YEAR, site.scores()
-    stored = (folder / "replay.db").stat().st_size / YEAR
+        seconds, scores = (time.perf_counter() - began) / (YEAR - HISTORY), site.scores()
+    stored = (folder / "replay.db").stat().st_size / (YEAR - HISTORY)
     print(f"{file.stem}, {field.u[0].size:,} cells: {1000 * seconds:.0f} ms and {stored / 1000:.0f} kB for each day.\n")
 
     def rows():

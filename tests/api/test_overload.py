@@ -110,6 +110,14 @@ def test_a_connection_that_never_finishes_its_headers_is_closed(cramped, monkeyp
     assert connection.recv(100) == b""
 
 
+@pytest.mark.parametrize(("size", "status"), [(41 * MIB, b"503"), (1, b"200")])
+def test_a_client_that_asks_to_close_still_sees_an_early_refusal(cramped, size, status):
+    head = f"POST / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: {size}\r\n\r\n"
+    (connection := cramped.connect()).sendall(head.encode() + bytes(size))
+    with connection.makefile("rb") as answer:
+        assert answer.read().split()[1] == status
+
+
 def test_endless_headers_are_refused(cramped):
     (connection := cramped.connect()).sendall(b"POST / HTTP/1.1\r\nCookie: " + b"a" * 64 * 1024)
     assert connection.recv(100).startswith(b"HTTP/1.1 400")

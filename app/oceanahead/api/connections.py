@@ -1,4 +1,4 @@
-"""Limits on a connection that has no request in progress, which uvicorn leaves open for good."""
+"""When a connection is closed: never under a refused body, and always once it is silent between requests."""
 
 import asyncio
 import sys
@@ -13,6 +13,7 @@ _OPEN_FILES = 65_536
 
 class Connection(HttpToolsProtocol):
     _head_bytes: int | None = None
+    _is_last = False
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -25,6 +26,15 @@ class Connection(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         self._head_bytes = None
         super().on_headers_complete()
+        # Closing on an unread body resets the connection, and the client never sees why it was refused.
+        self._is_last, self.cycle.keep_alive = not self.cycle.keep_alive, True
+
+    def on_message_complete(self) -> None:
+        super().on_message_complete()
+        if self._is_last:
+            self.cycle.keep_alive = False
+            if self.cycle.response_complete:
+                self.transport.close()
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
