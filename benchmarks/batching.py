@@ -6,12 +6,13 @@ The samples are random numbers: the time does not depend on their values.
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import torch
 from torch import Tensor, nn
 
+from benchmarks.tables import print_table
 from oceanahead_training.networks.h_lstm import LayerLstms
 from oceanahead_training.networks.p_att import PureAttention
 from oceanahead_training.papers.catalogue import DESIGNS
@@ -44,8 +45,8 @@ class OneLayer(nn.Module):
         return self.head(self.lstm(windows[0])[1][0])
 
 
-def compare(name: str, networks: Sequence[nn.Module], single: Callable[[], nn.Module], *shape: int) -> None:
-    """Print the CPU time of an epoch on windows of `shape`: the best of several rounds, taken in turn.
+def compare(name: str, networks: Sequence[nn.Module], single: Callable[[], nn.Module], *shape: int) -> list[str]:
+    """The CPU time of an epoch on windows of `shape`: the best of several rounds, taken in turn.
 
     `networks` are the batched form and, where `oceanahead train` uses another, that one.
     """
@@ -62,22 +63,19 @@ def compare(name: str, networks: Sequence[nn.Module], single: Callable[[], nn.Mo
         return 1000 * (time.process_time() - start)
 
     loop, *ours = map(min, zip(*([milliseconds(way) for way in jobs] for _ in range(ROUNDS)), strict=True))
-    print(f"| {name} | {loop:.0f} | {ours[0]:.0f} | {loop / ours[0]:.1f} | {ours[-1]:.0f} |", flush=True)
+    return [name, f"{loop:.0f}", f"{ours[0]:.0f}", f"{loop / ours[0]:.1f}", f"{ours[-1]:.0f}"]
 
 
-def main() -> None:
-    torch.set_num_threads(1)
-    print("| One epoch | Loop, ms | Batched, ms | Ratio | `oceanahead train`, ms |\n|---|---|---|---|---|")
-    compare("P-ATT, 134 groups, 640 windows (target: 10)", [PureAttention(134, 10)], OneGroup, 134, 10, 640, 15)
-    window = DESIGNS["h-lstm"].defaults.window
-    for hidden in (8, 16, 32, 48, 128):
+def rows() -> Iterator[list[str]]:
+    yield compare("P-ATT, 134 groups, 640 windows (target: 10)", [PureAttention(134, 10)], OneGroup, 134, 10, 640, 15)
+    shape = (58, DESIGNS["h-lstm"].defaults.window, 128, 1)
+    for hidden in (16, 48, 128):
         batched, trained = LayerLstms(58, hidden), LayerLstms(58, hidden)
         batched.batched = True
         networks = [batched] if trained.batched else [batched, trained]
-        compare(
-            f"H-LSTM, 58 layers, 128 windows, {hidden} units", networks, partial(OneLayer, hidden), 58, window, 128, 1
-        )
+        yield compare(f"H-LSTM, 58 layers, 128 windows, {hidden} units", networks, partial(OneLayer, hidden), *shape)
 
 
 if __name__ == "__main__":
-    main()
+    torch.set_num_threads(1)
+    print_table(("One epoch", "Loop, ms", "Batched, ms", "Ratio", "`oceanahead train`, ms"), rows())

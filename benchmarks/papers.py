@@ -10,6 +10,7 @@ import typer
 
 from benchmarks import papers_currents as currents
 from benchmarks import papers_profiles as profiles
+from benchmarks.tables import print_table
 from oceanahead_training.data_folder import read_casts, read_days
 
 
@@ -21,6 +22,8 @@ def main(
     ] = 1000 if torch.cuda.is_available() else 0,
 ) -> None:
     torch.set_num_threads(1)
+    if torch.cuda.is_available():
+        torch.set_float32_matmul_precision("high")
     if only != "ssp":
         published = ((name, *(f"{value:.4f}" for value in row)) for name, row in currents.PUBLISHED.items())
         show("The currents paper's own figures", currents.HEADINGS[:7], published)
@@ -46,9 +49,8 @@ def main(
 
 
 def show(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n{title}\n")
-    for row in chain([headings, ["---"] * len(headings)], rows):
-        print(f"| {' | '.join(row)} |", flush=True)
+    print(f"{title}\n")
+    print_table(headings, rows)
 
 
 if __name__ == "__main__":

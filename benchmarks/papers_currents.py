@@ -1,7 +1,9 @@
 """The currents paper's Table 2 and ω sweep, and two experiments that explain the gap to its figures."""
 
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,6 +25,7 @@ from oceanahead_training.papers.site import Trained, current_example, fit_site, 
 from oceanahead_training.periods import length, training_period
 
 POINTS = 2010
+_MOST_THREADS = 4
 OMEGAS = (0.0, 0.3, 0.6, 0.7, 0.8, 0.9)
 BASELINES = ("cnn-gru", "convlstm-f", "a-convlstm")
 SETTINGS = DESIGNS["p-att"].defaults
@@ -96,7 +99,11 @@ def _forecasts(trained: Trained, days: CurrentField, days_too_many: int = 0) -> 
     """The exported model's forecast for each test day, on (day, component, point)."""
     with tempfile.TemporaryDirectory() as scratch:
         model = export(*trained, Path(scratch) / "model")
-    made = (forecast_currents(days.frames(slice(day + days_too_many)), model) for day in _test_days(days))
+    windows = [days.frames(slice(day + days_too_many)) for day in _test_days(days)]
+    forecast_currents(windows[0], model)  # Loads the graph, once.
+    # A 256-filter model of 2,010 points takes seconds for each forecast.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        made = pool.map(lambda window: forecast_currents(window, model), windows)
     return np.array([[forecast.u[0], forecast.v[0]] for forecast in made])
 
 

@@ -68,6 +68,12 @@ def test_bundled_attention_stays_within_each_cells_own_days(name):
     assert not ((forecast < u.min(axis=0) - 1e-4) | (forecast > u.max(axis=0) + 1e-4)).any()
 
 
+def test_bundled_h_lstm_does_not_follow_one_bad_cast():
+    speed = 1500 + np.random.default_rng(0).normal(0, 0.5, (48, 47)).astype(np.float32)
+    speed[:47] += 20 * np.diag((-1) ** np.arange(47))
+    assert abs(Registry().get("ssp", "h-lstm").run({"sound_speed": speed})["sound_speed_next"] - 1500).max() < 4
+
+
 def test_extreme_scores_do_not_overflow():
     network = PureAttention(1, 10).eval()
     nn.init.normal_(network.weight, std=50)

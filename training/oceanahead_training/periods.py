@@ -18,7 +18,7 @@ def length(series: CurrentField | Profiles) -> int:
 def training_period(series: Series, holdout: float = HOLDOUT) -> Series:
     """All but the last share, `holdout`, of an ordered series."""
     rows = slice(max(int(round((1 - holdout) * length(series), 6)), 1))
-    return series.rows(rows) if isinstance(series, Profiles) else series.frames(rows)  # type: ignore[return-value]
+    return series.rows(rows) if isinstance(series, Profiles) else series.frames(rows)
 
 
 def describe_period(series: CurrentField | Profiles, rows: slice = slice(None)) -> str:

@@ -46,7 +46,7 @@ class Groups(nn.Module):
     def forward(self, u: Tensor, v: Tensor) -> Tensor:
         """(day, layer, y, x) as (member, day, point)."""
         values = torch.cat([u.flatten(1), v.flatten(1)], 1).index_select(1, self.cells)
-        return values.unflatten(1, (-1, GROUP)).transpose(0, 1)
+        return values.reshape(len(values), -1, GROUP).transpose(0, 1)
 
 
 class SiteCells(nn.Module):
@@ -65,7 +65,7 @@ class SiteCells(nn.Module):
     def forward(self, u: Tensor, v: Tensor) -> tuple[Tensor, ...]:
         forecast = self.network(self.groups(u, v).nan_to_num()[:, :, None])
         values = torch.cat([forecast.flatten(), u[-1].flatten(), v[-1].flatten()])
-        return values.index_select(0, self.sources).reshape(2, *u.shape[1:]).split(1)
+        return values.index_select(0, self.sources).reshape(2, 1, *u.shape[1:]).unbind()
 
 
 class SiteLayers(nn.Module):

@@ -22,6 +22,8 @@ SCHEDULE = Schedule(epochs=30, patience=8, learning_rate=0.003, batch=256, loss=
 _ROWS = (3000, 500)
 _MONTHLY_FACTOR = 3
 _FEWEST_TARGETS = 10
+# In usual steps. A target farther than this from the last value is a bad cast, and would rule the loss.
+_WILDEST_TARGET = 8
 
 
 def fit_any_site(series: Sequence[Profiles], seed: int) -> Trained:
@@ -35,11 +37,13 @@ def fit_any_site(series: Sequence[Profiles], seed: int) -> Trained:
         steps=1,
         takes_gaps=False,
         rank=1,
-        training_data=["Simulated cycles and drifts"],
+        training_data=["Simulated cycles, drifts and spikes"],
         settings=asdict(SCHEDULE) | {"hidden": HIDDEN, "seed": seed},
     )
     parts = [rows for profiles in series for view in _views(profiles) if (rows := _rows(view, manifest))]
-    training, validation = (_as_samples(_with_smooth_signals(torch.cat(rows))) for rows in zip(*parts, strict=True))
+    training, validation = (
+        _as_samples(_with_bad_casts(_with_smooth_signals(torch.cat(rows)))) for rows in zip(*parts, strict=True)
+    )
     network = SharedLstm(HIDDEN)
     fit(_Varied(network), training, validation, SCHEDULE)
     shapes = ((WINDOW, 5), (SHORTEST_WINDOW, 1))
@@ -68,7 +72,7 @@ def _views(profiles: Profiles) -> Iterator[Profiles]:
         totals = np.add.reduceat(np.nan_to_num(profiles.sound_speed), starts)
         counts = np.add.reduceat(np.isfinite(profiles.sound_speed).astype(np.float32), starts)
         means = totals / np.where(counts > 0, counts, np.nan)
-        yield replace(profiles, time=months.astype("datetime64[s]"), sound_speed=means)
+        yield replace(profiles, time=months.astype("datetime64[s]"), sound_speed=means.astype(np.float32))
 
 
 def _rows(profiles: Profiles, manifest: Manifest) -> tuple[Tensor, Tensor] | None:
@@ -93,7 +97,8 @@ def _drawn(rows: Tensor, count: int) -> Tensor:
     size = size.clamp(min=size.median())
     chosen = torch.multinomial(size, count, replacement=True)
     sign = 2 * torch.randint(2, (count,)) - 1
-    return rows[chosen] * (sign / size[chosen])[:, None]
+    drawn = rows[chosen] * (sign / size[chosen])[:, None]
+    return drawn[drawn[:, -1].abs() < _WILDEST_TARGET]
 
 
 def _with_smooth_signals(rows: Tensor) -> Tensor:
@@ -108,13 +113,20 @@ def _with_smooth_signals(rows: Tensor) -> Tensor:
 
     period = torch.where(torch.rand(count, 1) < 0.5, 12, between(4, 100))
     angle = 2 * torch.pi * step / period
-    cycle = sum(torch.randn(count, 1) / k**2 * (k * angle + 7 * torch.rand(count, 1)).cos() for k in (1, 2, 3))
+    harmonics = [torch.randn(count, 1) / k**2 * (k * angle + 7 * torch.rand(count, 1)).cos() for k in (1, 2, 3)]
     shocks, memory = torch.randn(count, WINDOW + 2), 1 - between(0.02, 0.5)
     drift = shocks[:, 1:] + torch.rand(count, 1) * shocks[:, :-1]
     for now in step[1:]:
         drift[:, now] += memory[:, 0] * drift[:, now - 1]
-    signal = _unit(cycle) + between(0.1, 3) * _unit(drift)
+    signal = _unit(torch.stack(harmonics).sum(0)) + between(0.1, 3) * _unit(drift)
     return torch.where(torch.rand(count, 1) < 0.5, rows, _unit(_unit(signal) + between(0.03, 1) * rows))
+
+
+def _with_bad_casts(rows: Tensor) -> Tensor:
+    """The rows, a tenth of them with a spike before the last profile, which the forecast must not follow."""
+    count = len(rows)
+    size = 40 ** torch.rand(count, 1) * torch.randn(count, 1).sign() * (torch.rand(count, 1) < 0.1)
+    return rows.scatter_add(1, torch.randint(WINDOW - 1, (count, 1)), size)
 
 
 def _unit(rows: Tensor) -> Tensor:

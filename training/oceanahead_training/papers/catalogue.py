@@ -1,7 +1,7 @@
 """Every model of the two papers: how it is built, and its default settings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from torch import nn
 
@@ -54,7 +54,7 @@ def _best_polynomial(samples: Samples, settings: Settings) -> nn.Module:
 
 
 # The sound speed paper's settings are not published with its text: these were chosen on validation spans.
-_PER_LAYER = Settings(loss="rmse", learning_rate=0.01, patience=30, window=24, hidden=16)
+_PER_LAYER = Settings(loss="rmse", learning_rate=0.01, patience=30, window=12, hidden=48)
 
 DESIGNS = {
     "p-att": Design(
@@ -101,7 +101,7 @@ DESIGNS = {
         "ssp",
         "A feed-forward network for each depth layer of one site.",
         lambda samples, chosen: FeedForward(samples.members, chosen.window, chosen.hidden),
-        _PER_LAYER,
+        replace(_PER_LAYER, learning_rate=0.003),
     ),
     "polynomial": Design(
         "ssp",
