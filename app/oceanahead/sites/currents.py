@@ -38,15 +38,19 @@ def keep_currents(series: Series, field: CurrentField, interval: np.timedelta64 
         check_decoded_size(_FIELDS_IN_WINDOW * field.u[0].size, "A forecast here", "Push a smaller area.")
         series.set_grid(grid_of(field))
     field = on_grid(field, series.grid)
+    notes = []
     if interval is None:
         interval = _interval(time, field.frame_span, series.interval)
         if interval == DAY and len(time) == 1 and field.frame_span is None:
             _check_lone_frame(series, time[0], _vectors(field, 0))
+            if seconds(time[0]) % _MIDNIGHT_AND_NOON:
+                notes.append(f"Took the frame of {describe(time[0])} as its day's mean. If it is not, give interval.")
     is_daily = interval == DAY
     changes = _keep_days(series, field, time) if is_daily else _keep_frames(series, field, time, interval)
     # An old push that is sent again must not change how later ones are read.
     if series.interval != interval and (changes.frames or len(changes.times)):
         series.set_interval(interval)
+    changes.notes += notes
     return changes
 
 
