@@ -52,6 +52,7 @@ def cases(data: Path | None) -> list[Case]:
         Case("0.5 m/s east (43.2 km)", uniform(0.5, 0, 30 + span, 140 + span), 30, 140),
         Case("North, latitude descending", uniform(0, 0.5, -40 - span, span), -40, 0),
         Case("Across the dateline", uniform(0.5, 0.1, span, (span + 360) % 360 - 180), 0, 179.8),
+        Case("Across Greenwich, given as 0 to 360", uniform(0.5, 0.1, 50 + span, span % 360), 50, -0.2),
         Case("Longitudes 0 to 360", uniform(-0.3, 0.2, 35 + span, 290 + span), 35, -70),
         Case("At 100 m of three levels", uniform([0.5, -0.2, 0], [0, 0.2, 0], span, span, [0, 100, 500]), 0, 0, 100),
         Case("Default model, 3 days", uniform(0.3, -0.2, 30 + span, 140 + span), 30, 140, days=3, model=None),

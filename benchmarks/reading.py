@@ -69,7 +69,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 
 def daily_files(folder: Path, passed: list[bool]) -> Iterator[list[str]]:
-    for size, names in ((8, tuple(VARIABLES)), (120, tuple(VARIABLES)), (120, ("uo", "vo"))):
+    for size, names in ((8, tuple(VARIABLES)), (120, ("uo", "vo"))):
         files = [write(folder / f"{day:03}.nc", range(day, day + 1), size, names) for day in range(365)]
 
         def by_xarray(files: list[Path] = files) -> xr.Dataset:

@@ -78,7 +78,7 @@ def outside_valid_range(values: NDArray[Any], variable: Variable) -> Mask:
 def times(variable: Variable, units_from: Variable | None = None) -> Times:
     """A time variable as UTC, NaT where missing. Time bounds take their units from their time variable."""
     if variable.dtype.kind == "M":
-        return (stored(variable) + np.timedelta64(500, "ms")).astype("datetime64[s]")
+        return np.asarray(stored(variable) + np.timedelta64(500, "ms")).astype("datetime64[s]")
     if variable.dtype.kind in "OUST":
         return _from_objects(stored(variable))
     described = variable if units_from is None or "units" in variable.attrs else units_from
@@ -126,7 +126,7 @@ def _from_counts(counts: NDArray[np.float64], units: str, calendar: str, stored_
         for step in (60, 600, 1800):
             nearest = np.round(exact / step) * step
             seconds = np.where(np.abs(nearest - exact) <= rounding, nearest, seconds)
-    return np.round(seconds).astype(np.int64).astype("datetime64[s]")
+    return np.asarray(np.round(seconds), np.int64).astype("datetime64[s]")
 
 
 def _seconds(dates: Any) -> NDArray[np.float64]:
@@ -153,7 +153,7 @@ def _rounds(raw: NDArray[Any], fill: float) -> bool:
 
 def _numeric(variable: Variable, attribute: str) -> NDArray[Any]:
     """An attribute as numbers, which some files write as text; empty if it is absent or no number."""
-    values = np.ravel(variable.attrs.get(attribute, ()))
+    values = np.asarray(variable.attrs.get(attribute, ())).ravel()
     with suppress(ValueError, TypeError):
         return values if values.dtype.kind in "fiu" else values.astype(float)
     return np.empty(0)

@@ -9,41 +9,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, Any, cast
 
-from oceanahead.errors import InvalidInput, OceanAheadError, Unavailable
+from oceanahead.errors import Unavailable
 from oceanahead.formats.source import Source
-from oceanahead.limits import MIB
 
-# The library leaks what it was given when it fails, so a worker takes only so much damage.
-_MOST_DAMAGE = 256 * MIB
-
-
-class _Worker:
-    def __init__(self) -> None:
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("OCEANAHEAD_")}
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "oceanahead.formats.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=inherited | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
-        )
-        self.damage = 0
-        self._started = False
-
-    def call(self, *job: Any) -> Any:
-        jobs, answers = cast("tuple[IO[bytes], IO[bytes]]", (self.process.stdin, self.process.stdout))
-        if not self._started:
-            if not answers.read(1):
-                raise Unavailable("no_reader", "The process that reads NetCDF did not start. Try again.")
-            self._started = True
-        pickle.dump(job, jobs, pickle.HIGHEST_PROTOCOL)
-        jobs.flush()
-        return pickle.load(answers)
-
-    def stop(self) -> None:
-        self.process.kill()
-        with suppress(OSError), self.process:  # Closes its pipes and waits for it.
-            pass
-
+_Worker = subprocess.Popen[bytes]
 
 # As many as there have been threads reading at once. Taking and adding one are atomic.
 _idle: list[_Worker] = []
@@ -52,20 +21,16 @@ _idle: list[_Worker] = []
 def read(reader: str, sources: Sequence[Source], *arguments: Any) -> Any:
     """What the function named `reader` returns or raises, given the sources and arguments."""
     worker = _take()
+    jobs, answers = cast("tuple[IO[bytes], IO[bytes]]", (worker.stdin, worker.stdout))
     try:
-        result = worker.call(reader, sources, arguments)
-    except (EOFError, pickle.UnpicklingError, BrokenPipeError):
-        worker.damage = _MOST_DAMAGE
-        what = sources[0].label if len(sources) == 1 else "one of the files"
-        result = InvalidInput("bad_netcdf", f"Reading {what} crashed or took too long: it is damaged.")
-    except BaseException:
-        worker.stop()
+        pickle.dump((reader, sources, arguments), jobs, pickle.HIGHEST_PROTOCOL)
+        jobs.flush()
+        result = pickle.load(answers)
+    except BaseException as error:
+        _stop(worker)
+        if isinstance(error, EOFError | pickle.UnpicklingError | OSError):
+            raise Unavailable("no_reader", "The process that reads NetCDF stopped. Try again.") from error
         raise
-    if isinstance(result, OceanAheadError) and result.code == "bad_netcdf":
-        worker.damage += MIB + sum(len(source.read_bytes()) for source in sources)
-    if worker.damage >= _MOST_DAMAGE:
-        worker.stop()
-        worker = _Worker()  # It loads its libraries while nobody waits.
     _idle.append(worker)
     if isinstance(result, Exception):
         raise result
@@ -74,13 +39,26 @@ def read(reader: str, sources: Sequence[Source], *arguments: Any) -> Any:
 
 def _take() -> _Worker:
     with suppress(IndexError):
-        while (worker := _idle.pop()).process.poll() is not None:
-            worker.stop()
+        while (worker := _idle.pop()).poll() is not None:
+            _stop(worker)
         return worker
-    return _Worker()
+    # Not multiprocessing: it would fork a process with threads, or import the user's main script again.
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("OCEANAHEAD_")}
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "oceanahead.formats.worker"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=inherited | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
+    )
+
+
+def _stop(worker: _Worker) -> None:
+    worker.kill()
+    with suppress(OSError), worker:  # Closes its pipes and waits for it.
+        pass
 
 
 @atexit.register
 def _stop_all() -> None:
     while _idle:
-        _idle.pop().stop()
+        _stop(_idle.pop())

@@ -2,12 +2,13 @@
 
 import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from importlib.util import find_spec
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import netCDF4
 import numpy as np
@@ -31,20 +32,37 @@ _UNDECODED: dict[str, Any] = {"decode_cf": False, "create_default_indexes": Fals
 _CLASSIC_PADDING = bytes(2**16)
 
 
-@contextmanager
-def opened(source: Source) -> Iterator[xr.Dataset]:
+class Contents(NamedTuple):
+    variables: Mapping[Any, xr.Variable]
+    attrs: Mapping[Any, Any]
+
+
+_Opened = TypeVar("_Opened")
+
+
+def opened(source: Source) -> AbstractContextManager[xr.Dataset]:
     """A NetCDF file or Zarr store with nothing loaded or decoded: read its variables with `formats.cf`."""
+    return _opened(source, partial(xr.open_dataset, **_UNDECODED))
+
+
+def contents(source: Source) -> AbstractContextManager[Contents | xr.Dataset]:
+    """As `opened`, without building a Dataset, which takes as long as reading a small file."""
+    return _opened(source, lambda store: Contents(*store.load()))
+
+
+@contextmanager
+def _opened(source: Source, wrap: Callable[[Any], _Opened]) -> Iterator[_Opened | xr.Dataset]:
     with ExitStack() as stack:
         try:
-            dataset = _zarr(source) if source.kind == "zarr" else _netcdf(source, stack)
+            dataset = _zarr(source) if source.kind == "zarr" else wrap(_store(source, stack))
         except (OceanAheadError, MemoryError):
             raise
         except Exception:  # A damaged header surfaces as almost any exception.
             raise source.damaged() from None
         try:
             yield dataset
-        except (OSError, RuntimeError):
-            raise source.damaged() from None
+        except (OSError, RuntimeError, ValueError, TypeError, LookupError) as error:
+            raise source.damaged() from error
 
 
 def to_bytes(dataset: xr.Dataset) -> bytes:
@@ -58,7 +76,7 @@ def to_bytes(dataset: xr.Dataset) -> bytes:
         return bytes(dataset.to_netcdf(engine="netcdf4", encoding=encoding))
 
 
-def _netcdf(source: Source, stack: ExitStack) -> xr.Dataset:
+def _store(source: Source, stack: ExitStack) -> xr.backends.NetCDF4DataStore:
     content = source.content
     stack.enter_context(_LIBRARY)
     if isinstance(content, Path):
@@ -70,8 +88,7 @@ def _netcdf(source: Source, stack: ExitStack) -> xr.Dataset:
     # The library reads what a cut-off classic file lacks as zeros, which would pass for still water.
     if file.disk_format == "NETCDF3" and size < _least_classic_size(file):
         raise source.damaged()
-    with warnings.catch_warnings(action="ignore"):
-        return xr.open_dataset(xr.backends.NetCDF4DataStore(file), **_UNDECODED)
+    return xr.backends.NetCDF4DataStore(file, lock=False)  # type: ignore[no-untyped-call]
 
 
 def _zarr(source: Source) -> xr.Dataset:

@@ -5,8 +5,9 @@ from pkgutil import resolve_name
 from typing import Any
 
 from oceanahead.formats import arrays, isolation, json, safetensors
+from oceanahead.formats.folders import files_of
 from oceanahead.formats.profiles.arrays import profiles_from
-from oceanahead.formats.source import Source, files_of
+from oceanahead.formats.source import Source
 from oceanahead.ocean.currents import CurrentField
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.options import ReadOptions

@@ -1,7 +1,7 @@
 """One input: a file or folder on disk, or bytes that arrived in a request."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +21,7 @@ _UNREAD = {
     (b"GRIB",): "GRIB. Convert it to NetCDF, as with `cdo -f nc copy`",
     (b"MATLAB",): "a MATLAB file. Save the data as NetCDF or CSV",
 }
-_KIND_OF_SUFFIX: dict[str, Kind] = {
+KIND_OF_SUFFIX: dict[str, Kind] = {
     ".json": "json",
     ".safetensors": "safetensors",
     ".nc": "netcdf",
@@ -29,7 +29,6 @@ _KIND_OF_SUFFIX: dict[str, Kind] = {
     ".cdf": "netcdf",
     ".zarr": "zarr",
 }
-_DATA_SUFFIXES = {*_KIND_OF_SUFFIX, ".csv", ".tsv", ".cnv", ".asvp", ".svp"}
 _ZARR_MARKERS = ("zarr.json", ".zgroup", ".zmetadata")
 
 
@@ -63,7 +62,7 @@ class Source:
     @cached_property
     def kind(self) -> Kind:
         """What its media type or suffix says; failing those, its first bytes."""
-        if kind := self.stated_kind or _KIND_OF_SUFFIX.get(Path(self.name).suffix.lower()):
+        if kind := self.stated_kind or KIND_OF_SUFFIX.get(Path(self.name).suffix.lower()):
             return kind
         if not isinstance(self.content, Path):
             head = self.content[:64]
@@ -100,30 +99,3 @@ class Source:
             if self.label in error.detail:
                 raise
             raise type(error)(error.code, f"{self.label}: {error.detail}") from None
-
-
-def files_of(sources: Sequence[Source]) -> list[Source]:
-    """The sources, with each folder replaced by the data files in it and in its sub-folders."""
-    files = []
-    for source in sources:
-        if source.kind != "folder" or not isinstance(source.content, Path):
-            files.append(source)
-        elif inside := list(_data_files(source.content)):
-            files += inside
-        else:
-            suffixes = ", ".join(sorted(_DATA_SUFFIXES))
-            raise InvalidInput("no_data", f"The folder {source.label} holds no data file ({suffixes}).")
-    if not files:
-        raise InvalidInput("no_data", "No file was given.")
-    return files
-
-
-def _data_files(folder: Path) -> Iterator[Source]:
-    for path in sorted(folder.iterdir()):
-        source = Source(path.name, path)
-        if path.name.startswith("."):
-            continue
-        if path.is_dir() and source.kind == "folder":
-            yield from () if path.is_symlink() else _data_files(path)
-        elif path.is_dir() or path.suffix.lower() in _DATA_SUFFIXES:
-            yield source

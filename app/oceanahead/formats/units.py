@@ -13,7 +13,10 @@ class Conversion(NamedTuple):
 
 
 # Nearly every file uses these, and pint takes most of a second to load.
-_USUAL = {"m/s": {"m/s", "m s-1"}, "m": {"m", "meter", "meters", "metre", "metres"}}
+_USUAL = {
+    "m/s": {"m/s": 1.0, "m s-1": 1.0, "cm/s": 0.01, "cm s-1": 0.01},
+    "m": dict.fromkeys(("m", "meter", "meters", "metre", "metres"), 1.0),
+}
 # pint evaluates arithmetic, so it sees only words with small powers, after one plain factor at most.
 _HARMLESS = re.compile(r"(\d{1,4}(\.\d{1,4})? )?([^\W\d]|°)+((\^|\*\*)?-?\d)?([ /.*]+[^\W\d]+((\^|\*\*)?-?\d)?){0,3}")
 _PER_SECOND = re.compile(r"^([cm]?m)(?:\.?s\^?-1|ps|_s|_s-1|_per_s)$")
@@ -25,8 +28,9 @@ def conversion(stated: str, wanted: str) -> Conversion | None:
     stated = stated.strip()[:60].replace("⁻¹", "-1").replace("·", " ").replace("−", "-")
     # To a units library `ms-1` is "per millisecond" and `M/S` is "molar per siemens".
     spellings = (stated, _PER_SECOND.sub(r"\1/s", stated.lower()), stated.lower().replace("_", " "))
-    if not _USUAL.get(wanted, {wanted}).isdisjoint(spellings):
-        return Conversion()
+    usual = _USUAL.get(wanted, {wanted: 1.0})
+    for spelling in usual.keys() & spellings:
+        return Conversion(usual[spelling])
     return next(filter(None, (_by_pint(text, wanted) for text in spellings if _HARMLESS.fullmatch(text))), None)
 
 

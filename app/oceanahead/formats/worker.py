@@ -1,46 +1,102 @@
-"""The process that `isolation` reads uploads in. It ends when its parent does, or when a job runs too long."""
+"""The process that `isolation` hands uploads to. It ends when its parent does.
+
+It loads the libraries once and opens no file itself. A copy of it does the reading, and is replaced
+in milliseconds after any file that it could not read, as that may have left its memory damaged.
+"""
 
 import faulthandler
 import logging
+import multiprocessing
 import os
 import pickle
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection
 from pkgutil import resolve_name
 from typing import Any
+
+import xarray as xr
 
 from oceanahead.errors import InvalidInput, OceanAheadError, TooLarge
 from oceanahead.formats.screening import screen
 from oceanahead.formats.source import Source
 from oceanahead.limits import MAX_DECODED_BYTES, MIB, check_decoded_size
 
-# Seconds of CPU, which a busy machine does not stretch. Sound files need a tenth of these or less.
+Job = tuple[str, Sequence[Source], Sequence[Any]]
+
+# Seconds of CPU, which a busy machine does not stretch. Sound files need a small part of these.
 _SECONDS_TO_OPEN = 2.0
 _SECONDS_TO_READ, _SECONDS_FOR_EACH_FILE, _SECONDS_FOR_EACH_MIB = 4.0, 0.1, 0.2
 _LONGEST_WAIT = 300
 _MOST_MEMORY = 6 * MAX_DECODED_BYTES
+_PROCESSES: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+
+
+class _Copy:
+    def __init__(self) -> None:
+        self.channel, theirs = _PROCESSES.Pipe()
+        self.process = _PROCESSES.Process(target=_serve, args=(theirs, self.channel), daemon=True)
+        self.process.start()
+        theirs.close()
+
+    def answer(self, job: Job) -> bytes | None:
+        """The pickled result; None if the copy has ended."""
+        with suppress(EOFError, OSError):
+            self.channel.send(job)
+            return bytes(self.channel.recv_bytes())
+        self.channel.close()
+        self.process.join()
+        return None
+
+    @property
+    def timed_out(self) -> bool:
+        return sys.platform != "win32" and bool(self.process.exitcode == -signal.SIGPROF)
 
 
 def main() -> None:
-    jobs, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not land among the answers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    resolve_name("oceanahead.formats.netcdf")
+    xr.Variable("x", [0])  # xarray imports more on first use, which each copy would otherwise repeat.
+    copy = None
+    while jobs.peek(1):
+        reader, sources, _ = job = pickle.load(jobs)
+        resolve_name(reader)
+        answer = copy.answer(job) if copy else None
+        # Only a fresh copy's crash is surely this file's doing.
+        if answer is None and not (copy and copy.timed_out):
+            answer = (copy := _Copy()).answer(job)
+        if answer is None:
+            copy, what = None, sources[0].label if len(sources) == 1 else "one of the files"
+            answer = pickle.dumps(
+                InvalidInput("bad_netcdf", f"Reading {what} crashed or took too long: it is damaged.")
+            )
+        answers.write(answer)
+        answers.flush()
+        del job, sources, answer
+
+
+def _serve(channel: Connection, other_end: Connection) -> None:
+    other_end.close()
     if sys.platform == "linux":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        if resource.getrlimit(resource.RLIMIT_DATA)[1] == resource.RLIM_INFINITY:
+        with suppress(ValueError):  # The limit is lower already.
             resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
-    resolve_name("oceanahead.formats.netcdf")
-    answers.write(b"!")
-    answers.flush()
-    while jobs.peek(1):
-        pickle.dump(_answer(*pickle.load(jobs)), answers, pickle.HIGHEST_PROTOCOL)
-        answers.flush()
+    refused = False
+    with suppress(EOFError, BrokenPipeError):
+        while not refused:
+            result = _read(*channel.recv())
+            channel.send_bytes(pickle.dumps(result, pickle.HIGHEST_PROTOCOL))
+            refused = isinstance(result, Exception)
+            del result
 
 
-def _answer(reader: str, sources: Sequence[Source], arguments: Sequence[Any]) -> object:
+def _read(reader: str, sources: Sequence[Source], arguments: Sequence[Any]) -> object:
     read = resolve_name(reader)
     faulthandler.dump_traceback_later(_LONGEST_WAIT, exit=True)
     try:
@@ -52,7 +108,7 @@ def _answer(reader: str, sources: Sequence[Source], arguments: Sequence[Any]) ->
         _allow(_SECONDS_TO_READ + _SECONDS_FOR_EACH_FILE * len(sources) + _SECONDS_FOR_EACH_MIB * size / MIB)
         return read(sources, *arguments)
     except OceanAheadError as error:
-        return error.with_traceback(None)
+        return error
     except MemoryError:
         return TooLarge("too_large", "The upload unpacks to more memory than the limit allows.")
     except Exception:

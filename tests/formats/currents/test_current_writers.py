@@ -79,6 +79,22 @@ def test_netcdf_has_what_drift_models_need(tmp_path):
         assert np.array_equal(out.u[1:], field.u)
 
 
+@pytest.mark.parametrize(
+    ("given", "wanted"),
+    [
+        ([0, 1, 359], [-1, 0, 1]),
+        ([380, 381, 382], [20, 21, 22]),
+        ([120, 240, 360], [120, 240, 360]),
+        ([140, 260, 380], [-100, 20, 140]),
+    ],
+)
+def test_longitudes_stay_in_a_usual_range(tmp_path, given, wanted):
+    field = forecast((1, 3), {"lat": [0], "lon": given})
+    back = read(written(field, tmp_path))
+    assert back.lon.tolist() == wanted
+    assert np.array_equal(back.u[1:, :, np.argsort(back.lon % 360)], field.u[:, :, np.argsort(field.lon % 360)])
+
+
 def test_only_netcdf_begins_with_the_observed_day():
     assert np.array_equal(to_dataset(forecast(*LAYOUTS["grid"])).time, TIME)
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from oceanahead import forecast_current
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.current import forecast_currents
+from oceanahead.formats.writing import CURRENT_FORMATS
 from oceanahead.library import local_model
 from tests.formats.currents.current_builders import DAY, HOUR, assert_holds, grid, read, refusal, saved
 
@@ -61,6 +62,16 @@ def test_a_folder_may_hold_sub_folders_and_other_things(tmp_path):
         field = read(tmp_path, last_days)
         assert_holds(field, dataset)
         assert any("Skipped 1" in note and "heat.nc" in note for note in field.notes)
+
+
+@pytest.mark.parametrize("name", ["netcdf", "csv", "json", "safetensors"])
+def test_a_forecast_saved_in_the_folder_is_not_read_as_observations(tmp_path, name):
+    dataset = grid()
+    saved(dataset, tmp_path / "days.nc")
+    chosen, forecast = CURRENT_FORMATS[name], forecast_currents(read(dataset), local_model("current", "persistence"))
+    (answer := tmp_path / f"tomorrow{chosen.suffix}").write_bytes(chosen.write(forecast, None))
+    assert_holds(read(tmp_path), dataset)
+    assert read(answer).time[-1] == forecast.time[0]
 
 
 def test_u_and_v_may_come_in_separate_files(tmp_path):

@@ -74,6 +74,30 @@ def test_rtofs_with_separable_2d_coordinates_and_a_huge_fill(tmp_path):
     assert_holds(read(path), dataset)
 
 
+def test_rtofs_surface_files_have_a_layer_and_no_depth():
+    surface = grid().expand_dims(Layer=[1], axis=1)
+    surface["Layer"].attrs = {"units": "layer", "positive": "down", "axis": "Z"}
+    assert_holds(read(surface), grid())
+
+
+def test_a_time_that_the_current_does_not_share_a_dimension_with():
+    day = grid(1)
+    assert_holds(read(day.isel(time=0, drop=True).assign_coords(time=day.time)), day)
+
+
+def test_in_situ_files_give_positions_dimensions_of_their_own():
+    mooring = grid(lat=None, lon=None, depth=[0, 1]).drop_vars("depth").rename(time="TIME", u="EWCT", v="NSCT")
+    mooring["DEPH"] = (("TIME", "depth"), [[5, 20], [5, np.nan], [5, 20]])
+    field = read(mooring.assign_coords(LATITUDE=[40.0] * 3, LONGITUDE=[3.0] * 3))
+    assert (field.depth.tolist(), field.lat.tolist(), field.lon.tolist()) == ([5, 20], [40], [3])
+    assert refusal(mooring.assign_coords(LATITUDE=[40.0, 41, 42], LONGITUDE=[3.0] * 3)).code == "moving_platform"
+
+
+def test_position_places_a_mooring_and_nothing_else():
+    assert read(grid(lat=None, lon=None, depth=[5, 9]), position="40,-3").lon.tolist() == [-3]
+    assert "box" in refusal(grid(), position="11,21").detail
+
+
 def test_a_box_south_of_a_bent_arctic_is_a_grid():
     dataset = grid()
     bent = with_2d_coordinates(dataset)

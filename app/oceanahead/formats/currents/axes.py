@@ -24,6 +24,25 @@ _NOT_AXES = ("forecast_reference_time", "grid_latitude", "grid_longitude", "sea_
 Variables = Mapping[Any, xr.Variable]
 
 
+def attached(variables: Variables, current: xr.Variable) -> dict[Any, xr.Variable]:
+    """The variables, with those that a file gives dimensions of their own tied to the current's."""
+    tied = dict(variables)
+    time = names.find("time", {dim: {} for dim in current.dims})
+    for name, variable in variables.items():
+        apart = [dim for dim in variable.dims if dim not in current.dims]
+        if lone := [dim for dim in apart if variable.sizes[dim] == 1]:
+            tied[name] = variable.isel(dict.fromkeys(lone, 0))
+        elif (
+            time
+            and apart
+            and variable.shape == (current.sizes[time],)
+            and names.plain(name) in ("latitude", "longitude")
+        ):
+            # OceanSITES and Copernicus in-situ files: one position for each time.
+            tied[name] = xr.Variable(time, cf.numbers(variable), {"standard_name": names.plain(name)})
+    return tied
+
+
 def find_axes(current: xr.Variable, beside: Variables, stated: Mapping[str, str] | None) -> dict[str, str]:
     """The variable for each of time, depth, lat and lon that `current` has."""
     usable = {n: v for n, v in beside.items() if not cf.text(v, "standard_name").startswith(_NOT_AXES)}
@@ -46,8 +65,7 @@ def depths(variable: xr.Variable, name: str) -> Coordinates:
 
 def as_depths(values: Coordinates, name: str, units: str | None, positive: str = "") -> Coordinates:
     """Metres, positive down, whichever way they were counted."""
-    called_depth = names.plain(name).startswith("dep")
-    to_metres = conversion(units or "m", "m") if units or called_depth or names.plain(name) == "z" else None
+    called_depth, to_metres = names.plain(name).startswith("dep"), in_metres(name, units)
     if to_metres is None:
         raise InvalidInput(
             "unsupported_grid",
@@ -57,7 +75,14 @@ def as_depths(values: Coordinates, name: str, units: str | None, positive: str =
     above = (values > 0).any()
     if above and ((values < 0).any() or (positive.lower() == "up" and not called_depth)):
         raise InvalidInput("bad_coordinate", f"{quoted(name)} holds heights, not depths below the surface. Convert it.")
-    return np.asarray(np.abs(values) * to_metres.scale)
+    return np.asarray(np.abs(values) * to_metres)
+
+
+def in_metres(name: str, units: str | None) -> float | None:
+    """What turns levels into metres; None if they are no lengths."""
+    if units:
+        return found.scale if (found := conversion(units, "m")) else None
+    return 1.0 if names.plain(name).startswith("dep") or names.plain(name) == "z" else None
 
 
 def frame_times(time: xr.Variable, variables: Variables) -> tuple[Times, np.timedelta64 | None]:

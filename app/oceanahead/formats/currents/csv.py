@@ -1,8 +1,11 @@
 """Currents as a long table: one row for each time and place."""
 
 import re
+from collections.abc import Iterable, Mapping
+from itertools import product
 
 import numpy as np
+import orjson
 import pandas as pd
 
 from oceanahead.errors import InvalidInput, quoted
@@ -12,7 +15,7 @@ from oceanahead.formats.currents.flags import USUAL_BAD, is_flag_of
 from oceanahead.formats.source import Source
 from oceanahead.formats.table import Column, Table, read_table
 from oceanahead.limits import check_decoded_size
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.currents import CurrentField, CurrentForecast
 from oceanahead.ocean.times import stamps
 from oceanahead.ocean.types import Coordinates
 from oceanahead.options import ReadOptions
@@ -72,22 +75,39 @@ def read(source: Source, options: ReadOptions) -> rows.Rows:
 def write(field: CurrentField, options: object = None) -> bytes:
     """Missing values are empty cells. `direction` is where the water goes, clockwise from north."""
     check_decoded_size(field.u.size * (len(field.components) + 8) * _BYTES_PER_CELL / 4, "This CSV", "Ask for NetCDF.")
-    index = dict(zip(field.dims, np.indices(field.u.shape).reshape(field.u.ndim, -1), strict=True))
-    columns: dict[str, object] = {}
-    for dim, at in index.items():
-        if dim == "time" and field.time is not None:
-            columns["time"] = pd.Categorical.from_codes(at, pd.Index(stamps(field.time)))
-        elif dim == "time":
-            columns["step"] = at + 1
-        elif dim not in field.coordinates and field.lat is None:
-            columns[{"lat": "row", "lon": "column"}.get(dim, dim)] = at
-    for name, values in field.coordinates.items():
-        at = index.get(name, index.get("point", np.zeros(field.u.size, np.intp)))
-        columns[name] = np.array([repr(round(value, 6)) for value in values.tolist()], object)[at]
-    columns |= {name: values.ravel() for name, values in field.components.items()}
-    columns["speed"] = np.hypot(field.u, field.v, dtype=float).ravel().round(4)
-    columns["direction"] = (np.degrees(np.arctan2(field.u, field.v, dtype=float)).ravel() % 360).round(1) % 360
-    return pd.DataFrame(columns).assign(units="m/s").to_csv(index=False, lineterminator="\n").encode()
+    when: dict[str, Iterable[object]] = {} if field.time is None else {"time": stamps(field.time)}
+    if field.time is None or isinstance(field, CurrentForecast):
+        when["step"] = range(1, len(field.u) + 1)
+    where = _place_columns(field)
+    header = [*when, *(name for axis in where for name in axis), *field.components, "speed", "direction", "units"]
+    places = [b",".join(labels) for labels in product(*map(_labels, where))]
+    blocks = [",".join(header).encode() + b"\n"]
+    for row, label in enumerate(_labels(when)):
+        u, v = field.u[row].astype(float), field.v[row].astype(float)
+        derived = [np.hypot(u, v).round(4), (np.degrees(np.arctan2(u, v)) % 360).round(1) % 360]
+        numbers = np.stack([*(values[row] for values in field.components.values()), *derived], -1, dtype=np.float32)
+        # A JSON array of arrays is nearly CSV, and is written many times faster than pandas writes a table.
+        cells = orjson.dumps(np.ascontiguousarray(numbers.reshape(len(places), -1)), option=orjson.OPT_SERIALIZE_NUMPY)
+        lines = zip(places, cells[2:-2].replace(b"null", b"").split(b"],["), strict=True)
+        blocks.append(b"".join([b"%b,%b,%b,m/s\n" % (label, *line) for line in lines]))
+    return b"".join(blocks)
+
+
+def _place_columns(field: CurrentField) -> list[dict[str, Iterable[object]]]:
+    """For each axis after time, the columns that label it."""
+    known = {name: values.round(6).tolist() for name, values in field.coordinates.items()}
+    position: dict[str, Iterable[object]] = {name: known[name] for name in ("lat", "lon") if name in known}
+    columns: list[dict[str, Iterable[object]]] = [{"depth": known["depth"]}] if "depth" in known else []
+    if position:
+        return columns + ([{name: values} for name, values in position.items()] if field.gridded else [position])
+    unnamed = {"lat": "row", "lon": "column", "point": "point"}
+    return columns + [
+        {unnamed[dim]: range(size)} for dim, size in zip(field.dims, field.u.shape, strict=True) if dim in unnamed
+    ]
+
+
+def _labels(columns: Mapping[str, Iterable[object]]) -> list[bytes]:
+    return [",".join(map(str, cells)).encode() for cells in zip(*columns.values(), strict=True)]
 
 
 def _split(name: str) -> tuple[str, str | None]:

@@ -12,7 +12,7 @@ from oceanahead.formats.currents.blocks import dropped_notes, screened
 from oceanahead.formats.currents.flags import flags_of
 from oceanahead.formats.currents.series import Part, join
 from oceanahead.formats.currents.stored import READ_LESS, StoredCurrents
-from oceanahead.formats.netcdf import AXIS_ATTRIBUTES
+from oceanahead.formats.netcdf import AXIS_ATTRIBUTES, Contents
 from oceanahead.limits import check_decoded_size
 from oceanahead.ocean.currents import CurrentField, CurrentForecast
 from oceanahead.options import ReadOptions
@@ -24,13 +24,15 @@ def from_dataset(dataset: xr.Dataset, options: ReadOptions, last_days: int | Non
     return join([Part("The Dataset", lambda: nullcontext(describe(dataset, options)))], last_days)
 
 
-def describe(dataset: xr.Dataset, options: ReadOptions) -> StoredCurrents:
+def describe(dataset: xr.Dataset | Contents, options: ReadOptions) -> StoredCurrents:
     """The currents in a Dataset, decoded by xarray or not, cropped as `options` ask and not yet loaded."""
-    variables = dict(dataset.variables)
+    variables: axes.Variables = dataset.variables
     found = velocity.find_components({name: v.attrs for name, v in variables.items()}, options.variables)
     current = variables[next(iter(found.values()))]
     if not current.ndim and str(dataset.attrs.get("featureType", "")).lower().startswith("trajectory"):
         raise axes.moving_platform("The current is one dive's mean")
+    if all(set(variables[name].dims) == set(current.dims) for name in found.values()):
+        variables = axes.attached(variables, current)
     beside = {n: v for n, v in variables.items() if set(v.dims) <= set(current.dims) and n not in found.values()}
     axis = axes.find_axes(current, beside, options.variables)
     along = [name for name in axis if beside[axis[name]].dims == current.dims]

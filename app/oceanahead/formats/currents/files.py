@@ -10,8 +10,9 @@ from oceanahead.formats.currents import csv, rows, velocity
 from oceanahead.formats.currents.dataset import describe, describe_field
 from oceanahead.formats.currents.series import Part, join
 from oceanahead.formats.currents.stored import StoredCurrents
+from oceanahead.formats.folders import files_of
 from oceanahead.formats.reading import decode
-from oceanahead.formats.source import Source, files_of
+from oceanahead.formats.source import Source
 from oceanahead.ocean.currents import CurrentField
 from oceanahead.options import ReadOptions
 
@@ -29,7 +30,7 @@ def read(sources: Sequence[Source], options: ReadOptions, last_days: int | None 
     if tables:
         # Tables are joined as rows, because each may leave out other cells.
         stored = describe_field(rows.pivot([table for _, table in tables]), options)
-        parts.append(Part(tables[0][0], partial(nullcontext, stored)))
+        parts.append(Part(tables[0][0], lambda: nullcontext(stored)))
     return join(parts, last_days)
 
 
@@ -38,7 +39,7 @@ def opened(source: Source, options: ReadOptions) -> Iterator[StoredCurrents]:
     """One file or store, of which `load` reads any frames and region."""
     with source.blamed():
         if source.kind in ("netcdf", "zarr"):
-            with netcdf.opened(source) as dataset:
+            with netcdf.contents(source) as dataset:
                 yield describe(dataset, options)
         else:
             yield describe_field(_from_arrays(source, options), options)
@@ -52,7 +53,7 @@ def _from_arrays(source: Source, options: ReadOptions) -> CurrentField:
             raise InvalidInput(
                 "unknown_variable", f"The variables option gives {quoted(key)} for {part}, and there is no such key."
             )
-    present = {part: part for part in ("u", "v", "u_std", "v_std") if part in named}
+    present: dict[str, str] = {part: part for part in ("u", "v", "u_std", "v_std") if part in named}
     notes: list[str] = []
     if options.units and {"u", "v"} <= present.keys() and named["u"].shape == named["v"].shape:
         scales, notes = velocity.units_of(present, dict.fromkeys(present), options.units)

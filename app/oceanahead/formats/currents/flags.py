@@ -41,7 +41,11 @@ def flags_of(currents: list[str], variables: Mapping[Any, xr.Variable]) -> list[
             found.append(Flags(variable, land, "on land by the file's own mask"))
         elif name in ancillary or is_flag_of(currents, name):
             bad = bad_by_meaning(variable.attrs)
-            if bad is None and "flag_masks" not in variable.attrs and re.search("qc|quality", plain(name)):
+            if (
+                bad is None
+                and "flag_masks" not in variable.attrs
+                and re.search("qc|quality_(control|flag)", plain(name))
+            ):
                 bad = USUAL_BAD
             if bad:
                 found.append(Flags(variable, bad, "flagged as bad"))

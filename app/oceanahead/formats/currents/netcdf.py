@@ -6,10 +6,10 @@ import numpy as np
 
 from oceanahead.formats.currents.dataset import to_dataset
 from oceanahead.formats.netcdf import to_bytes
-from oceanahead.ocean.axes import west_to_east
+from oceanahead.ocean.axes import circles_the_globe, west_to_east, wrap_longitude
 from oceanahead.ocean.currents import CurrentField, CurrentForecast
 from oceanahead.ocean.times import DAY
-from oceanahead.ocean.types import Values
+from oceanahead.ocean.types import Coordinates, Indices, Values
 
 _STEP = {"long_name": "Days ahead: 0 is the last observed day, and forecasts are 1 onward", "units": "1"}
 
@@ -28,10 +28,19 @@ def write(field: CurrentField, options: object = None) -> bytes:
     if field.gridded:
         # CF axes are monotonic: one that is so already keeps the order that it came in.
         for name, axis in field.coordinates.items():
-            order, rising = west_to_east(axis) if name == "lon" else (np.argsort(axis), np.sort(axis))
+            order, rising = _usual_longitudes(axis) if name == "lon" else (np.argsort(axis), np.sort(axis))
             if not (np.array_equal(axis, rising) or np.array_equal(axis[::-1], rising)):
                 dataset = dataset.isel({name: order}).assign_coords({name: (name, rising, dataset[name].attrs)})
     return to_bytes(dataset)
+
+
+def _usual_longitudes(lon: Coordinates) -> tuple[Indices, Coordinates]:
+    """Rising, and within -180 to 180 or 0 to 360, since OpenDrift looks for positions nowhere else."""
+    order, rising = west_to_east(lon)
+    for turned in (rising, rising - 360, rising + 360):
+        if (turned[0] >= -180 and turned[-1] <= 180) or (turned[0] >= 0 and turned[-1] <= 360):
+            return order, turned
+    return west_to_east(wrap_longitude(lon)) if circles_the_globe(rising) else (order, rising)
 
 
 def _from_last_observed_day(forecast: CurrentForecast, u: Values, v: Values) -> CurrentForecast:

@@ -1,7 +1,8 @@
 """Where a Dataset's cells are: a grid, scattered points or one position, cut to the box asked for."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import prod
 
 import numpy as np
 import xarray as xr
@@ -9,6 +10,7 @@ import xarray as xr
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.formats import cf, names
 from oceanahead.formats.currents.axes import fixed_position
+from oceanahead.limits import check_decoded_size
 from oceanahead.ocean.axes import wrap_longitude
 from oceanahead.ocean.types import Coordinates, Indices, Mask
 
@@ -38,17 +40,15 @@ class Places:
 def located(lat: xr.Variable, lon: xr.Variable, time_dims: Sequence[Hashable], box: Box | None) -> Places:
     lat, lon = (xr.Variable(variable.dims, cf.numbers(variable)) for variable in (lat, lon))
     if moving := [dim for dim in time_dims if dim in lat.dims + lon.dims]:
-        if not set(lat.dims) >= set(lon.dims):
-            lat = lat.set_dims(lon.sizes)
-        lat = lat.transpose(*moving, ...)
-        fixed = fixed_position(lat.values, lon.set_dims(lat.sizes).values)
-        lat, lon = (xr.Variable(lat.dims[1:], values) for values in fixed)
+        sizes = {moving[0]: 0} | {**lat.sizes, **lon.sizes}
+        fixed = fixed_position(_spread(lat, sizes), _spread(lon, sizes))
+        lat, lon = (xr.Variable([*sizes][1:], values) for values in fixed)
     if lat.ndim == lon.ndim == 1 and lat.dims != lon.dims:
         return _grid((lat.dims[0], lon.dims[0]), lat.values, lon.values, box)
     if max(lat.ndim, lon.ndim) > 2 or (lat.ndim == lon.ndim and set(lat.dims) != set(lon.dims)):
         raise InvalidInput("unsupported_grid", "Latitude and longitude do not describe the same cells.")
-    sizes = lat.sizes if lat.ndim >= lon.ndim else lon.sizes
-    lats, lons = lat.set_dims(sizes).values, lon.set_dims(sizes).values
+    sizes = dict(lat.sizes if lat.ndim >= lon.ndim else lon.sizes)
+    lats, lons = _spread(lat, sizes), _spread(lon, sizes)
     if len(sizes) == 2:
         return _curvilinear(tuple(sizes), lats, lons, box)
     lats, lons = np.atleast_1d(lats, lons)
@@ -66,6 +66,16 @@ def unlocated(sizes: dict[Hashable, int], box: Box | None) -> Places:
     grid: list[Hashable] = [names.find("lat", offered), names.find("lon", offered)]
     points = [dim for dim in sizes if names.plain(dim) in _POINT_DIMENSIONS]
     return Places({dim: np.arange(sizes[dim]) for dim in (grid if all(grid) else points[:1])}, gridded=all(grid))
+
+
+def at_position(cells: Places, position: tuple[float, float]) -> Places:
+    """The `position` option places a series that has no position of its own."""
+    if cells.lat is not None or cells.gridded or prod(cells.shape) > 1:
+        raise InvalidInput(
+            "bad_option",
+            "position places a mooring whose data do not. To read a part of other currents, give box.",
+        )
+    return replace(cells, lat=np.array(position[:1]), lon=np.array(position[1:]))
 
 
 def inside(lat: Coordinates, lon: Coordinates, box: Box | None) -> Mask:
@@ -86,7 +96,7 @@ def _grid(dims: tuple[Hashable, ...], lat: Coordinates, lon: Coordinates, box: B
 
 def _curvilinear(dims: tuple[Hashable, ...], lat: Coordinates, lon: Coordinates, box: Box | None) -> Places:
     kept = inside(lat, lon, box) & np.isfinite(lat + lon)
-    spans = [_chosen(kept.any(axis=1 - axis), lat, lon, box) for axis in (0, 1)]
+    spans = [_chosen(np.asarray(kept.any(axis=1 - axis)), lat, lon, box) for axis in (0, 1)]
     block = np.ix_(*spans)
     for along, (rows, columns) in enumerate(((lat[block], lon[block]), (lat[block].T, lon[block].T))):
         offsets = (rows - rows[:, :1], wrap_longitude(columns - columns[:1]))
@@ -97,7 +107,13 @@ def _curvilinear(dims: tuple[Hashable, ...], lat: Coordinates, lon: Coordinates,
             return Places(picks, grid.lat, grid.lon, True, notes=grid.notes)
     note = "The grid's rows do not run along latitudes, so its cells are read as separate points."
     picks = dict(zip(dims, spans, strict=True))
+    lon = np.where(np.abs(lon) > 360, lon % 360, lon)
     return Places(picks, lat[kept], lon[kept], cells=np.flatnonzero(kept[block]), notes=(note,))
+
+
+def _spread(variable: xr.Variable, sizes: dict[Hashable, int]) -> Coordinates:
+    check_decoded_size(4 * prod(sizes.values()), "The cells' positions", "Give a smaller area.")
+    return np.asarray(variable.set_dims(sizes))  # type: ignore[no-untyped-call]
 
 
 def _within_latitudes(lat: Coordinates, box: Box | None) -> Mask:

@@ -146,7 +146,7 @@ def _draw_profile(axes: Axes, field: CurrentField, depth: Coordinates) -> None:
 
 def _edges(centres: Coordinates, step: float) -> Coordinates:
     if len(centres) == 1:
-        return centres + np.array([-step, step]) / 2
+        return np.array([centres[0] - step / 2, centres[0] + step / 2])
     middles = (centres[1:] + centres[:-1]) / 2
     return np.concatenate([2 * centres[:1] - middles[:1], middles, 2 * centres[-1:] - middles[-1:]])
 

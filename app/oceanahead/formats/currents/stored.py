@@ -53,6 +53,8 @@ class StoredCurrents:
             self.places = places.located(self._axes["lat"], self._axes["lon"], [*self._frames], options.box)
         else:
             self.places = places.unlocated(free, options.box)
+        if options.position:
+            self.places = places.at_position(self.places, options.position)
         self.lat, self.lon, self.gridded = self.places.lat, self.places.lon, self.places.gridded
         self._check_compass(found, options)
         free = {dim: size for dim, size in free.items() if dim not in self.places.picks}
@@ -74,8 +76,8 @@ class StoredCurrents:
         """Some frames, and of those a `region`: one slice for each axis of `frame_shape`, or none for all."""
         frames = {dim: pick[rows] for dim, pick in self._frames.items()}
         picks, cells = {**self._levels, **self.places.picks}, self.places.cells
-        for dim, part in zip(picks if cells is None else self._levels, region, strict=False):
-            picks[dim] = picks[dim][part]
+        for dim, span in zip(picks if cells is None else self._levels, region, strict=False):
+            picks[dim] = picks[dim][span]
         if cells is not None and region:
             cells = cells[region[-1]]
         picks = frames | picks
@@ -117,18 +119,21 @@ class StoredCurrents:
         dims = [dim for dim in variable.dims if dim in free] if variable is not None else []
         if variable is None or len(dims) != 1:
             return {}
-        if free[dims[0]] == 1 and not cf.text(variable, "units") and not names.plain(name).startswith("dep"):
-            return {}
+        if free[dims[0]] == 1 and not axes.in_metres(name, cf.text(variable, "units")):
+            return {}  # A model's top layer, as in RTOFS's surface files.
         by_level = axes.depths(variable.transpose(dims[0], ...), name).reshape(free[dims[0]], -1)
-        depth = by_level[:, 0]
-        if not np.allclose(by_level, depth[:, None], 0, 0.01, equal_nan=True):
+        depth = np.fmin.reduce(by_level, axis=1, initial=np.nan)
+        if (by_level > depth[:, None] + 0.01).any():
             raise InvalidInput(
                 "unsupported_grid",
                 f"The depths {quoted(name)} change with time or place. Interpolate the currents to fixed depths.",
             )
-        levels = np.flatnonzero(~(depth > (max_depth or np.inf) + 1e-3))
-        if len(depth) and not len(levels):
-            raise InvalidInput("no_data", f"max_depth: the shallowest level is at {depth.min():g} m.")
+        levels = np.flatnonzero(depth <= (max_depth or np.inf) + 1e-3)
+        if not len(levels):
+            shallowest = (
+                f"the shallowest is at {np.nanmin(depth):g} m" if np.isfinite(depth).any() else "none has a depth"
+            )
+            raise InvalidInput("no_data", f"No level is left to read: {shallowest}.")
         self.depth = depth[levels]
         return {dims[0]: levels}
 

@@ -29,8 +29,6 @@ def check_stated(options: ReadOptions) -> None:
                 "bad_option",
                 f"variables: currents have no {quoted(quantity)}. Name any of {', '.join(QUANTITIES)}.",
             )
-    if options.position is not None:
-        raise InvalidInput("bad_option", "position is for profiles. To read part of the currents, give box.")
 
 
 def find_components(offered: Mapping[Any, Attributes], stated: Mapping[str, str] | None) -> dict[str, str]:
@@ -49,7 +47,8 @@ def find_components(offered: Mapping[Any, Attributes], stated: Mapping[str, str]
         raise InvalidInput(
             "no_currents",
             f"Found no eastward and northward current among {names.listed(offered)}. "
-            "Name them with the variables option, as u=NAME,v=NAME.",
+            "Name them with the variables option, as u=NAME,v=NAME (a speed and a direction must be "
+            "turned into those first).",
         )
     if len(found) == 2:
         if found["u"] == found["v"]:
