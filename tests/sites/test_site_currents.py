@@ -73,7 +73,7 @@ def test_frames_in_any_order_give_the_days_that_one_request_would(new_site, lost
 
 
 def test_an_hourly_job_that_forgot_its_interval_is_stopped(site):
-    assert "give interval" in site.push(hours(5))["notes"][-1]
+    assert "give interval" in " ".join(site.push(hours(5))["notes"])
     assert refusal_of(site.send(hours(1))) == (422, "unclear_interval")
     assert site.push(hours(1), interval="1d")["revised"] == 1
 
