@@ -137,7 +137,7 @@ def _units(table: Table, column: Column, shared: bool = True) -> str | None:
     if own := column.units or _split(column.name)[1]:
         return own
     if shared and (listed := table.find(["units", "unit"])):
-        stated = listed.cells.dropna().astype(str).str.strip().unique()
+        stated = {str(cell).strip() for cell in listed.cells.dropna().unique()}
         if len(stated) > 1:
             raise InvalidInput("conflicting_units", f"{table.name} mixes units. Convert all its rows to one.")
         return next(iter(stated), None)
