@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.daily import frame_interval
@@ -55,13 +56,17 @@ class PushOptions(ReadOptions):
     )
 
 
+def _refused(value: object) -> None:
+    raise ValueError("it says how to read a file, so it goes with a push")
+
+
+_ForPushes = Annotated[None, BeforeValidator(_refused), SkipJsonSchema()]
+
+
 class _OfStoredData(ReadOptions):
-    @model_validator(mode="after")
-    def _nothing_to_interpret(self) -> Self:
-        for name in ("units", "variables", "position"):
-            if getattr(self, name) is not None:
-                raise ValueError(f"{name} says how to read a file, so it goes with a push")
-        return self
+    units: _ForPushes = None
+    variables: _ForPushes = None
+    position: _ForPushes = None
 
 
 class SiteCurrentOptions(_OfStoredData, CurrentOptions):

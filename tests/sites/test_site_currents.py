@@ -144,7 +144,7 @@ def test_a_point_gets_the_forecast_of_its_cell(site):
     np.testing.assert_allclose(array(point["u"])[:, 0], array(whole["u"])[:, 2, 4], atol=1e-6)
     assert site.refusal("/current", lat=field.lat[-1] + 0.13, lon=field.lon[4]) == (422, "off_grid")
     assert site.refusal("/current", lat=field.lat[0], lon=field.lon[0]) == (422, "on_land")
-    assert site.refusal("/current", lat=36) == (422, "bad_option")
+    assert site.refusal("/current", lat=36) == site.refusal("/current", units="cm/s") == (422, "bad_option")
 
 
 def test_a_point_near_a_mooring_gets_its_forecast(site):
