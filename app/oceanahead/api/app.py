@@ -13,6 +13,7 @@ from oceanahead.api.admission import Admission
 from oceanahead.api.docs import add_docs
 from oceanahead.api.metrics import Metrics
 from oceanahead.api.observer import Observer
+from oceanahead.api.page import add_page
 from oceanahead.api.problems import handle_errors
 from oceanahead.api.service import Service
 from oceanahead.settings import Settings, load_settings
@@ -52,6 +53,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     for group in (predict, routes, site_forecasts, sites, system):
         app.include_router(group.router)
     add_docs(app)
+    add_page(app, service.settings)
     if service.settings.api_keys:
         describe_keys(app)
     return app

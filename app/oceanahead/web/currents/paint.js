@@ -1,0 +1,128 @@
+// One picture of a field: colours, land and arrows. The work follows the screen's size, not the grid's.
+
+import { clamp, colour } from "../plot.js";
+import { rgb, SHADES } from "./layers.js";
+
+const ARROW_SPACING = 26;
+const DARK_SHADE = 0.52 * SHADES;
+
+const packed = (channels) => new Uint32Array(Uint8Array.of(...channels, 255).buffer)[0];
+const scratch = document.createElement("canvas");
+
+/** A picture has `u`, `v`, the layer's `east` and `north`, `surface` (NaN on land), `shades`, `top` and `fastest`. */
+export function paint(context, frame, layout, picture) {
+  const shadeOf = (at) => Math.min(SHADES - 1, Math.floor((SHADES * Math.hypot(picture.east[at], picture.north[at])) / picture.top));
+  frame.clipped(context, () => {
+    const arrows = layout.columns ? paintCells(context, frame, layout, picture) : paintPoints(context, frame, layout, picture, shadeOf);
+    const [dark, light] = [new Path2D(), new Path2D()];
+    for (const [px, py, at] of arrows.places) {
+      const [u, v] = [picture.u[at], picture.v[at]];
+      const length = arrows.longest * clamp(Math.hypot(u, v) / picture.fastest, 0, 1) ** 0.7;
+      if (length > 0) addArrow(layout.columns && shadeOf(at) > DARK_SHADE ? light : dark, px, py, Math.atan2(-v, u), length, !layout.columns);
+    }
+    Object.assign(context, { lineWidth: 1.15, strokeStyle: "#17262fc0" }).stroke(dark);
+    Object.assign(context, { strokeStyle: "#ffffffe0" }).stroke(light);
+  });
+}
+
+function addArrow(path, px, py, angle, length, fromTail) {
+  const along = (distance, turn = 0) => [distance * Math.cos(angle + turn), distance * Math.sin(angle + turn)];
+  const [dx, dy] = along(length);
+  const [tipX, tipY] = fromTail ? [px + dx, py + dy] : [px + dx / 2, py + dy / 2];
+  path.moveTo(tipX - dx, tipY - dy);
+  path.lineTo(tipX, tipY);
+  for (const turn of [-0.45, 0.45]) {
+    const [backX, backY] = along(Math.min(6, 0.4 * length), turn);
+    path.moveTo(tipX, tipY);
+    path.lineTo(tipX - backX, tipY - backY);
+  }
+}
+
+/** For each pixel along an axis: the offsets of its own cell and of the nearer neighbour, and that neighbour's weight. */
+function lookUp(axis, offsets, pixels, valueAt, isSmooth) {
+  const [own, next, weight] = [new Int32Array(pixels), new Int32Array(pixels), new Float32Array(pixels)];
+  for (let pixel = 0; pixel < pixels; pixel++) {
+    const value = valueAt(pixel + 0.5);
+    const cell = axis.cellAt(value);
+    const neighbour = isSmooth ? clamp(cell + Math.sign(value - axis.centres[cell]), 0, offsets.length - 1) : cell;
+    own[pixel] = offsets[cell];
+    next[pixel] = offsets[neighbour];
+    weight[pixel] = neighbour === cell ? 0 : (value - axis.centres[cell]) / (axis.centres[neighbour] - axis.centres[cell]);
+  }
+  return { own, next, weight };
+}
+
+/** As for the planner, land is whole cells, and values are linear between the nodes that have water. */
+function paintCells(context, frame, layout, { east, north, surface, shades, top }) {
+  const { width, height } = Object.assign(scratch, { width: frame.width, height: frame.height });
+  const across = lookUp(layout.columns, layout.columnOffsets, width, (px) => frame.x(frame.left + px), layout.isSmooth);
+  const down = lookUp(layout.rows, layout.rowOffsets, height, (py) => frame.y(frame.top + py), layout.isSmooth);
+  const sizes = east.map((value, at) => (SHADES / top) * Math.sqrt(value * value + north[at] * north[at]));
+  const image = new ImageData(width, height);
+  const palette = Uint32Array.from([...shades, rgb(colour("land")), rgb(colour("seabed"))], packed);
+  shadePixels(new Uint32Array(image.data.buffer), across, down, sizes, surface, palette);
+  scratch.getContext("2d").putImageData(image, 0, 0);
+  context.drawImage(scratch, frame.left, frame.top);
+
+  const [columns, rows] = [spaced(layout.columns.centres.map(frame.px)), spaced(layout.rows.centres.map(frame.py))];
+  const inView = (low, high) => ([pixel]) => pixel > low - ARROW_SPACING && pixel < high + ARROW_SPACING;
+  const visibleColumns = columns.filter(inView(frame.left, frame.right));
+  const places = rows
+    .filter(inView(frame.top, frame.bottom))
+    .flatMap(([py, row]) => visibleColumns.map(([px, column]) => [px, py, layout.rowOffsets[row] + layout.columnOffsets[column]]));
+  const gap = (kept) => (kept.length > 1 ? Math.abs(kept[1][0] - kept[0][0]) : Infinity);
+  return { places, longest: Math.min(gap(columns), gap(rows), 56) };
+}
+
+function shadePixels(pixels, across, down, sizes, surface, palette) {
+  const { own, next, weight } = across;
+  for (let row = 0, pixel = 0; row < down.own.length; row++) {
+    const ownRow = down.own[row], nextRow = down.next[row], rowWeight = down.weight[row];
+    for (let column = 0; column < own.length; column++, pixel++) {
+      const here = sizes[ownRow + own[column]];
+      if (Number.isNaN(here)) {
+        pixels[pixel] = palette[Number.isNaN(surface[ownRow + own[column]]) ? SHADES : SHADES + 1];
+        continue;
+      }
+      const beside = sizes[ownRow + next[column]], over = sizes[nextRow + own[column]], corner = sizes[nextRow + next[column]];
+      const near = mix(here, beside, weight[column]);
+      const size = mix(near, mix(over, corner, weight[column]), rowWeight);
+      pixels[pixel] = palette[size < SHADES ? size | 0 : SHADES - 1];
+    }
+  }
+}
+
+function mix(a, b, share) {
+  if (Number.isNaN(b)) return a;
+  return Number.isNaN(a) ? b : a + share * (b - a);
+}
+
+/** `[pixel, index]` of those pixels that are far enough apart for arrows. */
+function spaced(pixels) {
+  const kept = [];
+  pixels.forEach((pixel, index) => {
+    if (!kept.length || Math.abs(pixel - kept.at(-1)[0]) >= ARROW_SPACING) kept.push([pixel, index]);
+  });
+  return kept;
+}
+
+function paintPoints(context, frame, { xs, ys, xRange }, { shades }, shadeOf) {
+  const zoom = (xRange[1] - xRange[0]) / (frame.xRange[1] - frame.xRange[0]);
+  const radius = clamp((0.4 * zoom * Math.min(frame.width, frame.height)) / Math.sqrt(xs.length), 2, 9);
+  const [dots, arrows] = [new Map(), new Map()];
+  const square = (px, py, side) => Math.floor(px / side) * 10_000 + Math.floor(py / side);
+  xs.forEach((x, at) => {
+    const [px, py] = [frame.px(x), frame.py(ys[at])];
+    if (frame.holds(px, py)) dots.set(square(px, py, radius), [px, py, at]);
+  });
+  context.strokeStyle = colour("earlier");
+  for (const [px, py, at] of dots.values()) {
+    const shade = shades[shadeOf(at)];
+    if (shade) arrows.set(square(px, py, ARROW_SPACING), [px, py, at]);
+    context.beginPath();
+    context.arc(px, py, radius, 0, 2 * Math.PI);
+    Object.assign(context, { fillStyle: shade ? `rgb(${shade})` : colour("land") }).fill();
+    if (radius > 4) context.stroke();
+  }
+  return { places: arrows.values(), longest: xs.length < 200 ? 60 : ARROW_SPACING };
+}

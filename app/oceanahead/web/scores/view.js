@@ -1,0 +1,114 @@
+// The view of a site's track record: each model's error by step, beside persistence.
+
+import { byId, el, fill, table } from "../dom.js";
+import { Job } from "../job.js";
+import { simulatedBadge } from "../origin.js";
+import { cleared, colour, dot, Frame, stroke } from "../plot.js";
+import { count, number, percent } from "../words.js";
+
+const TASKS = {
+  current: { title: "Currents", step: "Day", decimals: 3 },
+  ssp: { title: "Sound speed", step: "Step", decimals: 2 },
+};
+const FEW_FORECASTS = 30;
+const METHOD =
+  "Each forecast was issued before the observation that scores it. Persistence is the forecast that nothing changes. " +
+  "The truth is whatever was pushed to the site: agreeing with a reanalysis is easier than agreeing with the sea.";
+
+export class ScoresView {
+  section = byId("scores-view");
+  #job = new Job(byId("scores-status"));
+  #defaults;
+  #site = null;
+
+  constructor(models) {
+    this.#defaults = Object.fromEntries(models.filter((model) => model.default).map(({ task, name }) => [task, name]));
+  }
+
+  /** Files have no record, so for them `site` is undefined. */
+  show(site) {
+    if (site === this.#site) return;
+    this.#site = site;
+    this.#job.cancel();
+    fill(byId("boards"));
+    const origin = this.section.querySelector(".origin");
+    if (!site) {
+      const advice = "Choose a site above. To score a model on files, run oceanahead evaluate.";
+      return fill(origin, el("div", { className: "card invitation" }, el("h2", {}, "Only sites keep a track record"), el("p", {}, advice)));
+    }
+    fill(origin, el("strong", {}, site.name), simulatedBadge(site), el("span", {}, "How right the forecasts have been here"));
+    this.#job.run("Loading the scores…", async (signal) => {
+      const scores = (await site.scores(signal)).filter(({ model, rmse }) => model !== "persistence" && rmse !== null);
+      const boards = site.description.tasks.map((task) => board(site, task, scores.filter((row) => row.task === task), this.#defaults[task]));
+      fill(byId("boards"), boards, el("p", { className: "hint" }, METHOD));
+    });
+  }
+}
+
+function board(site, task, scores, preferred) {
+  const title = el("h2", {}, TASKS[task].title);
+  if (!scores.length) {
+    const wait = "No scores yet. They begin when an observation arrives for a time that was forecast.";
+    return el("div", { className: "card board" }, title, el("p", { className: "hint" }, wait));
+  }
+  const names = [...new Set(scores.map(({ model }) => model))];
+  const model = el("select", {}, names.map((name) => new Option(name, name, false, name === preferred)));
+  const [verdict, rows, canvas, modelKey] = [el("p"), el("div"), el("canvas"), el("span")];
+  const plot = el("div", { className: "plot", role: "img", ariaLabel: "Error by step. The table below has the figures." }, canvas);
+  const key = (kind) => el("i", { className: `key ${kind}` });
+  const chosen = () => scores.filter((row) => row.model === model.value);
+  model.onchange = () => {
+    verdict.textContent = verdictOn(chosen(), task, site.description[task].cadence_days);
+    fill(modelKey, key("forecast"), model.value);
+    fill(rows, tableOf(chosen(), TASKS[task]));
+    drawErrors(canvas, chosen(), TASKS[task]);
+  };
+  model.onchange();
+  new ResizeObserver(() => drawErrors(canvas, chosen(), TASKS[task])).observe(plot);
+  const heading = el("div", { className: "heading" }, title, el("label", {}, "Model", model));
+  const legend = el("div", { className: "legend" }, modelKey, el("span", {}, key("direct"), "Persistence"));
+  return el("div", { className: "card board" }, heading, verdict, plot, legend, rows);
+}
+
+function comparison({ rmse, persistence_rmse }) {
+  if (!persistence_rmse) return rmse ? "worse" : "the same";
+  const change = Math.round(100 * (rmse / persistence_rmse - 1));
+  return change ? `${Math.abs(change)}% ${change < 0 ? "better" : "worse"}` : "the same";
+}
+
+function verdictOn(rows, task, cadenceDays) {
+  const wins = rows.filter(({ rmse, persistence_rmse }) => rmse < persistence_rmse).length;
+  const most = Math.max(...rows.map(({ forecasts }) => forecasts));
+  return [
+    `${rows[0].model} beats persistence at ${wins} of ${count(rows.length, TASKS[task].step.toLowerCase())} ahead.`,
+    cadenceDays && `A step is ${cadenceDays < 1 ? `${number(24 * cadenceDays, 1)} h` : `${number(cadenceDays, 1)} d`}.`,
+    most < FEW_FORECASTS && `With ${count(most, "forecast")} scored, that is only a first impression.`,
+  ].filter(Boolean).join(" ");
+}
+
+function tableOf(rows, { step, decimals }) {
+  const cells = rows.map((row) => [
+    String(row.step),
+    number(row.forecasts),
+    row.rmse.toFixed(decimals),
+    row.persistence_rmse.toFixed(decimals),
+    comparison(row),
+    row.coverage === null ? "–" : percent(Number(row.coverage.toFixed(2))),
+  ]);
+  return table([step, "Scored", "RMSE, m/s", "Persistence", "Against it", "In 90% band"], cells);
+}
+
+function drawErrors(canvas, rows, { step }) {
+  if (!canvas.clientWidth) return;
+  const worst = Math.max(...rows.flatMap((row) => [row.rmse, row.persistence_rmse])) || 1;
+  const box = { left: 44, top: 24, width: canvas.clientWidth - 54, height: canvas.clientHeight - 48 };
+  const frame = new Frame(box, [0.5, rows.at(-1).step + 0.5], [0, 1.1 * worst]);
+  const context = cleared(canvas);
+  frame.drawAxes(context, { name: (n) => `+${n}`, leastStep: 1 }, { name: String }, "#17262f12");
+  frame.drawTitle(context, `RMS error in m/s, by ${step.toLowerCase()} ahead`);
+  for (const [error, shade, width, dashes] of [["persistence_rmse", "ink", 1.5, [5, 5]], ["rmse", "accent", 2.5, []]]) {
+    const pixels = rows.map((row) => [frame.px(row.step), frame.py(row[error])]);
+    stroke(context, pixels, colour(shade), width, dashes);
+    for (const pixel of pixels) dot(context, pixel, width + 2, colour(shade));
+  }
+}

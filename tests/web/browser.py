@@ -1,0 +1,91 @@
+"""The page in headless Chromium, driven as a user drives it."""
+
+import re
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+WIDE, NARROW = {"width": 1360, "height": 860}, {"width": 360, "height": 740}
+PATIENCE_MS = 90_000
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def chromium_path():
+    return shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+
+
+@contextmanager
+def chromium():
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=chromium_path(), args=OFFLINE) as browser,
+    ):
+        yield browser
+
+
+class Tab:
+    """One visit. It keeps what the console complained of, and every address that was asked for."""
+
+    def __init__(self, browser, url, viewport=WIDE, **context):
+        # Far from UTC, so that a time shown or sent in local time is caught.
+        self.page = browser.new_context(viewport=viewport, timezone_id="Pacific/Auckland", **context).new_page()
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.errors, self.requests = [], []
+        self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.goto(url)
+
+    def __getitem__(self, selector):
+        return self.page.locator(selector)
+
+    def wait(self, view="currents", state="ready"):
+        expect(self[f"#{view}-view"]).to_have_attribute("data-state", state)
+        return self
+
+    def drop(self, task, *paths):
+        """Drag files from the desktop onto the page's half for the task."""
+        expect(self["#source option"].first).to_be_attached()
+        size = self.page.viewport_size
+        at = {"x": size["width"] * (0.25 if task == "current" else 0.75), "y": size["height"] / 2}
+        data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+        session = self.page.context.new_cdp_session(self.page)
+        for event in ("dragEnter", "dragOver", "drop"):
+            session.send("Input.dispatchDragEvent", {"type": event, "data": data} | at)
+        expect(self["section:visible .origin"]).to_contain_text(Path(paths[0]).name)
+
+    def on_map(self, right, down):
+        """The pixel at these shares of the map's width and height."""
+        self["#map"].scroll_into_view_if_needed()
+        box = self["#map"].bounding_box()
+        return box["x"] + right * box["width"], box["y"] + down * box["height"]
+
+    def read_map(self, right, down):
+        self.page.mouse.move(*self.on_map(right, down))
+        self.next_frame()
+        return self["#readout"].inner_text()
+
+    def next_frame(self):
+        self.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+    def plan(self, start, goal):
+        self["[name=start]"].fill(start)
+        self["[name=goal]"].fill(goal)
+        self["#plan"].click()
+
+    def download(self, label):
+        """The file's name and text."""
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=label).click()
+        return started.value.suggested_filename, Path(started.value.path()).read_text()
+
+    def waypoints(self):
+        """Those on screen, as degrees north and east."""
+        expect(self["#route"]).to_be_visible()
+        angles = re.findall(r"(\d+)°([\d.]+)′([NSEW])", self["#route-details table"].inner_text())
+        degrees = [(int(whole) + float(minutes) / 60) * (-1 if side in "SW" else 1) for whole, minutes, side in angles]
+        return list(zip(degrees[::2], degrees[1::2], strict=True))
