@@ -93,8 +93,9 @@ def forecast_levels(
     window = make_window(profiles, model.manifest)
     check_decoded_size(_WORKING_NUMBERS * window.sound_speed.size, "Running this model", "Send fewer depth levels.")
     time = _valid_times(profiles.time, steps or 1, at)
+    notes: list[str] = []
     if model.manifest.steps is None:
-        results, notes = _run_any_lead(window, model, time), []
+        results = _run_any_lead(window, model, time)
     else:
         time, results, notes = _run_whole_steps(window, model, time, Cadence.of(profiles.time))
     if not SLOWEST <= results[_SPEED].min() <= results[_SPEED].max() <= FASTEST:

@@ -9,6 +9,7 @@ A small network judges how much of it applies (none, in the uniform water of an 
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
+from math import cos, radians, sin
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -25,10 +26,10 @@ OPEN_OCEAN = "open_ocean"
 DEEPEST_FITTED = 4855.0
 # The network reads the profile at these shares of the cut's depth.
 SHARES = np.array([1, 0.85, 0.7, 0.5, 0.3, 0.1])
-# The features are the reach; the depths of cut and target, their ratio and whether the latitude is unknown;
-# the openness; the temperature at the cut and its differences upwards; the latitude; and a constant.
-FEATURES = len(SHARES) + 8
-_REACH, DEPTHS, SHAPE, PREDICTORS = 0, slice(1, 5), slice(1, -2), slice(6, None)
+# The features are the reach; the depths of cut and target, their ratio and whether the site is unknown;
+# its open ocean; the temperature at the cut and its differences upwards; the site on the globe; a constant.
+FEATURES = len(SHARES) + 10
+REACH, DEPTHS, SHAPE, PREDICTORS = 0, slice(1, 5), slice(1, -4), slice(6, None)
 
 _SALINITY = 35.0
 _TEMPERATURES = np.arange(-3.0, 37.0, 2.0)
@@ -71,7 +72,7 @@ def extend(
     upper = np.array([np.interp(read, depth[near], row) for row in temperature])
 
     weights = weights or _bundled()
-    inputs = features(upper, cut, deeper, lat, openness(weights[OPEN_OCEAN], lat, lon))
+    inputs = features(upper, cut, deeper, Site.at(lat, lon, weights[OPEN_OCEAN]))
     change, share, spread = deep_change(inputs, weights)
     start = speed_of(upper[:, :1], cut, lat)
     # The offset is zero but for water too fresh or too hot for the table, which it keeps continuous.
@@ -99,23 +100,34 @@ def temperature_of(sound_speed: Floats, depth: Coordinates, lat: float | None) -
     return np.array([np.interp(*pair, _TEMPERATURES) for pair in zip(sound_speed.T, table, strict=True)]).T
 
 
-def openness(chart: Floats, lat: float | None, lon: float | None) -> float:
-    """How much deep, open ocean is near a position, from 0 to 1. The `chart` runs north and east from 90°S, 0°E."""
-    if lat is None or lon is None:
-        return 0.5
-    rows, columns = chart.shape
-    return float(chart[min(int((lat + 90) / 180 * rows), rows - 1), int(lon / 360 * columns // 1) % columns])
+class Site(NamedTuple):
+    """A position as the network reads it; by default, an unknown one."""
+
+    unknown: float = 1
+    open_ocean: float = 0.5
+    """How much of the sea around is deep, open ocean."""
+    on_globe: tuple[float, float, float] = (0, 0, 0)
+
+    @classmethod
+    def at(cls, lat: float | None, lon: float | None, chart: Floats) -> "Site":
+        """The `chart` of open ocean runs north and east from 90°S, 0°E."""
+        if lat is None or lon is None:
+            return cls()
+        rows, columns = chart.shape
+        row, column = min(int((lat + 90) / 180 * rows), rows - 1), int(lon * columns // 360) % columns
+        ring = cos(radians(lat))
+        return cls(0, chart[row, column], (lat / 60, ring * cos(radians(lon)), ring * sin(radians(lon))))
 
 
-def features(upper: Floats, cut: float, deeper: Coordinates, lat: float | None, open_ocean: float) -> Floats:
+def features(upper: Floats, cut: float, deeper: Coordinates, site: Site) -> Floats:
     """Inputs (profile, deeper, feature), from temperatures at `read_depths`."""
     top, target = (np.log1p(np.minimum(depth, DEEPEST_FITTED) / 100) for depth in (cut, deeper))
     result = np.empty((len(upper), len(deeper), FEATURES), np.float32)
-    result[..., _REACH] = np.tanh(target - top)
+    result[..., REACH] = np.tanh(target - top)
     result[..., 1], result[..., 2], result[..., 3] = top - 2, target - 3, target - top
-    result[..., 4], result[..., 5], result[..., 6] = lat is None, 2 * open_ocean - 1, upper[:, :1] / 4 - 1
-    result[..., 7:-2] = np.diff(upper)[:, None]
-    result[..., -2:] = (0 if lat is None else lat / 60), 1
+    result[..., 4], result[..., 5], result[..., 6] = site.unknown, 2 * site.open_ocean - 1, upper[:, :1] / 4 - 1
+    result[..., 7:-4] = np.diff(upper)[:, None]
+    result[..., -4:] = (*site.on_globe, 1)
     return result
 
 
@@ -134,7 +146,7 @@ def deep_change(inputs: Any, weights: Mapping[str, Any], arrays: ModuleType = np
     judged = perceptron("judge", arrays.arcsinh(3 * inputs[..., SHAPE]) / 2)
     share = (1 + arrays.tanh(judged[..., 0] + 1)) / 2
     # The reach rises from zero at the cut, so that the extension joins the profile.
-    reach = inputs[..., _REACH]
+    reach = inputs[..., REACH]
     return reach * open_ocean, share, arrays.sqrt(reach) * arrays.exp(judged[..., 1])
 
 

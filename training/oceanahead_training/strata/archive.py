@@ -38,7 +38,7 @@ class Archive:
         self.speed = joined([padded(one.sound_speed) for one in series])
         self.days = joined([one.days for one in series])
         self.depth = joined([padded(one.depth[None]) for one in series])
-        self.lat = joined([np.float32([one.lat]) for one in series])
+        self.lat = joined([np.array([one.lat], np.float32) for one in series])
         self.site = joined([np.repeat(np.arange(len(series)), lengths)])
         self.length = joined([lengths])
         self.start = self.length.cumsum(0) - self.length

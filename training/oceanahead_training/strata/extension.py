@@ -16,12 +16,13 @@ from oceanahead.ocean.extension import (
     FEATURES,
     OPEN_OCEAN,
     PREDICTORS,
+    REACH,
     SHAPE,
     Floats,
+    Site,
     Weights,
     deep_change,
     features,
-    openness,
     read_depths,
     temperature_of,
 )
@@ -68,7 +69,7 @@ def casts_of(profiles: Profiles, most: int = 60) -> list[Sounding]:
 
 
 def fit_extension(
-    climatology: Sequence[Sounding], casts: Sequence[Sounding], chart: Floats, seed: int = 0, samples: int = 60_000
+    climatology: Sequence[Sounding], casts: Sequence[Sounding], chart: Floats, seed: int = 0, samples: int = 40_000
 ) -> Weights:
     """Weights for `ocean.extension`, fitted on profiles cut at random depths."""
     rng = np.random.default_rng(seed)
@@ -88,13 +89,13 @@ def fit_extension(
     depths, shape, predictors = (len(range(FEATURES)[part]) for part in (DEPTHS, SHAPE, PREDICTORS))
     weights = _perceptron("regression", depths, predictors, generator) | _perceptron("judge", shape, 2, generator)
     steps = samples // 8
-    optimizer = torch.optim.AdamW(weights.values(), weight_decay=0.02, fused=True)
+    optimizer = torch.optim.AdamW(weights.values(), weight_decay=0.005, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 1e-2, total_steps=steps)
     for _ in range(steps):
         rows = torch.randint(len(inputs), (512,), generator=generator)
         guess, share, spread = deep_change(inputs[rows], weights, torch)
         # The regression learns from the open ocean alone, and there the judge should leave it whole.
-        alone = SPEED_PER_DEGREE * (guess - change[rows]) / (0.5 + 3 * inputs[rows, 0] ** 3)
+        alone = SPEED_PER_DEGREE * (guess - change[rows]) / (0.5 + 3 * inputs[rows, REACH] ** 3)
         error = SPEED_PER_DEGREE * (share * guess.detach() - change[rows])
         losses = is_open[rows] * (4 * (1 + alone**2 / 4).sqrt() + 0.5 * (1 - share))
         losses = losses + (1 + (error / (spread.detach() + 1)) ** 2).sqrt() + coverage_loss(error, spread)
@@ -120,13 +121,12 @@ class _Water(NamedTuple):
 
     depth: Coordinates
     temperature: Floats
-    lat: float
-    open_ocean: float
+    site: Site
 
     @classmethod
     def of(cls, sounding: Sounding, chart: Floats) -> "_Water":
         temperature = temperature_of(sounding.sound_speed[None], sounding.depth, sounding.lat)[0]
-        return cls(sounding.depth, temperature, sounding.lat, openness(chart, sounding.lat, sounding.lon))
+        return cls(sounding.depth, temperature, Site.at(sounding.lat, sounding.lon, chart))
 
     def behind_a_sill(self, rng: np.random.Generator) -> "_Water":
         """A simulated enclosed sea, filled with the water from its sill: the climatology has none."""
@@ -138,8 +138,8 @@ class _Water(NamedTuple):
         # Water of another salinity answers to pressure a little differently.
         layer = layer + rng.normal(0, 1e-4) * self.depth
         # A small basin can lie beside the open ocean.
-        open_ocean = self.open_ocean if rng.random() < 0.1 else max(rng.uniform(-0.3, 0.3), 0)
-        return self._replace(temperature=temperature + layer, open_ocean=open_ocean)
+        open_ocean = self.site.open_ocean if rng.random() < 0.1 else max(rng.uniform(-0.3, 0.3), 0)
+        return self._replace(temperature=temperature + layer, site=self.site._replace(open_ocean=open_ocean))
 
     def with_intrusion(self, rng: np.random.Generator) -> "_Water":
         """Open ocean with a thick, nearly uniform layer, which must not pass for an enclosed sea."""
@@ -163,8 +163,8 @@ def _cut(water: _Water, rng: np.random.Generator) -> tuple[Floats, Floats]:
     # Real profiles have a seasonal surface layer, and are rougher than a climatology.
     upper += rng.normal(0, 2) * np.exp(-read / rng.uniform(20, 80)) * (read < cut)
     upper[1:] += rng.normal(0, 0.1 * rng.random(), len(read) - 1) * np.abs(np.diff(upper))
-    lat, open_ocean = (None, 0.5) if rng.random() < 0.25 else (water.lat, water.open_ocean)
-    return features(upper[None], cut, deeper, lat, open_ocean)[0], lower - upper[0]
+    site = Site() if rng.random() < 0.25 else water.site
+    return features(upper[None], cut, deeper, site)[0], lower - upper[0]
 
 
 def _soundings(raw: Sequence[Sounding]) -> list[Sounding]:
