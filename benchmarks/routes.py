@@ -1,22 +1,32 @@
 """The route planner against closed forms and against a frozen A*: `python -m benchmarks.routes`."""
 
+import os
+import subprocess
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 import numpy as np
+from fastapi.testclient import TestClient
 from scipy.ndimage import gaussian_filter
 
 from benchmarks.frozen_astar import FrozenAStar
-from benchmarks.route_cases import FIRST_DAY, SPEED, all_cases
+from benchmarks.route_cases import FIRST_DAY, SPEED, Case, all_cases
+from oceanahead.api.app import create_app
+from oceanahead.formats.routes.json import write_request
+from oceanahead.formats.writing import CURRENT_FORMATS, JSON
 from oceanahead.mission import Mission
 from oceanahead.ocean.currents import CurrentField
 from oceanahead.ocean.times import DAY
 from oceanahead.routing.planner import plan
+from oceanahead.settings import Settings
 
 _SEEDS = range(3)
 _CELLS_IN_DEGREE = 12
@@ -60,13 +70,15 @@ def frozen_astar(field: CurrentField, mission: Mission) -> None:
 
 
 def closed_forms() -> None:
-    print("| Current | Cases | Largest error |\n|---|---|---|")
-    for kind, cases in groupby(all_cases(), lambda case: case.kind):
-        errors = [
-            plan(case.field, Mission(waypoints=tuple(case.waypoints))).route.duration_hours / case.least_hours - 1
-            for case in cases
-        ]
-        print(f"| {kind} | {len(errors)} | {max(errors, key=abs):+.2%} |")
+    def error(case: Case, most: int) -> float:
+        mission = Mission(waypoints=tuple(case.waypoints), max_waypoints=most)
+        return plan(case.field, mission).route.duration_hours / case.least_hours - 1
+
+    print("| Current | Cases | Largest error, 7 waypoints | 9 waypoints |\n|---|---|---|---|")
+    for kind, group in groupby(all_cases(), lambda case: case.kind):
+        cases = list(group)
+        few, more = (max(abs(error(case, most)) for case in cases) for most in (7, 9))
+        print(f"| {kind} | {len(cases)} | {few:.2%} | {more:.2%} |")
 
 
 def speed() -> None:
@@ -102,7 +114,30 @@ def memory() -> None:
         print(f"| {cells} × {cells} | {2 * field.u.nbytes / 2**20:.0f} | {peak / 2**20:.0f} |")
 
 
+def interfaces() -> None:
+    print("\n| Grid | Body, MiB | HTTP json, ms | HTTP png, ms | Command line, s |\n|---|---|---|---|---|")
+    with TestClient(create_app(Settings()), base_url="http://127.0.0.1") as http, TemporaryDirectory() as folder:
+        for cells in (60, 300):
+            field = eddies(cells, 0, 0.1)
+            mission = crossing(field, 20)
+            body = write_request(field, mission)
+
+            def post(name: str, body: bytes = body) -> None:
+                http.post(f"/plan/route?format={name}", content=body, headers={"Content-Type": JSON}).raise_for_status()
+
+            as_json, as_png = (cpu_ms(partial(post, name)) for name in ("json", "png"))
+            path = Path(folder, "field.nc")
+            path.write_bytes(CURRENT_FORMATS["netcdf"].write(field, None))
+            start, goal = ("{},{}".format(*place) for place in mission.waypoints)
+            began = sum(os.times()[2:4])
+            command = [sys.executable, "-m", "oceanahead", "route", str(path), "--from", start, "--to", goal]
+            subprocess.run(command, check=True, capture_output=True)
+            seconds = sum(os.times()[2:4]) - began
+            print(f"| {cells} × {cells} | {len(body) / 2**20:.1f} | {as_json:.0f} | {as_png:.0f} | {seconds:.1f} |")
+
+
 if __name__ == "__main__":
     closed_forms()
     speed()
     memory()
+    interfaces()

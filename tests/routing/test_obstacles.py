@@ -120,6 +120,11 @@ def test_a_keep_out_area_may_cross_the_dateline(west, east):
     assert_clear(planned, [shapely.box(179.9, -0.2, 180.1, 0.2)], 180)
 
 
+def test_a_detour_may_be_a_hundred_times_the_distance():
+    planned = route(field_of(still, cells=13), [(0, -0.01), (0, 0.01)], keep_out=box(-2, -0.001, 1, 0.001))
+    assert planned.duration_hours == pytest.approx(2 * STILL_HOURS, rel=0.02)
+
+
 def test_a_hole_in_a_keep_out_area_is_open_but_shut_in():
     fence = shapely.geometry.mapping(shapely.box(-0.8, -0.3, 0.8, 0.3) - shapely.box(-0.7, -0.2, 0.7, 0.2))
     assert route(field_of(still), keep_out=fence).duration_hours == pytest.approx(STILL_HOURS, rel=1e-4)

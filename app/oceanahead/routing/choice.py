@@ -23,6 +23,8 @@ from oceanahead.routing.waypoints import refine, select, shorten
 _SEARCH_WORK, _WAYPOINT_WORK, _ALL_WORK = 400_000_000, 200_000_000, 1_000_000_000
 _WAITS = (1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
 _FAR_SLOWER, _WORTH_WAITING = 1.25, 1.05
+# When to arrive somewhere matters little if the field is steady for all but this share of the trip.
+_CHANGING_SHARE = 0.15
 
 
 class Attempt(NamedTuple):
@@ -93,8 +95,11 @@ class Chooser:
     def _may_do_better(self, plans: list[Plan]) -> bool:
         """If there is no plan yet, or the waypoints seem to miss the timing that the search found."""
         cost = self._least_cost(plans)
-        timing_matters = self._chart.terrain.steady_after > (_FAR_SLOWER - 1) * self._soonest
-        return cost == inf or (timing_matters and cost > _FAR_SLOWER * self._soonest)
+        return cost == inf or (self._timing_matters and cost > _FAR_SLOWER * self._soonest)
+
+    @property
+    def _timing_matters(self) -> bool:
+        return self._chart.terrain.steady_after > _CHANGING_SHARE * self._soonest
 
     def _plans(self, attempt: Attempt, deadline: float) -> list[Plan]:
         with self._working(_SEARCH_WORK):
@@ -104,7 +109,7 @@ class Chooser:
             return []
         self._soonest = min(self._soonest, path.times[-1])
         plans = []
-        for punctual in (False, True):
+        for punctual in (False, True) if self._timing_matters else (False,):
             with self._working(_WAYPOINT_WORK):
                 if plan := select(self._pilot, *path, self._most, punctual):
                     plans.append(shorten(self._pilot, plan, self._most))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -37,7 +38,7 @@ def write(planned: ChartedRoute, options: object = None) -> bytes:
         if len(marks) <= _MOST_LABELS or index in (0, len(marks) - 1):
             backing = {"boxstyle": "round,pad=0.15", "color": "white", "alpha": 0.8}
             axes.annotate(name, mark, (6, 6), textcoords="offset points", fontsize=8, bbox=backing)
-    style = {"edgecolor": KEEP_OUT, "facecolor": (KEEP_OUT, 0.2), "hatch": "//"}
+    style: dict[str, Any] = {"edgecolor": KEEP_OUT, "facecolor": (KEEP_OUT, 0.2), "hatch": "//"}
     if planned.keep_out:
         axes.add_artist(PathPatch(_outlines(planned.keep_out), **style))
     axes.set(**limits)
@@ -66,7 +67,7 @@ def _draw_currents(axes: Axes, field: CurrentField, route: Route, track: Coordin
     halfway = route.track[0].time + timedelta(hours=route.duration_hours / 2)
     frame = np.abs(field.time - np.datetime64(halfway.replace(tzinfo=None), "s")).argmin()
     cells = np.ix_(rows, columns)
-    avoided = False if field.missing is None else field.missing.any(axis=0)[cells]
+    avoided = np.isnan(field.u[:, *cells]).any(axis=0)
     u, v = (np.where(avoided, np.nan, values[frame][cells]) for values in (field.u, field.v))
     draw_map(axes, field.lat[rows], lon[columns], u, v)
     return stamp(field.time[frame].item())
