@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.limits import check_decoded_size
 from oceanahead.ocean.currents import CurrentField
 from oceanahead.ocean.daily import daily_means, frame_interval
 from oceanahead.ocean.times import DAY, HOUR, SECOND, describe, start_of_day
@@ -18,8 +17,6 @@ from oceanahead.storage.packing import Arrays
 from oceanahead.storage.series import Record, Series, seconds
 
 _MIDNIGHT_AND_NOON = 12 * 3600
-# u and v over ten days: a grid that is too large for these could never be forecast.
-_FIELDS_IN_WINDOW = 20
 
 
 def field_of(records: Sequence[Record], grid: Arrays) -> CurrentField:
@@ -35,7 +32,6 @@ def keep_currents(series: Series, field: CurrentField, interval: np.timedelta64 
         raise InvalidInput("missing_field", "A site keeps currents by date, so the push needs time.")
     check_times(time)
     if not series.grid:
-        check_decoded_size(_FIELDS_IN_WINDOW * field.u[0].size, "A forecast here", "Push a smaller area.")
         series.set_grid(grid_of(field))
     field = on_grid(field, series.grid)
     notes = []

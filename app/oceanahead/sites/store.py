@@ -45,7 +45,8 @@ class SiteStore:
         """Keep observations, score earlier forecasts against them and issue the next: all of it, or none."""
         if isinstance(observed, Profiles):
             return self._push(name, "ssp", lambda series: keep_casts(series, observed), observed.notes)
-        field = observed
+        field, days = observed, window_length(self._registry.get("current"))
+        check_decoded_size(2 * days * field.u[0].size, f"{days} days of this grid", "Push a smaller area.")
         return self._push(name, "current", lambda series: keep_currents(series, field, interval), field.notes)
 
     def delete(self, name: str) -> None:
