@@ -1,0 +1,103 @@
+"""`gyre` between torch and the service: its graph, its weights and its input."""
+
+import copy
+import math
+
+import msgspec
+import onnx_ir as ir
+import torch
+from torch import Tensor, nn
+
+from oceanahead.forecast.current import make_window
+from oceanahead.inference.manifest import GRAPH_FILE, Manifest
+from oceanahead.inference.model import Model
+from oceanahead.limits import check_decoded_size
+from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.times import DAY
+from oceanahead_training.export import Example
+from oceanahead_training.gyre.samples import SHORTEST_WINDOW, Series
+from oceanahead_training.networks.gyre import REACH, STEPS, Gyre
+from oceanahead_training.networks.gyre_features import WINDOW
+
+MANIFEST = Manifest(
+    name="gyre",
+    task="current",
+    description="One network for any region's currents: days 1 to 10, each with a standard deviation.",
+    window=WINDOW,
+    shortest_window=SHORTEST_WINDOW,
+    steps=STEPS,
+    takes_gaps=True,
+    reach=REACH,
+    rank=2,
+)
+
+
+class Served(nn.Module):
+    """The network behind the model signature. Depth levels are forecast side by side."""
+
+    def __init__(self, network: Gyre) -> None:
+        super().__init__()
+        self.network = copy.deepcopy(network).cpu()
+        # Matrices that are already kernels reach the graph under their own names, for `load_network`.
+        for matrix in self.network.parameters():
+            if matrix.ndim == 2 and matrix is not self.network.head_bias:
+                matrix.data = matrix.data[..., None, None]
+
+    def forward(
+        self, u: Tensor, v: Tensor, lat: Tensor, cell_km: Tensor, gridded: Tensor, steps: Tensor
+    ) -> tuple[Tensor, ...]:
+        layers, count = u.shape[1], steps.item()
+        torch._check(count >= 1)
+        torch._check(count <= STEPS)
+        place = (values.expand(layers, -1, -1, -1) for values in (lat[None], cell_km))
+        mean, std = self.network(u.transpose(0, 1), v.transpose(0, 1), *place, gridded, count)
+        return tuple(values[:, :, part].transpose(0, 1) for values in (mean, std) for part in (0, 1))
+
+
+def exportable(network: Gyre, manifest: Manifest) -> tuple[nn.Module, list[Example], Manifest]:
+    examples = [_example(2, 9, 11, steps=3), _example(1, 1, 5, steps=1), _example(3, 40, 1, steps=STEPS)]
+    return Served(network), examples, manifest
+
+
+def load_network(model: Model) -> Gyre:
+    stored = ir.load(model.folder / GRAPH_FILE).graph.initializers
+    network = Gyre()
+    for name, parameter in network.named_parameters(prefix="network"):
+        values = stored[name].const_value
+        assert values is not None
+        parameter.data = torch.tensor(values.numpy()).reshape(parameter.shape)
+    return network
+
+
+def graph_with_weights(model: Model, network: Gyre) -> bytes:
+    """The graph of `model` with the weights of `network`, which is far quicker than tracing it again."""
+    onnx_model = ir.load(model.folder / GRAPH_FILE)
+    for name, values in Served(network).named_parameters():
+        onnx_model.graph.initializers[name].const_value = ir.tensor(values.detach().numpy(), name=name)
+    return bytes(ir.to_proto(onnx_model).SerializeToString())
+
+
+def series_of(days: CurrentField, device: torch.device) -> Series:
+    """Daily means as the service would lay them out for the network, with absent days as gaps."""
+    span = len(days.u) if days.time is None else int((days.time[-1] - days.time[0]) // DAY) + 1
+    check_decoded_size(4 * span * days.u[0].size, "This series", "Train on a shorter period or a smaller area.")
+    window = make_window(days, msgspec.structs.replace(MANIFEST, window=span))
+    layout = window.layout
+    u, v, lat, cell_km = (
+        torch.tensor(values.copy(), device=device) for values in (window.u, window.v, layout.latitudes, layout.cell_km)
+    )
+    return Series(torch.complex(u, v), lat, cell_km, layout.gridded)
+
+
+def _example(layers: int, rows: int, columns: int, steps: int) -> Example:
+    noise = torch.randn(2, WINDOW, layers, rows, columns, generator=torch.Generator().manual_seed(0))
+    missing = (noise[0] > 1.5) | (noise[1, :1] > 1)
+    u, v = (0.02 * noise.cumsum(1)).masked_fill(missing, math.nan)
+    return {
+        "u": u,
+        "v": v,
+        "lat": torch.full((rows, columns), 35.0),
+        "cell_km": torch.full((2, rows, columns), 9.0),
+        "gridded": torch.tensor(float(rows > 1)),
+        "steps": torch.tensor(steps),
+    }

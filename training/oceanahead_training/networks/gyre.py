@@ -1,0 +1,89 @@
+"""`gyre`: one network that forecasts any region's currents from the window alone."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import torch
+from torch import Tensor, nn
+
+from .gyre_features import FAR_FEATURES, FAR_REACH, NEAR_FEATURES, NEAR_REACH, Reader, Reading, mix, shifted
+
+STEPS = 10
+WIDTH, HIDDEN, PATTERNS = 48, 64, 8
+# Far features join after the wide blocks, so that their distances do not add up.
+EARLY_DILATIONS, LATE_DILATIONS = (1, 2, 4, 8), (1, 2)
+REACH = max(NEAR_REACH + sum(EARLY_DILATIONS), FAR_REACH) + sum(LATE_DILATIONS)
+
+
+class Block(nn.Module):
+    """Gather from neighbours, then multiply features in pairs, as advection and correlation need."""
+
+    def __init__(self, width: int, hidden: int, dilation: int) -> None:
+        super().__init__()
+        self.gather = nn.Conv2d(width, width, 3, padding=dilation, dilation=dilation, groups=width, bias=False)
+        self.gate, self.value = nn.Linear(width, hidden), nn.Linear(width, hidden)
+        self.out = nn.Linear(hidden, width)
+
+    def forward(self, state: Tensor, linked: Tensor) -> Tensor:
+        near = state + self._gathered(state * linked)
+        return state + _each_cell(self.out, _each_cell(self.gate, near).tanh() * _each_cell(self.value, near))
+
+    def _gathered(self, state: Tensor) -> Tensor:
+        if not state.is_cuda:
+            return self.gather.forward(state)
+        # The same sum, which compiles to a faster kernel than cuDNN's.
+        apart = self.gather.dilation[0]
+        taps = shifted(state, list(product((-apart, 0, apart), (-apart, 0, apart))))
+        weights = self.gather.weight.flatten(1).T[..., None, None]
+        return sum((tap * weight for tap, weight in zip(taps, weights, strict=True)), start=0).to(state.dtype)
+
+
+class Gyre(nn.Module):
+    """Reads a window into a state for each cell. The state then chooses, for each step, how to scale
+    and turn a few linear patterns of the past changes, and their sum is the forecast change."""
+
+    def __init__(
+        self,
+        width: int = WIDTH,
+        hidden: int = HIDDEN,
+        patterns: int = PATTERNS,
+        early: Sequence[int] = EARLY_DILATIONS,
+        late: Sequence[int] = LATE_DILATIONS,
+    ) -> None:
+        super().__init__()
+        self.reader = Reader()
+        self.near_state, self.far_state = nn.Linear(NEAR_FEATURES, width), nn.Linear(FAR_FEATURES, width)
+        self.near_patterns = nn.Linear(NEAR_FEATURES, 2 * patterns)
+        self.far_patterns = nn.Linear(FAR_FEATURES, 2 * patterns)
+        self.early = nn.ModuleList(Block(width, hidden, dilation) for dilation in early)
+        self.late = nn.ModuleList(Block(width, hidden, dilation) for dilation in late)
+        self.head = nn.Parameter(0.01 * torch.randn(STEPS, 2 * patterns + 4, width))
+        self.head_bias = nn.Parameter(torch.zeros(STEPS, 2 * patterns + 4))
+
+    def forward(
+        self, u: Tensor, v: Tensor, lat: Tensor, cell_km: Tensor, gridded: Tensor, steps: int = STEPS
+    ) -> tuple[Tensor, Tensor]:
+        """From (batch, day, y, x), the mean and standard deviation as (batch, step, u or v, y, x)."""
+        return self.forecast(self.reader(u, v, lat, cell_km, gridded), steps)
+
+    def forecast(self, reading: Reading, steps: int = STEPS) -> tuple[Tensor, Tensor]:
+        state = _each_cell(self.near_state, reading.near)
+        linked = mix(reading.linked, state.new_ones(state.shape[1], 1))
+        for block in self.early:
+            state = block(state, linked)
+        state = state + _each_cell(self.far_state, reading.far)
+        for block in self.late:
+            state = block(state, linked)
+        patterns = _each_cell(self.near_patterns, reading.near) + _each_cell(self.far_patterns, reading.far)
+        count = patterns.shape[1] // 2
+        east, north = patterns.float()[:, None].split([count, count], 2)
+        chosen = mix(state, self.head[:steps].flatten(0, 1), self.head_bias[:steps].flatten())
+        along, across, direct, spread = chosen.float().unflatten(1, (steps, -1)).split([count, count, 2, 2], 2)
+        change = torch.stack([(along * east - across * north).sum(2), (along * north + across * east).sum(2)], 2)
+        lead = torch.arange(1, steps + 1, device=state.device).sqrt()[:, None, None, None]
+        unit = lead * reading.scale[:, None]
+        return reading.last[:, None] + unit * (change + direct), 0.5 * unit * (4 * (spread / 4).tanh()).exp()
+
+
+def _each_cell(layer: nn.Linear, values: Tensor) -> Tensor:
+    return mix(values, layer.weight, layer.bias)

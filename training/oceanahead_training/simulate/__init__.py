@@ -1,0 +1,1 @@
+"""Simulated oceans to train on."""
