@@ -127,7 +127,7 @@ def heave(sea: Sampling, lat: Tensor, gridded: Tensor, drifting: Tensor) -> Tens
     slow = dice.size(5, 80) * eddies * spells + dice.size(5, 100) * dice.chance(0.1 + 0.5 * drifting) * sea.jumps()
     wandering, spells = sea.unsteady(dice.uniform(0.5, 1))
     travelled = wandering.field(dice.size(60, 1000), dice.size(0.3, 3), dice.uniform(1, 1.4))
-    slow = slow + dice.size(8, 120) * drifting * spells * travelled
+    slow = slow + dice.size(8, 100) * drifting * spells * travelled
     slow = slow + dice.size(2, 50) * sea.field(dice.size(100, 2500), dice.size(0.5, 4), smoothness)
     slow = slow + dice.size(0.3, 25) * sea.field(dice.size(300, 9000), dice.size(0.7, 4), 2, YEAR)
     weather = sea.field(dice.size(0.4, 8), dice.size(0.4, 3), dice.uniform(1, 2))
@@ -157,23 +157,40 @@ def mean_profile(dice: Dice, depth: Tensor, lat: Tensor) -> Tensor:
     return contrast * (profile + 0.06 * dice.normal() * core)
 
 
-def upper_ocean(sea: Sampling, source: Tensor, years: Tensor, lat: Tensor, gridded: Tensor) -> Tensor:
-    """Warming by seasons and weather, which reaches the water from depth `source` late and weak."""
+def mixed_layer_depth(sea: Sampling, years: Tensor, lat: Tensor) -> Tensor:
+    """It deepens slowly through autumn and winter, and shoals quickly in spring."""
     dice = sea.dice
-    reach = dice.size(15, 110)
-    delay = dice.uniform(0.04, 0.16) * (source / reach).clamp_max(3)
-    phase = 2 * math.pi * (years - delay)
-    overtone = (2 * phase + 0.8 * dice.normal()).cos()
-    seasons = phase.cos() + (dice.uniform(0, 0.3) + dice.chance(0.1) * dice.uniform()) * overtone
+    turn = 2 * math.pi * (years - dice.uniform(0.38, 0.5)) + 0.2 * sea.field(dice.size(60, 300), smoothness=2)
+    winter = (0.5 + 0.5 * (turn - dice.uniform(0.3, 0.9) * turn.cos()).cos()) ** dice.uniform(0.6, 1.5)
+    deepening = (1 + lat.abs() / 30 * dice.size(1, 12)).log() * winter
+    storms = dice.uniform(0.05, 0.35) * sea.field(dice.size(1, 40))
+    return dice.size(5, 35) * (deepening + storms).exp()
+
+
+def upper_ocean(sea: Sampling, depth: Tensor, mixed: Tensor, years: Tensor, lat: Tensor, gridded: Tensor) -> Tensor:
+    """Warming by seasons and weather: it fills the mixed layer, and seeps below it late and weak."""
+    dice = sea.dice
+    sharpness = torch.where(gridded, dice.size(1.5, 5), dice.size(2, 10))
+    layer = 1 / (1 + (depth / (1.4 * mixed)) ** sharpness)
+    seeped = (depth**3 + mixed**3) ** (1 / 3) / dice.size(15, 110)
+    in_layer = dice.uniform(0.6, 1) * dice.chance(0.8)
+    reach = in_layer * layer + (1 - in_layer) * torch.exp(-seeped)
+
+    phase = 2 * math.pi * years
+    overtone = dice.uniform(0, 0.25) + dice.chance(0.1) * dice.uniform()
+    surface = 1 + phase.cos() + overtone * (2 * phase + 0.6 * dice.normal()).cos()
+    below = 1 + (phase - dice.uniform(0.2, 1) * seeped.clamp_max(3)).cos()
+    seasons = in_layer * layer * surface + (1 - in_layer) * torch.exp(-seeped) * below
     midlatitude = 0.15 + torch.exp(-(((lat.abs() - 40) / 20) ** 2))
-    strength = midlatitude * dice.size(4, 22)
-    years_differ = (dice.uniform(0.03, 0.3) * sea.field(dice.size(100, 500), smoothness=2)).exp()
-    warming = strength * ((1 + seasons) * years_differ) * torch.exp(-source / reach)
-    anomaly = sea.field(dice.size(8, 150), dice.size(0.4, 2), dice.uniform(1, 1.4) + 0.3 * gridded)
-    anomaly = anomaly * dice.size(0.6, 3.5) * (1 + dice.uniform(0, 0.6) * phase.cos())
-    weather = sea.field(dice.size(1.5, 20), dice.size(0.15, 1.5), dice.uniform(1, 1.5))
-    weather = weather * dice.size(0.2, 3) * (dice.uniform(0, 0.9) * (phase + 0.5).cos()).exp()
-    return warming + anomaly * torch.exp(-source / dice.size(30, 300)) + weather * torch.exp(-source / reach)
+    years_differ = (dice.size(0.03, 0.25) * sea.field(dice.size(60, 500), smoothness=2)).exp()
+    seasons = seasons * years_differ * midlatitude * dice.size(4, 20)
+
+    # The same weather changes a thin summer layer more than a thick winter one.
+    summer = (dice.uniform(0, 1) * (phase + 0.4).cos()).exp()
+    weather = dice.size(0.2, 2.5) * sea.field(dice.size(2, 40), dice.size(0.4, 4), dice.uniform(1, 1.5))
+    anomaly = sea.field(dice.size(20, 400), dice.size(0.5, 3), dice.uniform(1, 1.4) + 0.3 * gridded)
+    anomaly = anomaly * dice.size(0.4, 3) * torch.exp(-depth.maximum(mixed) / dice.size(50, 300))
+    return seasons + summer * weather * reach + anomaly
 
 
 def simulate(dice: Dice, times: int, levels: int) -> Batch:
@@ -185,23 +202,19 @@ def simulate(dice: Dice, times: int, levels: int) -> Batch:
     drifting = dice.chance(0.1 + 0.45 * ((cadence > 1) & (cadence < 15))) & ~gridded
     sea = Sampling(dice, time, depth, cadence * gridded)
 
-    warmest = 232 + YEAR / 2 * (lat < 0) + (13 + 90 * torch.exp(-((lat / 12) ** 2))) * dice.normal()
+    warmest = 226 + YEAR / 2 * (lat < 0) + (13 + 90 * torch.exp(-((lat / 12) ** 2))) * dice.normal()
     years = (today + time - warmest) / YEAR
-    # The mixed layer deepens slowly through autumn and winter, and shoals quickly in spring.
-    turn = 2 * math.pi * (years - 0.46)
-    winter = (0.5 + 0.5 * (turn + 0.45 * turn.cos()).cos()) ** 1.5
-    deepening = (1 + lat.abs() / 30 * dice.size(0.5, 7)).log() * winter
-    storms = dice.uniform(0.1, 0.45) * sea.field(dice.size(1, 30))
-    mixed = dice.size(4, 45) * (deepening + storms).exp()
-    source = (depth + heave(sea, lat, gridded, drifting)).clamp_min(0)
-    sharpness = torch.where(gridded, dice.uniform(2, 5), dice.uniform(3, 8))
-    source = mixed * (1 + (source / mixed) ** sharpness) ** (1 / sharpness)
-    speed = mean_profile(dice, source, lat) + upper_ocean(sea, source, years, lat, gridded)
+    mixed = mixed_layer_depth(sea, years, lat)
+    lifted = (depth + heave(sea, lat, gridded, drifting)).clamp_min(0)
+    # Winter mixing leaves many seas uniform far below today's mixed layer.
+    uniform = (0.6 * mixed).maximum(dice.size(40, 300) * dice.chance(lat.abs() / 60))
+    speed = mean_profile(dice, (lifted**4 + uniform**4) ** 0.25, lat)
+    speed = speed + upper_ocean(sea, lifted, mixed, years, lat, gridded)
     # Where heat alone sets the density, water warmer than that above it overturns.
-    speed = torch.where(dice.chance(0.6), speed.cummin(-1).values, speed)
+    speed = torch.where(dice.chance(0.4), speed.cummin(-1).values, speed)
 
     fading = 0.03 + torch.exp(-depth / dice.size(200, 1500))
-    stirred = (source - mixed).div(mixed).clamp(0.15, 1)
+    stirred = (lifted / mixed - 1).clamp(0.15, 1)
     intrusions = sea.field(dice.size(0.2, 25), dice.size(0.04, 0.5), dice.uniform(1, 1.5))
     speed = speed + dice.size(0.05, 1) * fading * stirred * intrusions * (1 - 0.8 * gridded)
     water_masses = sea.field(dice.size(20, 1500), dice.size(0.4, 3), dice.uniform(1, 2))
