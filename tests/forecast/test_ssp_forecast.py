@@ -149,6 +149,8 @@ def test_a_site_model_reads_its_own_levels_and_refuses_another_site():
     model = Trend(place=Place(shape=[2], depth=[0, 50], lat=[10.0], lon=[179.0]), cadence_days=1)
     forecast = forecast_levels(profiles(lat=10, lon=-179.5), model)
     np.testing.assert_array_equal(forecast.sound_speed, [[1506, np.nan, 1501]])
+    moved = forecast_levels(profiles(depth=[2, 22, 48, 80]), model)
+    np.testing.assert_allclose(moved.sound_speed, [[1505.6, 1503.7, 1501.2, np.nan]], atol=0.1)
     assert "no value at 50 m" in refusal(profiles(depth=[0, 10, 40]), model).detail
     assert refusal(profiles(range(0, 35, 7)), model).code == "wrong_cadence"
     assert refusal(profiles(lat=10, lon=150), model).code == "wrong_site"

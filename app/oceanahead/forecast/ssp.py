@@ -9,7 +9,8 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.cadence import Cadence, describe_days
-from oceanahead.forecast.ssp_window import ProfileWindow, make_window, with_data
+from oceanahead.forecast.ssp_window import ProfileWindow, make_window, on_trained_levels, with_data
+from oceanahead.forecast.stale_levels import join_stale_levels, narrow_holes
 from oceanahead.inference.model import Model
 from oceanahead.limits import check_decoded_size
 from oceanahead.ocean.extension import extend
@@ -90,7 +91,8 @@ def forecast_levels(
 ) -> LevelForecast:
     """The model's own forecast, on the levels of `profiles` in rising order."""
     profiles = with_data(profiles)
-    window = make_window(profiles, model.manifest)
+    read = on_trained_levels(profiles, model.manifest)
+    window = make_window(read, model.manifest)
     check_decoded_size(_WORKING_NUMBERS * window.sound_speed.size, "Running this model", "Send fewer depth levels.")
     time = _valid_times(profiles.time, steps or 1, at)
     notes: list[str] = []
@@ -98,32 +100,27 @@ def forecast_levels(
         results = _run_any_lead(window, model, time)
     else:
         time, results, notes = _run_whole_steps(window, model, time, Cadence.of(profiles.time))
-    if not SLOWEST <= results[_SPEED].min() <= results[_SPEED].max() <= FASTEST:
-        raise InvalidInput(
-            "no_forecast",
-            f"{model.id.name} gives impossible sound speeds for this window. "
-            "Check the profiles, or ask for a nearer time or another model.",
-        )
+    _check_possible(results[_SPEED], model)
     lead, span = (time.max() - window.time[-1]) / DAY, (profiles.time[-1] - profiles.time[0]) / DAY
     if lead > span > 0:
         notes.append(f"The forecast looks {describe_days(lead)} ahead from only {describe_days(span)} of profiles.")
 
-    covered = np.zeros(len(profiles.depth), bool)
-    covered[window.levels] = True
-    lacking = np.isnan(profiles.sound_speed[-1])
-    if not model.manifest.takes_gaps and not lacking[covered].all():
-        # A value held from an earlier cast, amid newer ones, would put a false duct in the profile.
-        reached = np.flatnonzero(covered & ~lacking)[-1]
-        covered[:reached] &= ~lacking[:reached]
-    if stale := int(np.count_nonzero(covered & lacking)):
-        notes.append(f"The last profile lacks {stale} level(s), whose forecast rests on earlier profiles.")
-    on_levels = {}
+    levels, observed = window.depth, read.sound_speed[-model.manifest.window :, window.levels]
+    kept = np.ones(len(levels), bool)
+    if (lacking := np.isnan(observed[-1])).any():
+        kept = ~narrow_holes(levels, lacking)
+        levels, results = levels[kept], {name: values[:, kept] for name, values in results.items()}
+        results[_SPEED] = join_stale_levels(results[_SPEED], levels, observed[:, kept])
+        notes.append(
+            f"The last profile lacks {lacking.sum()} level(s): {(~kept).sum()} come from the levels beside "
+            f"them, and {lacking[kept].sum()} rest on earlier profiles."
+        )
+    depth = profiles.depth
+    covered = window.levels[kept] if read is profiles else (depth >= levels[0]) & (depth <= levels[-1])
+    on_levels = {name: np.full((len(time), len(depth)), np.nan, np.float32) for name in results}
     for name, values in results.items():
-        on_levels[name] = np.full((len(time), len(covered)), np.nan, np.float32)
-        on_levels[name][:, covered] = values[:, covered[window.levels]]
-    return LevelForecast(
-        time, profiles.depth, on_levels[_SPEED], on_levels.get(_STD), (*profiles.notes, *window.notes, *notes)
-    )
+        on_levels[name][:, covered] = _at_depths(depth[covered], levels, values)
+    return LevelForecast(time, depth, on_levels[_SPEED], on_levels.get(_STD), (*read.notes, *window.notes, *notes))
 
 
 def _valid_times(observed: Times, steps: int, at: Sequence[datetime] | Times) -> Times:
@@ -136,6 +133,15 @@ def _valid_times(observed: Times, steps: int, at: Sequence[datetime] | Times) ->
     if time.max() >= LATEST:
         raise InvalidInput("bad_time", f"A forecast must be for a time before {describe(LATEST)}.")
     return time
+
+
+def _check_possible(speed: Values, model: Model) -> None:
+    if not SLOWEST <= speed.min() <= speed.max() <= FASTEST:
+        raise InvalidInput(
+            "no_forecast",
+            f"{model.id.name} gives impossible sound speeds for this window. "
+            "Check the profiles, or ask for a nearer time or another model.",
+        )
 
 
 def _run_any_lead(window: ProfileWindow, model: Model, time: Times) -> dict[str, Values]:

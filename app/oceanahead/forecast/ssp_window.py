@@ -8,7 +8,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.cadence import YEAR_DAYS, Cadence, describe_days
 from oceanahead.inference.manifest import Manifest, Place
-from oceanahead.ocean.axes import KM_PER_DEGREE, wrap_longitude
+from oceanahead.ocean.places import km_between
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY, describe
 from oceanahead.ocean.types import Coordinates, Indices, Times, Values
@@ -16,7 +16,8 @@ from oceanahead.ocean.types import Coordinates, Indices, Times, Values
 # A profile this near a whole step, in steps, is taken as it is.
 _ON_STEP = 0.15
 _SAME_CADENCE = 1.25
-_SAME_LEVEL_M = 0.01
+# A cast that ends this near a trained level is held to it.
+_HELD_M = 5
 _SAME_SITE_KM = 500
 
 
@@ -65,6 +66,22 @@ def with_data(profiles: Profiles) -> Profiles:
     return kept.noted(
         f"Left out {empty.sum()} profile(s) with no value; the last with data is {describe(kept.time[-1])}."
     )
+
+
+def on_trained_levels(profiles: Profiles, manifest: Manifest) -> Profiles:
+    """The profiles themselves, unless they must be interpolated onto a site-specific model's levels."""
+    if not (manifest.place and manifest.place.depth):
+        return profiles
+    trained = np.array(manifest.place.depth)
+    if np.isin(trained, profiles.depth).all():
+        return profiles
+    speed = np.full((len(profiles.time), len(trained)), np.nan, np.float32)
+    for row, profile in zip(speed, profiles.sound_speed, strict=True):
+        depth, values = profiles.depth[~np.isnan(profile)], profile[~np.isnan(profile)]
+        reached = (trained >= depth[0] - _HELD_M) & (trained <= depth[-1] + _HELD_M)
+        row[reached] = np.interp(trained[reached], depth, values)
+    moved = replace(profiles, depth=trained, sound_speed=speed)
+    return moved.noted(f"Interpolated the profiles onto the {len(trained)} levels of {manifest.name}.")
 
 
 def make_window(profiles: Profiles, manifest: Manifest) -> ProfileWindow:
@@ -137,8 +154,7 @@ def _check_site(profiles: Profiles, place: Place, name: str) -> None:
     if not (place.lat and place.lon) or profiles.lat is None or profiles.lon is None:
         return
     lat, lon = place.lat[0], place.lon[0]
-    east = wrap_longitude(np.array(profiles.lon - lon)) * np.cos(np.radians((profiles.lat + lat) / 2))
-    if KM_PER_DEGREE * np.hypot(profiles.lat - lat, east) > _SAME_SITE_KM:
+    if km_between((lat, lon), (profiles.lat, profiles.lon)) > _SAME_SITE_KM:
         raise InvalidInput(
             "wrong_site",
             f"{name} was trained for the site at {lat:.2f},{lon:.2f}, and these profiles are "
@@ -149,11 +165,10 @@ def _check_site(profiles: Profiles, place: Place, name: str) -> None:
 def _trained_levels(depth: Coordinates, place: Place, name: str) -> Indices:
     """Where in `depth` each level of a site-specific model is."""
     trained = depth if place.depth is None else np.array(place.depth)
-    found = np.searchsorted(depth, trained - _SAME_LEVEL_M).clip(max=len(depth) - 1)
-    if (absent := abs(depth[found] - trained) > _SAME_LEVEL_M).any():
+    if (absent := ~np.isin(trained, depth)).any():
         raise InvalidInput(
             "wrong_levels",
             f"{name} was trained on {len(trained)} levels from {trained[0]:g} to {trained[-1]:g} m, "
             f"and this window has no value at {trained[absent][0]:g} m.",
         )
-    return found
+    return np.searchsorted(depth, trained)
