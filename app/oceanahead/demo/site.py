@@ -1,6 +1,7 @@
 """The simulated site that `serve --demo` adds."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,14 +12,18 @@ from oceanahead.ocean.times import DAY
 
 NAME = "simulated-sea"
 
+# Where each push ends. Every push runs every model while the first visitor waits, so there are few.
+_DAYS = (0, 14, 17, 20, 23, 26)
+_CASTS = (0, 40, 42, 44, 46, 48)
+
 
 def pushes() -> Iterator[CurrentField | Profiles]:
-    """What a daily job would have pushed until yesterday, in order. Each push issues forecasts to score."""
+    """What a job would have pushed until yesterday, in order. Each push scores the forecasts of those before."""
     yesterday = np.datetime64("today", "s") - DAY
-    days = simulated_currents(yesterday - DAY * np.arange(21)[::-1], 24, 32, np.array([0, 200, 1000.0]))
-    depth = np.array([0, 20, 50, 100, 150, 200, 300, 500, 750, 1000, 1500, 2000.0])
-    casts = simulated_profiles(yesterday - 10 * DAY * np.arange(48)[::-1], depth)
-    yield days.frames(slice(10))
-    yield from (days.frames(slice(row, row + 1)) for row in range(10, len(days.u)))
-    yield casts.rows(slice(40))
-    yield from (casts.rows(slice(row, row + 1)) for row in range(40, len(casts.time)))
+    time = yesterday - DAY * np.arange(_DAYS[-1])[::-1]
+    days = simulated_currents(time, 26, 52, np.array([0, 200, 1000.0]), spacing=1 / 12)
+    yield from (days.frames(slice(*ends)) for ends in pairwise(_DAYS))
+
+    depth = np.concatenate([np.arange(0, 200, 10), np.arange(200, 500, 50), np.arange(500, 2001, 100.0)])
+    casts = simulated_profiles(yesterday - 10 * DAY * np.arange(_CASTS[-1])[::-1], depth)
+    yield from (casts.rows(slice(*ends)) for ends in pairwise(_CASTS))

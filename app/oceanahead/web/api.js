@@ -7,9 +7,9 @@ const LARGEST_BODY = Number(document.documentElement.dataset.largestBody);
 
 /** A refusal in words for the user. `mayPass` if the same request could work later. */
 export class Problem extends Error {
-  constructor(message, mayPass = false) {
+  constructor(message, { code, mayPass } = {}) {
     super(message);
-    this.mayPass = mayPass;
+    Object.assign(this, { code, mayPass });
   }
 }
 
@@ -32,15 +32,16 @@ export async function request(path, { query = {}, body, signal } = {}) {
     signal?.throwIfAborted();
     return answer;
   } catch (error) {
-    throw error instanceof TypeError ? new Problem("The service did not answer. Check that it is running.", true) : error;
+    if (!(error instanceof TypeError)) throw error;
+    throw new Problem("The service did not answer. Check that it is running.", { mayPass: true });
   }
 }
 
 async function read(response) {
   const type = response.headers.get("Content-Type");
   if (!response.ok) {
-    const { detail } = type === "application/problem+json" ? await response.json() : {};
-    throw new Problem(detail ?? `The service answered with error ${response.status}.`, response.status >= 500);
+    const { code, detail } = type === "application/problem+json" ? await response.json() : {};
+    throw new Problem(detail ?? `The service answered with error ${response.status}.`, { code, mayPass: response.status >= 500 });
   }
   if (type === "application/json") return response.json();
   if (type === "application/x-safetensors") return readSafetensors(await response.arrayBuffer());

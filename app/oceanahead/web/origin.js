@@ -11,6 +11,9 @@ const WANTED = {
   current: "About two weeks of daily or finer currents, as NetCDF, CSV or JSON: a grid, points or a mooring.",
   ssp: "A series of casts from one place: Argo or glider NetCDF, Sea-Bird .cnv, .asvp, .svp, CSV or JSON.",
 };
+const MAY_BE_OTHER_TASK = [
+  "ambiguous_variable", "bad_csv", "missing_field", "missing_variable", "moving_platform", "no_currents", "no_header",
+];
 const EXAMPLES = {
   current: { units: "cm/s", variables: "u=east,v=north" },
   ssp: { units: "ft/s", variables: "sound_speed=sv" },
@@ -34,6 +37,7 @@ export function remedies(element, source, task, error, open) {
     element.querySelector("details").open = true;
     asked.focus();
   }
+  if (!MAY_BE_OTHER_TASK.includes(error.code)) return [];
   const other = task === "current" ? "ssp" : "current";
   return [el("button", { onclick: () => open(other, source.files) }, `Read as ${NOUNS[other]} instead`)];
 }

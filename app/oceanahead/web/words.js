@@ -5,13 +5,13 @@ export const DAY = 24 * HOUR;
 
 // "Sun, 03 Jan 2027 06:00:00 GMT" is the same in every browser and language.
 const parts = (time) => new Date(time).toUTCString().replace(/, 0?/, " ").split(" ");
-const toMinute = (time) => Math.round(new Date(time) / 60_000) * 60_000;
+const clock = (time) => parts(time)[4].slice(0, 5);
 
 export const shortDate = (time) => parts(time).slice(1, 3).join(" ");
 export const date = (time) => parts(time).slice(1, 4).join(" ");
 export const weekday = (time) => parts(time).slice(0, 4).join(" ");
-export const moment = (time) => `${shortDate(toMinute(time))} ${parts(toMinute(time))[4].slice(0, 5)}`;
-export const dateAndTime = (time) => (new Date(time) % DAY ? `${date(time)} ${parts(time)[4].slice(0, 5)} UTC` : date(time));
+export const moment = (time) => `${shortDate(time)} ${clock(time)}`;
+export const dateAndTime = (time) => (new Date(time) % DAY ? `${date(time)} ${clock(time)} UTC` : date(time));
 
 export const number = (value, decimals = 0) => value.toLocaleString("en", { maximumFractionDigits: decimals });
 export const count = (amount, noun) => `${number(amount)} ${noun}${Math.round(amount) === 1 ? "" : "s"}`;

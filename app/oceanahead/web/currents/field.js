@@ -99,7 +99,8 @@ function points({ lat, lon }) {
 /** A mooring, or points with no position: days run across, and depths or points run down. */
 function section({ time, depth }, { steps, cells, levels }) {
   const isMooring = cells === 1 && Boolean(depth);
-  const rows = new Axis(isMooring ? depth.map((level) => -depth.filter((other) => other < level).length) : counted(cells).centres.map((n) => -n));
+  const rank = (level) => depth.filter((other) => other < level).length;
+  const rows = new Axis(Array.from({ length: isMooring ? levels : cells }, (_, n) => -(isMooring ? rank(depth[n]) : n)));
   if (rows.centres.length === 1) rows.range = rows.edges = [-0.5, 0.5];
   const rowName = (row) => (isMooring ? metres(depth[rows.index[row]]) : `Point ${rows.index[row] + 1}`);
   const name = (x, y, column, row) => `${shortDate(time[column])}, ${rowName(row)}`;

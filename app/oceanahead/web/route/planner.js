@@ -125,7 +125,7 @@ export class Planner {
     this.#job.run("Planning…", async (signal) => {
       const mission = Object.fromEntries(Object.entries(numbers).map(([name, text]) => [name, Number(text)]));
       mission.waypoints = [readPosition(start, "start"), readPosition(goal, "goal")];
-      mission.depart = `${depart}Z`;
+      mission.depart = depart;
       mission.keep_out = await readKeepOut(this.#fields.keep_out.files[0]);
       const { body, isLive } = await routeBody(this.#forecast, mission, signal);
       const route = await request("plan/route", { body, signal });
@@ -158,5 +158,5 @@ export class Planner {
 function firstDeparture(days) {
   const soon = Math.ceil(Date.now() / TEN_MINUTES) * TEN_MINUTES;
   const isCovered = soon >= days[0] - DAY && soon < days.at(-1);
-  return new Date(isCovered ? soon : days[0]).toISOString().slice(0, 16);
+  return new Date(isCovered ? soon : days[0]).toISOString().slice(0, 16).replace("T", " ");
 }

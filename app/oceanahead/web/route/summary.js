@@ -43,6 +43,6 @@ function warningsOf({ wait_hours, failure_share, hours_beyond_forecast, waypoint
     hours_beyond_forecast > 0 && `The last ${duration(hours_beyond_forecast)} lie beyond the forecast, where its last day is held.`,
     departure < Date.now() - HOUR && `This route departs in the past, on ${date(departure)}.`,
     source.description?.current.stale && "It is planned on a stale forecast.",
-    "This map is not a nautical chart. Check every leg on one.",
+    "This is not a nautical chart: check each leg on one.",
   ].filter(Boolean);
 }

@@ -36,7 +36,8 @@ export class ScoresView {
       const advice = "Choose a site above. To score a model on files, run oceanahead evaluate.";
       return fill(origin, el("div", { className: "card invitation" }, el("h2", {}, "Only sites keep a track record"), el("p", {}, advice)));
     }
-    fill(origin, el("strong", {}, site.name), simulatedBadge(site), el("span", {}, "How right the forecasts have been here"));
+    const about = site.description.simulated ? "These scores say nothing of the real sea" : "How right the forecasts have been here";
+    fill(origin, el("strong", {}, site.name), simulatedBadge(site), el("span", {}, about));
     this.#job.run("Loading the scores…", async (signal) => {
       const scores = (await site.scores(signal)).filter(({ model, rmse }) => model !== "persistence" && rmse !== null);
       const boards = site.description.tasks.map((task) => board(site, task, scores.filter((row) => row.task === task), this.#defaults[task]));
@@ -77,12 +78,12 @@ function comparison({ rmse, persistence_rmse }) {
 }
 
 function verdictOn(rows, task, cadenceDays) {
-  const wins = rows.filter(({ rmse, persistence_rmse }) => rmse < persistence_rmse).length;
+  const wins = rows.filter((row) => comparison(row).endsWith("better")).length;
   const most = Math.max(...rows.map(({ forecasts }) => forecasts));
   return [
-    `${rows[0].model} beats persistence at ${wins} of ${count(rows.length, TASKS[task].step.toLowerCase())} ahead.`,
+    `${rows[0].model} beats persistence on ${wins} of the ${count(rows.length, TASKS[task].step.toLowerCase())} scored.`,
     cadenceDays && `A step is ${cadenceDays < 1 ? `${number(24 * cadenceDays, 1)} h` : `${number(cadenceDays, 1)} d`}.`,
-    most < FEW_FORECASTS && `With ${count(most, "forecast")} scored, that is only a first impression.`,
+    most < FEW_FORECASTS && `That rests on only ${count(most, "forecast")}.`,
   ].filter(Boolean).join(" ");
 }
 
@@ -95,7 +96,7 @@ function tableOf(rows, { step, decimals }) {
     comparison(row),
     row.coverage === null ? "–" : percent(Number(row.coverage.toFixed(2))),
   ]);
-  return table([step, "Scored", "RMSE, m/s", "Persistence", "Against it", "In 90% band"], cells);
+  return table([step, "Scored", "RMSE, m/s", "Persistence", "Model is", "In 90% band"], cells);
 }
 
 function drawErrors(canvas, rows, { step }) {
