@@ -20,6 +20,7 @@ from oceanahead_training.evaluate import Series, StepScore, backtest
 from oceanahead_training.evaluate.rolling import as_scored
 from oceanahead_training.export import export
 from oceanahead_training.folders import staged, write_manifest
+from oceanahead_training.gyre.fine_tune import fine_tune
 from oceanahead_training.papers.catalogue import DESIGNS
 from oceanahead_training.papers.fit import Progress
 from oceanahead_training.papers.site import fit_site
@@ -83,7 +84,8 @@ def train(
     seen = training_period(series, options.holdout)
     notes = list(series.notes)
     with staged(folder) as draft:
-        model = _fit(kind, seen, draft, options, progress)
+        notes += _fit(kind, seen, draft, options, progress)
+        model = Model(draft)
         score = held_out = None
         if length(seen) < length(series):
             held_out = describe_period(series, slice(length(seen), None))
@@ -103,18 +105,20 @@ def train(
             scores={held_out: Score(score.rmse, score.persistence_rmse)} if score and held_out else {},
         )
         write_manifest(manifest, draft)
-    if isinstance(series, Profiles) and manifest.place and (left := len(series.depth) - manifest.place.shape[0]):
-        notes.append(f"Left out {left} level(s) that many of the training profiles lack.")
     if name.startswith(".") or any((task, name) == (m.manifest.task, m.id.name) for m in Registry()):
         notes.append(f"Rename the folder to serve it: {name} is hidden, or is a bundled model's name.")
     return Outcome(Model(folder), score, held_out, tuple(notes))
 
 
-def _fit(kind: str, series: Series, folder: Path, options: TrainOptions, progress: Progress) -> Model:
-    if kind != _GYRE:
-        return export(*fit_site(kind, series, options.settings, progress), folder)
-    from oceanahead_training.gyre.fine_tune import fine_tune
-
-    assert isinstance(series, CurrentField)
-    fine_tune(series, folder, name=kind, epochs=options.epochs, seed=options.seed or 0, progress=progress)
-    return Model(folder)
+def _fit(kind: str, series: Series, folder: Path, options: TrainOptions, progress: Progress) -> list[str]:
+    """Write the model to `folder`, and return notes on how its training went."""
+    if kind == _GYRE:
+        assert isinstance(series, CurrentField)
+        return [fine_tune(series, folder, epochs=options.epochs, seed=options.seed or 0, progress=progress)]
+    manifest = export(*fit_site(kind, series, options.settings, progress), folder).manifest
+    notes = []
+    if isinstance(series, Profiles) and manifest.place and (left := len(series.depth) - manifest.place.shape[0]):
+        notes.append(f"Left out {left} level(s) that many of the training profiles lack.")
+    if (epochs := manifest.settings.get("epochs_run")) and epochs == manifest.settings["epochs"]:
+        notes.append(f"Stopped at the limit of {epochs} epoch(s). More, or a higher learning rate, may do better.")
+    return notes
