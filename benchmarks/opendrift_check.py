@@ -87,7 +87,7 @@ def forecast(case: Case, path: Path) -> dict:
     case.currents.to_netcdf(observed := path.with_name("observed.nc"))
     command = [sys.executable, "-m", "oceanahead", "current", observed, f"--steps={case.days}"]
     command += [f"--model={case.model}"] if case.model else []
-    subprocess.run([*command, "-o", path], check=True, capture_output=True)
+    subprocess.run([*command, "-o", path], check=True)
     return json.loads(subprocess.run([*command, "--format=json"], check=True, capture_output=True).stdout)
 
 
