@@ -76,20 +76,26 @@ def start_of_window(time: Times, last_days: int, span: np.timedelta64 | None = N
     """The earliest of these frames that a forecast from `last_days` days needs, to be as if it had all."""
     time = np.unique(time)
     interval = frame_interval(time, span)
+    # Frames 12 h apart may turn out to be daily means that are stamped twice.
+    readings = (interval, DAY) if interval == DAY // 2 else (interval,)
+    row = min(_first_row(time, last_days, reading) for reading in readings)
+    start: np.datetime64 = time[row if frame_interval(time[row:], span) == interval else 0]
+    return start
+
+
+def _first_row(time: Times, last_days: int, interval: np.timedelta64) -> int:
     days, starts, whole, _ = _days(time, interval)
     days, starts = (days, starts) if interval >= DAY else (days[whole], starts[whole])
     if not len(days):
-        return time[0]  # type: ignore[no-any-return]
+        return 0
     # If the window's first day is missing, one from before it shows that the window is not short.
     first = max(int(np.searchsorted(days, days[-1] - (last_days - 1) * DAY, "right")) - 1, 0)
     if len(days) > 1:
         # The closest two days show whether the series is daily at all.
         first = min(first, len(days) - 2 - int(np.diff(days)[::-1].argmin()))
-    row = starts[first]
+    row = int(starts[first])
     # A day that starts late counts as whole only when something comes before it.
-    row -= bool(row and interval < DAY and time[row] - days[first] >= interval)
-    start: np.datetime64 = time[row if frame_interval(time[row:], span) == interval else 0]
-    return start
+    return row - bool(row and interval < DAY and time[row] - days[first] >= interval)
 
 
 def _days(time: Times, interval: np.timedelta64) -> _Days:
