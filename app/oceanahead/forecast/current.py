@@ -141,8 +141,7 @@ def _fill_in_time(values: Values) -> Values:
 
 def _run_tiled(window: Window, model: Model, steps: int) -> dict[str, Values]:
     layout, manifest = window.layout, model.manifest
-    passes = -(-steps // (manifest.steps or steps))
-    halo = manifest.reach * passes if layout.gridded else 0
+    halo = manifest.halo(steps) if layout.gridded and not manifest.place else 0
     most_cells = prod(layout.shape) if manifest.place else _CELLS_WITH_HALO if halo else _CELLS_WITHOUT
     results = {name: np.empty((steps, *layout.shape), np.float32) for name in model.outputs}
     for layers, y, x in tiles(layout.shape, most_cells, halo, halo > 0 and layout.wraps):

@@ -46,7 +46,8 @@ def tiles(shape: tuple[int, ...], most_cells: int, halo: int, wraps: bool) -> It
     layers, rows, columns = shape
     height = _even(rows, max(isqrt(most_cells) if halo else 1, most_cells // columns))
     width = _even(columns, most_cells // height)
-    thickness = max(1, most_cells // (height * width))
+    # Layers need no halo, so with one they are batched only as far as stays in the CPU's cache.
+    thickness = max(1, (most_cells // 8 if halo else most_cells) // (height * width))
     for top, y, x in product(
         range(0, layers, thickness), spans(rows, height, halo), spans(columns, width, halo, wraps)
     ):

@@ -60,9 +60,8 @@ class Plan:
 def make_plan(archive: Archive, model: Model, options: HindcastOptions) -> Plan:
     manifest, (layers, rows, columns) = model.manifest, archive.shape
     starts = _starts(archive, model, options)
-    passes = ceil(options.steps / (manifest.steps or options.steps))
     # One more than the model reaches, because a cell's size is measured between its neighbours.
-    halo = manifest.reach * passes + 1 if archive.gridded else 0
+    halo = manifest.halo(options.steps) + 1 if archive.gridded else 0
     cut = list(tiles(archive.shape, prod(archive.shape) if manifest.place else options.tile**2, halo, archive.wraps))
     if archive.wraps and cut[0].x.own.stop + 2 * halo >= columns:  # A halo would meet itself behind the globe.
         around = next(spans(columns, columns, 0))

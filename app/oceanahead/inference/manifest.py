@@ -1,5 +1,6 @@
 """What a model folder says about its graph."""
 
+from math import ceil
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -59,6 +60,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     settings: dict[str, Any] = {}
     scores: dict[str, Score] = {}
 
+    def halo(self, steps: int) -> int:
+        """How many cells away an input can change a forecast of `steps` steps."""
+        return self.reach * ceil(steps / (self.steps or steps))
+
 
 class _Versioned(msgspec.Struct):
     format_version: int
@@ -75,6 +80,4 @@ def read_manifest(folder: Path) -> Manifest:
             )
         return msgspec.json.decode(text, type=Manifest)
     except (OSError, msgspec.DecodeError) as error:
-        raise BrokenModel(
-            "model_manifest", f"Model {folder.name} has no readable manifest: {error}"
-        ) from None
+        raise BrokenModel("model_manifest", f"Model {folder.name} has no readable manifest: {error}") from None

@@ -51,6 +51,7 @@ class Model:
         # Requests run side by side; threads inside one would only compete with them.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
+        options.enable_mem_pattern = False  # It keeps a plan for every shape, and users' grids all differ.
         try:
             return onnxruntime.InferenceSession(self._graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no base of their own.
