@@ -19,6 +19,7 @@ from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.settings import Settings
 from oceanahead_training.evaluate import backtest
+from oceanahead_training.gyre.fine_tune import fine_tune
 from oceanahead_training.papers.catalogue import DESIGNS
 from oceanahead_training.papers.samples import current_samples, profile_samples
 from oceanahead_training.papers.site import fit_site
@@ -91,6 +92,19 @@ def test_the_test_period_changes_no_weight(kind, trained, tmp_path):
     again = train(kind, changed_from(series, FIRST_TEST_ROW), tmp_path / "again", quick(kind))
     assert again.model.manifest.sha256 == trained[kind].model.manifest.sha256
     assert again.score.rmse != trained[kind].score.rmse
+
+
+def test_gyre_is_tuned_on_the_training_period_alone(tmp_path, monkeypatch):
+    def watched(days, *rest, **settings):
+        seen.append(days.time[-1])
+        return fine_tune(days, *rest, **settings)
+
+    seen, days = [], simulated_currents(START + DAY * np.arange(60), 4, 7)
+    monkeypatch.setattr("oceanahead_training.train.fine_tune", watched)
+    outcome = train("gyre", days, tmp_path / "tuned", TrainOptions(epochs=1))
+    assert seen == [days.time[41]]
+    assert (outcome.model.id.name, outcome.score.forecasts) == ("tuned", 18)
+    assert outcome.notes[-1].startswith("Kept the")
 
 
 def test_the_training_period_and_the_seed_do_change_weights():
