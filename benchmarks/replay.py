@@ -5,9 +5,11 @@
 
 import argparse
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import cached_property
 from itertools import groupby
 from math import cos, inf, nan, pi, sin
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -148,15 +150,19 @@ def _report_range(outcomes: list[Outcome]) -> None:
             print(f"| {low:g} to {min(high, 1):g} | {among.sum()} | {failed[among].mean():.0%} |")
 
 
-def run(series: CurrentField, count: int, tuning: bool) -> list[dict[str, Outcome]]:
+def run(series: CurrentField, count: int, tuning: bool, workers: int | None) -> list[dict[str, Outcome]]:
     length = len(series.u)
     split = int(np.ceil(HELD_OUT_FROM * length))
     days = range(20, split - DAYS_ALLOWED) if tuning else range(split, length - DAYS_ALLOWED)
-    results = []
-    for day, leaving in groupby(sorted(missions(series, count, days)), lambda mission: mission[0]):
-        departure = Departure(series, day)
-        results += [replay(departure, ends) for _, ends in leaving]
-    return results
+    by_day = groupby(sorted(missions(series, count, days)), lambda mission: mission[0])
+    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+        jobs = [pool.submit(replay_day, series, day, [ends for _, ends in leaving]) for day, leaving in by_day]
+        return [result for job in jobs for result in job.result()]
+
+
+def replay_day(series: CurrentField, day: int, leaving: list[tuple[Place, Place]]) -> list[dict[str, Outcome]]:
+    departure = Departure(series, day)
+    return [replay(departure, ends) for ends in leaving]
 
 
 if __name__ == "__main__":
@@ -164,7 +170,8 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--missions", type=int, default=200, help="for each series")
     parser.add_argument("--tuning", action="store_true", help="use the first 70%% of each series, not the last 30%%")
+    parser.add_argument("--workers", type=int, help="processes; one for each core by default")
     arguments = parser.parse_args()
     for name in SERIES:
         observed = currents_in(arguments.data / "currents" / f"{name}.nc", ReadOptions())
-        report(name, run(observed, arguments.missions, arguments.tuning))
+        report(name, run(observed, arguments.missions, arguments.tuning, arguments.workers))

@@ -65,7 +65,8 @@ class Chooser:
             if not self._may_do_better(found):
                 break
         if self._may_do_better(found) and self._soonest < inf:
-            for wait in self._waits():
+            # With a plan in hand, a coarse look is enough.
+            for wait in self._waits()[:: -1 if self._least_cost(found) == inf else -3]:
                 if wait < (to_beat := self._least_cost(found) / _WORTH_WAITING):
                     plans = self._plans(_ATTEMPTS[0]._replace(wait=wait), _FAR_SLOWER * to_beat)
                     found += [plan for plan in plans if plan.cost < to_beat]

@@ -15,8 +15,8 @@ from oceanahead.routing.flight import LONGEST_MISSION, Fix, Mark, Pilot, Plan
 from oceanahead.routing.glider import NO_TRACK, Glider, fly_leg
 from oceanahead.routing.sea import NOISE_SIZE, Draw, Sea, drawn_current
 
-# Errors this far apart, in space or in time, correlate by about a half, and at twice that not at all.
-ERROR_METRES, ERROR_SECONDS = 80_000.0, 6 * 86400.0
+# The noise's lattice. Errors correlate by a half at 0.7 steps, as the default model's do on average.
+ERROR_METRES, ERROR_SECONDS = 70_000.0, 5.5 * 86400.0
 LATE = 3
 """A flight that takes this many times the planned duration has failed."""
 
