@@ -17,7 +17,7 @@ TINY = 1e-6
 
 def squash(values: Tensor) -> Tensor:
     """Linear near zero and a square root far from it, so that outliers stay in range."""
-    return values * torch.rsqrt(1 + values.abs())
+    return values / torch.sqrt(1 + values.abs())
 
 
 def cycles(days: Tensor) -> Tensor:
@@ -45,8 +45,9 @@ class Gated(nn.Module):
             self.out.bias.zero_()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        out: Tensor = self.out(functional.silu(self.gate(inputs)) * self.value(inputs))
-        return out
+        rows = inputs.flatten(0, -2)  # onnxruntime fuses the bias of a plain matrix product alone
+        out: Tensor = self.out(functional.silu(self.gate(rows)) * self.value(rows))
+        return out.reshape(*inputs.shape[:-1], out.shape[-1])
 
 
 class Column:

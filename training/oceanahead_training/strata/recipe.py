@@ -23,7 +23,8 @@ from oceanahead_training.strata.extension import casts_of, chart_open_ocean, fit
 from oceanahead_training.strata.fit import Stage, fit
 from oceanahead_training.strata.simulate import simulate
 
-STAGES = (Stage(steps=8000, learning_rate=2.5e-3, real_share=0), Stage(800, 1e-3, 0.5))
+# The real series are few: more of them than this is learnt by heart, and sites left out get worse.
+STAGES = (Stage(steps=12_100, learning_rate=2.5e-3, real_share=0), Stage(600, 3e-4, 0.3))
 MANIFEST = Manifest(
     name="strata",
     task="ssp",
