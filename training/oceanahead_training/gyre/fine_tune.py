@@ -15,7 +15,7 @@ from oceanahead.inference.registry import BUNDLED_DIR
 from oceanahead.ocean.currents import CurrentField
 from oceanahead_training.evaluate import Backtest, compare
 from oceanahead_training.folders import write_manifest
-from oceanahead_training.gyre.fit import COVERAGE, LEAD_WEIGHTS, fit, schedule
+from oceanahead_training.gyre.fit import LEAD_WEIGHTS, fit, schedule
 from oceanahead_training.gyre.graph import graph_with_weights, load_network, series_of
 from oceanahead_training.gyre.samples import batches, cut_scenes
 from oceanahead_training.periods import training_period
@@ -25,7 +25,7 @@ FEWEST_DAYS = 40
 VALIDATION_SHARE, VALIDATION_STEPS, VALIDATION_CELLS = 0.25, 5, 2_000_000
 EPOCHS, STEPS_PER_EPOCH, CELLS_PER_STEP, RATE = 10, 20, 20_000, 3e-4
 LEAST_GAIN = 0.005  # of the error; less than this is likely to be chance
-COVERAGE_SLACK = 0.03
+LEAST_COVERAGE = 0.87
 
 
 def fine_tune(
@@ -48,10 +48,10 @@ def fine_tune(
     most = max(10, VALIDATION_CELLS // days.u[0].size)
     before, after = compare(days, [bundled, tuned], steps=VALIDATION_STEPS, first=len(seen.u), most=most)
     gain = 1 - _error(after) / _error(before) if _error(before) else 0
-    if gain < LEAST_GAIN:
+    if not gain >= LEAST_GAIN:  # NaN, from weights that diverged, is no gain either.
         reason = f"changed the error on validation days by {-gain:+.1%}, which is no real gain"
-    elif _miscoverage(after) > max(COVERAGE_SLACK, _miscoverage(before)):
-        reason = "made the 90% interval less honest on validation days"
+    elif _coverage(after) < min(LEAST_COVERAGE, _coverage(before)):
+        reason = "made the 90% interval too narrow on validation days"
     else:
         return f"Kept the fine-tuned weights: on validation days their error is {gain:.1%} below the bundled gyre's."
     _write((bundled.folder / GRAPH_FILE).read_bytes(), bundled, folder, settings, False)
@@ -100,5 +100,5 @@ def _error(result: Backtest) -> float:
     return float(np.prod(errors ** (weights / weights.sum())))
 
 
-def _miscoverage(result: Backtest) -> float:
-    return abs(float(np.mean([score.coverage for score in result.scores.values()])) - COVERAGE)
+def _coverage(result: Backtest) -> float:
+    return float(np.mean([score.coverage for score in result.scores.values()]))
