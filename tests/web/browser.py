@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 WIDE, NARROW = {"width": 1360, "height": 860}, {"width": 360, "height": 740}
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -15,7 +15,8 @@ export class Problem extends Error {
 
 /** A service that refuses a body part-way looks like one that is down, so the size is checked here too. */
 export function checkSize(bytes, what, advice) {
-  if (bytes > LARGEST_BODY) throw new Problem(`${what} more than the service's ${LARGEST_BODY / 2 ** 20} MiB. ${advice}`);
+  if (bytes > LARGEST_BODY)
+    throw new Problem(`${what} more than the service's ${LARGEST_BODY / 2 ** 20} MiB. ${advice}`);
 }
 
 /** JSON and safetensors answers come as objects, and any other format as a File. */
@@ -41,7 +42,10 @@ async function read(response) {
   const type = response.headers.get("Content-Type");
   if (!response.ok) {
     const { code, detail } = type === "application/problem+json" ? await response.json() : {};
-    throw new Problem(detail ?? `The service answered with error ${response.status}.`, { code, mayPass: response.status >= 500 });
+    throw new Problem(detail ?? `The service answered with error ${response.status}.`, {
+      code,
+      mayPass: response.status >= 500,
+    });
   }
   if (type === "application/json") return response.json();
   if (type === "application/x-safetensors") return readSafetensors(await response.arrayBuffer());

@@ -18,8 +18,17 @@ export const warning = (text) => el("p", { className: "warning" }, text);
 export const facts = (pairs) => pairs.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]);
 
 export function table(headings, rows) {
-  const row = (tag, cells) => el("tr", {}, cells.map((cell) => el(tag, {}, cell)));
-  const body = el("tbody", {}, rows.map((cells) => row("td", cells)));
+  const row = (tag, cells) =>
+    el(
+      "tr",
+      {},
+      cells.map((cell) => el(tag, {}, cell)),
+    );
+  const body = el(
+    "tbody",
+    {},
+    rows.map((cells) => row("td", cells)),
+  );
   return el("div", { className: "scrolls" }, el("table", {}, el("thead", {}, row("th", headings)), body));
 }
 

@@ -26,7 +26,7 @@ function showView() {
   views[name].show(sites.get(chosen.value) ?? files[views[name].task]);
 }
 
-/** Show the chosen source, in a view that has something to draw. */
+/** Show the chosen source: in the view of `task` or, if it has data for one task only, in that one's. */
 function showSource(task) {
   const url = new URL(location);
   url.search = chosen.value && new URLSearchParams({ site: chosen.value });
@@ -45,19 +45,13 @@ function openFiles(task, given, options) {
   showSource(task);
 }
 
-/** A site that has not changed stays the same object, so that its views are left as they are. */
 async function listSites(signal) {
-  const state = (site) => JSON.stringify(site, (key, value) => (key === "age_days" ? undefined : value));
   const { sites: described } = await request("sites", { signal });
-  sites = new Map(
-    described.map((site) => {
-      const known = sites.get(site.name);
-      return [site.name, known && state(known.description) === state(site) ? known : new Site(site)];
-    }),
-  );
+  sites = new Map(described.map((site) => [site.name, new Site(site)]));
   const wanted = chosen.value;
   const options = described.map(({ name, simulated }) => new Option(simulated ? `${name} (simulated)` : name, name));
   options.push(new Option("Your files", OWN_FILES));
+  // Refilling the list would close it under the user's hand.
   if (String(options.map(({ value }) => value)) === String([...chosen].map(({ value }) => value))) return;
   fill(chosen, options);
   chosen.value = sites.has(wanted) ? wanted : OWN_FILES;
@@ -82,7 +76,8 @@ async function start(signal) {
   await listSites(signal);
   const asked = new URLSearchParams(location.search).get("site") ?? chosen[0].value;
   if (sites.has(asked) && !files.current.has() && !files.ssp.has()) chosen.value = asked;
-  showSource(location.hash ? false : undefined);
+  if (location.hash) showView();
+  else showSource();
 }
 
 await listing.run("Loading the sites…", start, () => views && showView());

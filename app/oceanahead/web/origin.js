@@ -12,7 +12,13 @@ const WANTED = {
   ssp: "A series of casts from one place: Argo or glider NetCDF, Sea-Bird .cnv, .asvp, .svp, CSV or JSON.",
 };
 const MAY_BE_OTHER_TASK = [
-  "ambiguous_variable", "bad_csv", "missing_field", "missing_variable", "moving_platform", "no_currents", "no_header",
+  "ambiguous_variable",
+  "bad_csv",
+  "missing_field",
+  "missing_variable",
+  "moving_platform",
+  "no_currents",
+  "no_header",
 ];
 const EXAMPLES = {
   current: { units: "cm/s", variables: "u=east,v=north" },
@@ -28,22 +34,23 @@ export function showOrigin(element, source, task, open) {
   else fill(element, source instanceof Site ? aboutSite(source, task) : aboutFiles(source, task, open));
 }
 
-/** Bring forward the reading option that a message asks for, and offer the other task for the same files. */
+/** Open the reading options, at the one that the message asks for, and offer the other task for the same files. */
 export function remedies(element, source, task, error, open) {
   if (source instanceof Site || error.mayPass) return [];
   const inputs = [...element.querySelectorAll("input")];
-  const asked = inputs.find(({ name }) => new RegExp(`option ${name}|${name} option|^${name}[:.]|${name}=`).test(error.message));
-  if (asked) {
-    element.querySelector("details").open = true;
-    asked.focus();
-  }
+  const asked = inputs.find(({ name }) =>
+    new RegExp(`option ${name}|${name} option|^${name}[:.]|${name}=`).test(error.message),
+  );
+  element.querySelector("details").open = true;
+  asked?.focus();
   if (!MAY_BE_OTHER_TASK.includes(error.code)) return [];
   const other = task === "current" ? "ssp" : "current";
   return [el("button", { onclick: () => open(other, source.files) }, `Read as ${NOUNS[other]} instead`)];
 }
 
 function invitation(source, task) {
-  const title = source instanceof Site ? `${source.name} has no ${NOUNS[task]} yet` : `Drop files of ${NOUNS[task]} here`;
+  const title =
+    source instanceof Site ? `${source.name} has no ${NOUNS[task]} yet` : `Drop files of ${NOUNS[task]} here`;
   const choose = el("button", { className: "primary", onclick: () => pickFiles(task) }, "Choose files");
   return el("div", { className: "card invitation" }, el("h2", {}, title), el("p", {}, WANTED[task]), choose);
 }
@@ -65,7 +72,7 @@ function aboutFiles({ files, options }, task, open) {
   const reading = byId("reading-options").content.firstElementChild.cloneNode(true);
   const form = reading.querySelector("form");
   if (task === "current") form.elements.position.parentElement.remove();
-  for (const [name, example] of Object.entries(EXAMPLES[task])) form.elements[name].placeholder = example;
+  for (const [name, example] of Object.entries(EXAMPLES[task])) form.elements[name].placeholder = `e.g. ${example}`;
   for (const [name, value] of Object.entries(options)) form.elements[name].value = value;
   reading.open = Object.keys(options).length > 0;
   form.onsubmit = (event) => {

@@ -38,7 +38,9 @@ export function ticks([from, to], most, leastStep = 0) {
   const [low, high] = from < to ? [from, to] : [to, from];
   const step = Math.max(roundStep(high - low, most), leastStep);
   const first = Math.ceil(low / step - 1e-9);
-  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, n) => Number(((first + n) * step).toPrecision(12)));
+  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, n) =>
+    Number(((first + n) * step).toPrecision(12)),
+  );
 }
 
 /** A rectangle of a canvas that shows `xRange` from left to right, and `yRange` from bottom to top. */
@@ -59,12 +61,28 @@ export class Frame {
     Object.assign(context, { textAlign: "center", textBaseline: "top" });
     for (const x of ticks(this.xRange, this.width / 60, xAxis.leastStep)) {
       context.fillText(xAxis.name(x), this.px(x), this.bottom + 7);
-      stroke(context, [[this.px(x), this.top], [this.px(x), this.bottom + 4]], grid, 1);
+      stroke(
+        context,
+        [
+          [this.px(x), this.top],
+          [this.px(x), this.bottom + 4],
+        ],
+        grid,
+        1,
+      );
     }
     Object.assign(context, { textAlign: "right", textBaseline: "middle" });
     for (const y of ticks(this.yRange, this.height / 36, yAxis.leastStep)) {
       context.fillText(yAxis.name(y), this.left - 7, this.py(y));
-      stroke(context, [[this.left - 4, this.py(y)], [this.right, this.py(y)]], grid, 1);
+      stroke(
+        context,
+        [
+          [this.left - 4, this.py(y)],
+          [this.right, this.py(y)],
+        ],
+        grid,
+        1,
+      );
     }
     context.strokeStyle = colour("earlier");
     context.strokeRect(this.left - 0.5, this.top - 0.5, this.width + 1, this.height + 1);

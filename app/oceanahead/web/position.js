@@ -23,7 +23,10 @@ function readAngles(text) {
   const spaced = text.replace(/[°º'′’"″\s]+/g, " ").trim();
   const lettered = LETTER_LAST.exec(spaced) ?? LETTER_FIRST.exec(spaced);
   if (!lettered) return [];
-  const [lat, lon] = lettered.slice(1).filter((part) => /\d/.test(part)).map(degrees);
+  const [lat, lon] = lettered
+    .slice(1)
+    .filter((part) => /\d/.test(part))
+    .map(degrees);
   return [lettered.groups.ns === "S" ? -lat : lat, lettered.groups.ew === "W" ? -lon : lon];
 }
 

@@ -1,4 +1,4 @@
-// Where observations come from: a site, or the user's files. Both answer `has` and `forecast` for a task.
+// Where observations come from: a site, or the user's files. The views use either in the same way.
 
 import { checkSize, Problem, request } from "./api.js";
 
@@ -13,6 +13,11 @@ export class Site {
 
   has(task) {
     return this.description[task]?.observations > 0;
+  }
+
+  /** Equal for as long as the task's observations are, as far as the description tells. */
+  identity(task) {
+    return JSON.stringify([this.name, { ...this.description[task], age_days: null }]);
   }
 
   /** `until` keeps the view and its downloads on the same observations, whatever is pushed meanwhile. */
@@ -42,6 +47,10 @@ export class Files {
     return this.files.length > 0;
   }
 
+  identity() {
+    return this;
+  }
+
   async forecast(task, query, signal) {
     const body = new FormData();
     for (const file of await (this.#copies ??= copies(this.files))) body.append("files", file);
@@ -57,7 +66,11 @@ export class Files {
 
 /** Read once, so that a file that changes on disk cannot make a download differ from the screen. */
 async function copies(files) {
-  checkSize(files.reduce((sum, file) => sum + file.size, 0), "These files hold", "Open a smaller area or period.");
+  checkSize(
+    files.reduce((sum, file) => sum + file.size, 0),
+    "These files hold",
+    "Open a smaller area or period.",
+  );
   const copy = async (file) => {
     try {
       return new File([await file.arrayBuffer()], file.name);

@@ -17,12 +17,15 @@ export class ForecastView {
     this.saving = new Job(byId(`${name}-saving`));
     this.#open = open;
     this.models = models.filter((model) => model.task === task).sort((a, b) => b.default - a.default);
-    fill(this.model, this.models.map((model) => new Option(model.name)));
+    fill(
+      this.model,
+      this.models.map((model) => new Option(model.name)),
+    );
     this.model.onchange = () => this.update();
   }
 
   show(source) {
-    if (source === this.source) return;
+    if (source.identity(this.task) === this.source?.identity(this.task)) return;
     const previous = this.source;
     this.source = source;
     this.#job.cancel();

@@ -100,7 +100,9 @@ function points({ lat, lon }) {
 function section({ time, depth }, { steps, cells, levels }) {
   const isMooring = cells === 1 && Boolean(depth);
   const rank = (level) => depth.filter((other) => other < level).length;
-  const rows = new Axis(Array.from({ length: isMooring ? levels : cells }, (_, n) => -(isMooring ? rank(depth[n]) : n)));
+  const rows = new Axis(
+    Array.from({ length: isMooring ? levels : cells }, (_, n) => -(isMooring ? rank(depth[n]) : n)),
+  );
   if (rows.centres.length === 1) rows.range = rows.edges = [-0.5, 0.5];
   const rowName = (row) => (isMooring ? metres(depth[rows.index[row]]) : `Point ${rows.index[row] + 1}`);
   const name = (x, y, column, row) => `${shortDate(time[column])}, ${rowName(row)}`;

@@ -19,7 +19,11 @@ function ramp(...stops) {
 }
 
 export const LAYERS = {
-  speed: { title: "Speed, m/s", parts: ["u", "v"], ...ramp("#f1faf5", "#b4e2d6", "#62bcc6", "#2f8cb8", "#2757a0", "#1b2760") },
+  speed: {
+    title: "Speed, m/s",
+    parts: ["u", "v"],
+    ...ramp("#f1faf5", "#b4e2d6", "#62bcc6", "#2f8cb8", "#2757a0", "#1b2760"),
+  },
   uncertainty: {
     title: "Typical error, m/s",
     parts: ["u_std", "v_std"],
@@ -49,5 +53,8 @@ export function showColourBar(bar, layer, { top, step }) {
   title.textContent = layer.title;
   colours.style.background = `linear-gradient(to right, ${layer.stops})`;
   const values = ticks([0, top], 100, step);
-  fill(labels, values.map((value, n) => el("span", {}, n === values.length - 1 ? `${value}+` : String(value))));
+  fill(
+    labels,
+    values.map((value, n) => el("span", {}, n === values.length - 1 ? `${value}+` : String(value))),
+  );
 }

@@ -5,7 +5,7 @@ import { clamp, cleared, colour, dot, eachFrame, Frame, readOut } from "../plot.
 import { listen } from "./gestures.js";
 import { paint } from "./paint.js";
 
-const MARGIN = { left: 58, right: 22, top: 8, bottom: 24 };
+const MARGIN = { left: 58, right: 20, top: 8, bottom: 24 };
 const DEEPEST_ZOOM = 200;
 const KNOTS = 3600 / 1852;
 
@@ -70,13 +70,18 @@ export class CurrentMap {
 
   /** The frame hugs the field, and fills the canvas once zoomed in. False if there is nothing to frame. */
   #reframe() {
-    const room = [this.element.clientWidth - MARGIN.left - MARGIN.right, this.element.clientHeight - MARGIN.top - MARGIN.bottom];
+    const room = [
+      this.element.clientWidth - MARGIN.left - MARGIN.right,
+      this.element.clientHeight - MARGIN.top - MARGIN.bottom,
+    ];
     if (!this.layout || Math.min(...room) < 1) return false;
     const { xRange, yRange, aspect } = this.layout;
     const spans = [xRange[1] - xRange[0], yRange[1] - yRange[0]];
     const fits = room.map((pixels, axis) => pixels / spans[axis]);
     const perUnit = aspect ? [aspect, 1].map((share) => share * Math.min(fits[0] / aspect, fits[1])) : fits;
-    const [width, height] = room.map((pixels, axis) => Math.ceil(Math.min(pixels, spans[axis] * perUnit[axis] * this.#zoom)));
+    const [width, height] = room.map((pixels, axis) =>
+      Math.ceil(Math.min(pixels, spans[axis] * perUnit[axis] * this.#zoom)),
+    );
     const shown = [xRange, yRange].map(([low, high], axis) => {
       const half = Math.min(spans[axis], room[axis] / perUnit[axis] / this.#zoom) / 2;
       this.#centre[axis] = clamp(this.#centre[axis], low + half, high - half);
@@ -103,7 +108,12 @@ export class CurrentMap {
     const found = cursor && layout.find(...cursor, frame);
     const outline = ([west, south, east, north], strokeStyle) => {
       Object.assign(context, { strokeStyle, lineWidth: 2 });
-      context.strokeRect(frame.px(west), frame.py(north), frame.px(east) - frame.px(west), frame.py(south) - frame.py(north));
+      context.strokeRect(
+        frame.px(west),
+        frame.py(north),
+        frame.px(east) - frame.px(west),
+        frame.py(south) - frame.py(north),
+      );
     };
     frame.clipped(context, () => {
       const { step, day } = this.#picture;
@@ -113,7 +123,9 @@ export class CurrentMap {
       if (layout.isRoutable) this.overlay.draw(context, frame, layout, day);
       if (cursor && this.#byKeyboard) dot(context, [frame.px(cursor[0]), frame.py(cursor[1])], 4, colour("ink"));
     });
-    const hint = "Point at the map to read values, or use the arrow keys on it.";
+    const hint = layout.isSection
+      ? "Each column is a day. Arrows point as on a map, with north up."
+      : "Point at the map to read values, or use the arrow keys on it.";
     readOut(byId("readout"), found && `${found.name} · ${this.#valuesAt(found.offset)}`, hint, this.#byKeyboard);
   }
 
@@ -122,7 +134,8 @@ export class CurrentMap {
     if (Number.isNaN(u[at])) return Number.isNaN(surface[at]) ? "land or no data" : "below the seabed";
     const speed = Math.hypot(u[at], v[at]);
     const bearing = String((Math.round((Math.atan2(u[at], v[at]) * 180) / Math.PI) + 360) % 360).padStart(3, "0");
-    const part = (name, values, std) => `${name} ${values[at].toFixed(2)}${std ? ` ± ${std[at].toFixed(2)}` : ""}`;
+    const part = (name, values, std) =>
+      `${name} ${values[at].toFixed(2).replace("-0.00", "0.00")}${std ? ` ± ${std[at].toFixed(2)}` : ""}`;
     const flow = `${speed.toFixed(2)} m/s (${(KNOTS * speed).toFixed(1)} kn) towards ${bearing}°`;
     return `${flow} · ${part("east", u, u_std)}, ${part("north", v, v_std)}`;
   }

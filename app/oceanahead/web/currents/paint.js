@@ -11,14 +11,25 @@ const scratch = document.createElement("canvas");
 
 /** A picture has `u`, `v`, the layer's `east` and `north`, `surface` (NaN on land), `shades`, `top` and `fastest`. */
 export function paint(context, frame, layout, picture) {
-  const shadeOf = (at) => Math.min(SHADES - 1, Math.floor((SHADES * Math.hypot(picture.east[at], picture.north[at])) / picture.top));
+  const shadeOf = (at) =>
+    Math.min(SHADES - 1, Math.floor((SHADES * Math.hypot(picture.east[at], picture.north[at])) / picture.top));
   frame.clipped(context, () => {
-    const arrows = layout.columns ? paintCells(context, frame, layout, picture) : paintPoints(context, frame, layout, picture, shadeOf);
+    const arrows = layout.columns
+      ? paintCells(context, frame, layout, picture)
+      : paintPoints(context, frame, layout, picture, shadeOf);
     const [dark, light] = [new Path2D(), new Path2D()];
     for (const [px, py, at] of arrows.places) {
       const [u, v] = [picture.u[at], picture.v[at]];
       const length = arrows.longest * clamp(Math.hypot(u, v) / picture.fastest, 0, 1) ** 0.7;
-      if (length > 0) addArrow(layout.columns && shadeOf(at) > DARK_SHADE ? light : dark, px, py, Math.atan2(-v, u), length, !layout.columns);
+      if (length > 0)
+        addArrow(
+          layout.columns && shadeOf(at) > DARK_SHADE ? light : dark,
+          px,
+          py,
+          Math.atan2(-v, u),
+          length,
+          !layout.columns,
+        );
     }
     Object.assign(context, { lineWidth: 1.15, strokeStyle: "#17262fc0" }).stroke(dark);
     Object.assign(context, { strokeStyle: "#ffffffe0" }).stroke(light);
@@ -47,7 +58,8 @@ function lookUp(axis, offsets, pixels, valueAt, isSmooth) {
     const neighbour = isSmooth ? clamp(cell + Math.sign(value - axis.centres[cell]), 0, offsets.length - 1) : cell;
     own[pixel] = offsets[cell];
     next[pixel] = offsets[neighbour];
-    weight[pixel] = neighbour === cell ? 0 : (value - axis.centres[cell]) / (axis.centres[neighbour] - axis.centres[cell]);
+    weight[pixel] =
+      neighbour === cell ? 0 : (value - axis.centres[cell]) / (axis.centres[neighbour] - axis.centres[cell]);
   }
   return { own, next, weight };
 }
@@ -65,11 +77,16 @@ function paintCells(context, frame, layout, { east, north, surface, shades, top 
   context.drawImage(scratch, frame.left, frame.top);
 
   const [columns, rows] = [spaced(layout.columns.centres.map(frame.px)), spaced(layout.rows.centres.map(frame.py))];
-  const inView = (low, high) => ([pixel]) => pixel > low - ARROW_SPACING && pixel < high + ARROW_SPACING;
+  const inView =
+    (low, high) =>
+    ([pixel]) =>
+      pixel > low - ARROW_SPACING && pixel < high + ARROW_SPACING;
   const visibleColumns = columns.filter(inView(frame.left, frame.right));
   const places = rows
     .filter(inView(frame.top, frame.bottom))
-    .flatMap(([py, row]) => visibleColumns.map(([px, column]) => [px, py, layout.rowOffsets[row] + layout.columnOffsets[column]]));
+    .flatMap(([py, row]) =>
+      visibleColumns.map(([px, column]) => [px, py, layout.rowOffsets[row] + layout.columnOffsets[column]]),
+    );
   const gap = (kept) => (kept.length > 1 ? Math.abs(kept[1][0] - kept[0][0]) : Infinity);
   return { places, longest: Math.min(gap(columns), gap(rows), 56) };
 }
@@ -77,14 +94,18 @@ function paintCells(context, frame, layout, { east, north, surface, shades, top 
 function shadePixels(pixels, across, down, sizes, surface, palette) {
   const { own, next, weight } = across;
   for (let row = 0, pixel = 0; row < down.own.length; row++) {
-    const ownRow = down.own[row], nextRow = down.next[row], rowWeight = down.weight[row];
+    const ownRow = down.own[row],
+      nextRow = down.next[row],
+      rowWeight = down.weight[row];
     for (let column = 0; column < own.length; column++, pixel++) {
       const here = sizes[ownRow + own[column]];
       if (Number.isNaN(here)) {
         pixels[pixel] = palette[Number.isNaN(surface[ownRow + own[column]]) ? SHADES : SHADES + 1];
         continue;
       }
-      const beside = sizes[ownRow + next[column]], over = sizes[nextRow + own[column]], corner = sizes[nextRow + next[column]];
+      const beside = sizes[ownRow + next[column]],
+        over = sizes[nextRow + own[column]],
+        corner = sizes[nextRow + next[column]];
       const near = mix(here, beside, weight[column]);
       const size = mix(near, mix(over, corner, weight[column]), rowWeight);
       pixels[pixel] = palette[size < SHADES ? size | 0 : SHADES - 1];

@@ -32,7 +32,8 @@ export class CurrentsView extends ForecastView {
     this.#day.oninput = eachFrame(() => this.#drawDay());
     this.#level.onchange = this.#layer.onchange = () => this.update();
     onDownload(byId("currents-downloads"), (format) => {
-      const work = async (signal) => save(await this.source.forecast("current", { ...this.#shown.query, format }, signal));
+      const work = async (signal) =>
+        save(await this.source.forecast("current", { ...this.#shown.query, format }, signal));
       this.saving.run("Writing the file…", work);
     });
   }
@@ -60,7 +61,7 @@ export class CurrentsView extends ForecastView {
     if (isAverage && this.#average?.query.depth_average !== diveDepth) {
       this.#average = await this.#fetch({ ...query, depth_average: diveDepth }, signal);
     }
-    if (this.#whole.answer.depth) this.#level[0].text = `Average, 0 to ${metres(diveDepth)}`;
+    if (this.#whole.answer.depth) this.#level[0].text = `Mean, 0–${metres(diveDepth)}`;
     this.#present(isAverage ? this.#average : this.#whole, isAverage ? 0 : Number(this.#level.value));
   }
 
@@ -70,12 +71,15 @@ export class CurrentsView extends ForecastView {
   }
 
   #offerChoices() {
-    const { answer: { depth, u_std }, layout } = this.#whole;
+    const {
+      answer: { depth, u_std },
+      layout,
+    } = this.#whole;
     const chosen = this.#level.value;
     const levels = Array.from(depth ?? [], (level, index) => new Option(metres(level), index));
     levels.sort((a, b) => depth[a.value] - depth[b.value]);
     const choices = layout.isMooring ? [new Option("All depths", 0)] : levels;
-    fill(this.#level, depth ? [new Option("Average", AVERAGE), choices] : new Option("No levels", 0));
+    fill(this.#level, depth ? [new Option("Mean", AVERAGE), choices] : new Option("No levels", 0));
     const first = layout.isMooring || levels.length < 2 ? "0" : AVERAGE;
     this.#level.value = [...this.#level].some(({ value }) => value === chosen) ? chosen : first;
     this.#level.disabled = !depth;
@@ -98,7 +102,8 @@ export class CurrentsView extends ForecastView {
   #drawDay() {
     const { answer, layout, level, layer, shallowest, top, fastest } = this.#shown;
     const step = this.#day.value - 1;
-    const slice = (name, at = level) => answer[name]?.subarray(layout.start(step, at), layout.start(step, at) + layout.size);
+    const slice = (name, at = level) =>
+      answer[name]?.subarray(layout.start(step, at), layout.start(step, at) + layout.size);
     const [u, v, u_std, v_std, east, north] = ["u", "v", "u_std", "v_std", ...layer.parts].map((name) => slice(name));
     const day = answer.time[step];
     const surface = slice("u", shallowest);

@@ -1,6 +1,6 @@
 // The body of a route request.
 
-import { checkSize, Problem } from "../api.js";
+import { checkSize } from "../api.js";
 import { Site } from "../sources.js";
 
 const ARRAYS = ["u", "v", "u_std", "v_std"];
@@ -12,15 +12,10 @@ export async function routeBody({ source, answer, isDefault }, mission, signal) 
   const isLive = source instanceof Site && isDefault;
   if (!isLive && !written.has(answer)) written.set(answer, await currentsAsJson(answer, signal));
   const currents = isLive ? [`"site":${JSON.stringify(source.name)}`] : ['"currents":', written.get(answer)];
-  return { isLive, body: new Blob(["{", ...currents, ",", JSON.stringify(mission).slice(1)], { type: "application/json" }) };
-}
-
-export async function readKeepOut(file) {
-  try {
-    return file && JSON.parse(await file.text());
-  } catch {
-    throw new Problem(`${file.name} cannot be read as GeoJSON.`);
-  }
+  return {
+    isLive,
+    body: new Blob(["{", ...currents, ",", JSON.stringify(mission).slice(1)], { type: "application/json" }),
+  };
 }
 
 /** To 0.1 mm/s, which halves the text. It pauses often, so that the page keeps answering. */
@@ -37,7 +32,11 @@ async function currentsAsJson(answer, signal) {
       await write(values.subarray(row * size, (row + 1) * size), inner);
       if (performance.now() < pauseAt) continue;
       blobs.push(new Blob(texts.splice(0)));
-      checkSize(new Blob(blobs).size, "As a route request, these currents are", "Give a smaller box or max depth in the reading options.");
+      checkSize(
+        new Blob(blobs).size,
+        "As a route request, these currents are",
+        "Give a smaller box or max depth in the reading options.",
+      );
       await new Promise((resume) => setTimeout(resume));
       signal.throwIfAborted();
       pauseAt = performance.now() + BUSY_MS;

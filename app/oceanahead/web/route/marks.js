@@ -12,10 +12,14 @@ export function drawMission(context, frame, layout, { start, goal, route, keepOu
   const pixel = (place) => pixelOf(place, frame, layout);
   // On a grid that circles the globe, a line may leave at one side and come back at the other.
   const jumps = (a, b) => a && Math.abs(layout.xOf(a.lon) - layout.xOf(b.lon)) > 180;
-  const line = (places) => places.flatMap((place, n) => (jumps(places[n - 1], place) ? [null, pixel(place)] : [pixel(place)]));
+  const line = (places) =>
+    places.flatMap((place, n) => (jumps(places[n - 1], place) ? [null, pixel(place)] : [pixel(place)]));
 
-  for (const rings of polygonsOf(keepOut)) {
-    trace(context, rings.flatMap((ring) => [null, ...line(ring.map(([lon, lat]) => ({ lat, lon })))]));
+  for (const rings of keepOut) {
+    trace(
+      context,
+      rings.flatMap((ring) => [null, ...line(ring)]),
+    );
     Object.assign(context, { fillStyle: "#b3261e40", strokeStyle: "#b3261e", lineWidth: 1.5 }).fill("evenodd");
     context.stroke();
   }
@@ -27,14 +31,20 @@ export function drawMission(context, frame, layout, { start, goal, route, keepOu
   if (route) {
     stroke(context, line(route.track), "#fff", 6.5);
     stroke(context, line(route.track), colour("route"), 3.5);
-    route.waypoints.slice(1, -1).map(pixel).forEach(([px, py], n) => {
-      dot(context, [px, py], 4, "#fff", colour("route"));
-      label(context, String(n + 1), px, py - 14, "center");
-    });
+    route.waypoints
+      .slice(1, -1)
+      .map(pixel)
+      .forEach(([px, py], n) => {
+        dot(context, [px, py], 4, "#fff", colour("route"));
+        label(context, String(n + 1), px, py - 14, "center");
+      });
     const glider = placeAt(route.track, Number(day) + 12 * HOUR, pixel);
     if (glider) drawDiamond(context, glider);
   }
-  for (const [name, place] of [["Start", start], ["Goal", goal]].filter(([, known]) => known)) {
+  for (const [name, place] of [
+    ["Start", start],
+    ["Goal", goal],
+  ].filter(([, known]) => known)) {
     const [px, py] = pixel(place);
     dot(context, [px, py], 7, colour("route"));
     label(context, name, px, py + 18, "center");
@@ -42,7 +52,12 @@ export function drawMission(context, frame, layout, { start, goal, route, keepOu
 }
 
 function drawDiamond(context, [px, py]) {
-  trace(context, [[px - 7, py], [px, py - 7], [px + 7, py], [px, py + 7]]);
+  trace(context, [
+    [px - 7, py],
+    [px, py - 7],
+    [px + 7, py],
+    [px, py + 7],
+  ]);
   context.closePath();
   Object.assign(context, { fillStyle: colour("ink"), strokeStyle: "#fff", lineWidth: 1.5 }).fill();
   context.stroke();
@@ -65,11 +80,4 @@ function greatCircle(...ends) {
     const [x, y, z] = from.map((value, axis) => value + (n / ARC_POINTS) * (to[axis] - value));
     return { lat: Math.atan2(z, Math.hypot(x, y)) / RADIANS, lon: Math.atan2(y, x) / RADIANS };
   });
-}
-
-function polygonsOf(shape) {
-  if (!shape) return [];
-  if (shape.type === "Polygon") return [shape.coordinates];
-  if (shape.type === "MultiPolygon") return shape.coordinates;
-  return (shape.features ?? shape.geometries ?? [shape.geometry]).flatMap(polygonsOf);
 }

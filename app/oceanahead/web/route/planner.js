@@ -5,7 +5,8 @@ import { byId, filledIn, onDownload, save } from "../dom.js";
 import { Job } from "../job.js";
 import { readPosition, typedPosition } from "../position.js";
 import { DAY } from "../words.js";
-import { readKeepOut, routeBody } from "./body.js";
+import { routeBody } from "./body.js";
+import { readKeepOut } from "./keep-out.js";
 import { drawMission, pixelOf } from "./marks.js";
 import { showRoute } from "./summary.js";
 
@@ -20,7 +21,9 @@ export class Planner {
   #hooks;
   #forecast = null;
   #planned = null;
+  /** A promise of the areas, which is rejected for a bad file so that no route can ignore them. */
   #keepOut = null;
+  #keepOutPolygons = [];
   #isDepartureChosen = false;
   diveDepth = this.#fields.dive_depth.valueAsNumber;
 
@@ -35,6 +38,7 @@ export class Planner {
         this.diveDepth = target.valueAsNumber;
         hooks.diveChanged();
       }
+      if (target.name === "keep_out") this.#useKeepOut(target.files[0]);
       this.planIfComplete();
     };
     this.#form.onsubmit = (event) => {
@@ -42,8 +46,17 @@ export class Planner {
       this.#plan();
     };
     // A field that is folded away cannot show why it is invalid.
-    this.#form.addEventListener("invalid", ({ target }) => target.closest("details")?.toggleAttribute("open", true), true);
+    this.#form.addEventListener(
+      "invalid",
+      ({ target }) => target.closest("details")?.toggleAttribute("open", true),
+      true,
+    );
     byId("clear-route").onclick = () => this.clear();
+    byId("remove-keep-out").onclick = () => {
+      this.#fields.keep_out.value = "";
+      this.#useKeepOut(null);
+      this.planIfComplete();
+    };
     onDownload(byId("route-downloads"), (format) => this.#download(format));
   }
 
@@ -82,7 +95,12 @@ export class Planner {
   }
 
   draw(context, frame, layout, day) {
-    drawMission(context, frame, layout, { ...this.#ends, route: this.#planned?.route, keepOut: this.#keepOut, day });
+    drawMission(context, frame, layout, {
+      ...this.#ends,
+      route: this.#planned?.route,
+      keepOut: this.#keepOutPolygons,
+      day,
+    });
   }
 
   planIfComplete() {
@@ -105,18 +123,31 @@ export class Planner {
     return { start: read("start"), goal: read("goal") };
   }
 
+  #useKeepOut(file) {
+    this.#keepOutPolygons = [];
+    this.#forget();
+    const reading = (this.#keepOut = file && readKeepOut(file));
+    this.#job.run("", async () => {
+      const polygons = (await reading)?.polygons;
+      if (polygons && reading === this.#keepOut) this.#keepOutPolygons = polygons;
+      this.#hooks.redraw();
+    });
+  }
+
   #forget() {
     this.#job.cancel();
     this.#planned = null;
-    if (!this.#fields.keep_out.value) this.#keepOut = null;
     byId("route").hidden = true;
     byId("route-hint").textContent = this.#hint;
     this.#hooks.redraw();
   }
 
   get #hint() {
-    if (this.#forecast && !this.#forecast.layout.isRoutable) return "A route needs currents on a grid of latitude and longitude.";
-    return this.#nextEnd ? `Click the map to set the ${this.#nextEnd}, or type it.` : "Drag the start or the goal to move it.";
+    if (this.#forecast && !this.#forecast.layout.isRoutable)
+      return "A route needs currents on a grid of latitude and longitude.";
+    return this.#nextEnd
+      ? `Click the map to set the ${this.#nextEnd}, or type it.`
+      : "Drag the start or the goal to move it.";
   }
 
   #plan() {
@@ -126,10 +157,9 @@ export class Planner {
       const mission = Object.fromEntries(Object.entries(numbers).map(([name, text]) => [name, Number(text)]));
       mission.waypoints = [readPosition(start, "start"), readPosition(goal, "goal")];
       mission.depart = depart;
-      mission.keep_out = await readKeepOut(this.#fields.keep_out.files[0]);
+      mission.keep_out = (await this.#keepOut)?.geojson;
       const { body, isLive } = await routeBody(this.#forecast, mission, signal);
       const route = await request("plan/route", { body, signal });
-      this.#keepOut = mission.keep_out;
       this.#show({ body, isLive, route });
     });
   }
@@ -149,7 +179,9 @@ export class Planner {
       const route = isLive ? await request("plan/route", { body, signal }) : shown;
       if (JSON.stringify({ ...route, notes: null }) === JSON.stringify({ ...shown, notes: null })) return save(file);
       this.#show({ body, isLive, route });
-      throw new Problem("Nothing was saved: the site has new observations, and the route has changed. Check it, then download again.");
+      throw new Problem(
+        "Nothing was saved: the site has new observations, and the route has changed. Check it, then download again.",
+      );
     });
   }
 }

@@ -16,7 +16,12 @@ export function showRoute(route, { source }) {
   const gain = saved >= 0.5 ? ` · saves ${duration(saved)}` : "";
   fill(
     byId("route-summary"),
-    el("p", { className: "headline" }, el("strong", {}, duration(route.duration_hours)), `${number(route.distance_km, 1)} km${gain}`),
+    el(
+      "p",
+      { className: "headline" },
+      el("strong", {}, duration(route.duration_hours)),
+      `${number(route.distance_km, 1)} km${gain}`,
+    ),
     el("dl", { className: "facts" }, facts(figures)),
     warningsOf(route, source).map(warning),
   );
@@ -30,7 +35,11 @@ export function showRoute(route, { source }) {
   fill(
     byId("route-details"),
     table(["Waypoint", "Latitude", "Longitude", "UTC"], rows),
-    el("ul", { className: "notes" }, items([`The waypoint radius is ${number(route.waypoint_radius)} m.`, ...route.notes])),
+    el(
+      "ul",
+      { className: "notes" },
+      items([`The waypoint radius is ${number(route.waypoint_radius)} m.`, ...route.notes]),
+    ),
   );
 }
 
@@ -40,7 +49,8 @@ function warningsOf({ wait_hours, failure_share, hours_beyond_forecast, waypoint
     wait_hours > 0 &&
       `Hold at the start until ${moment(departure + wait_hours * HOUR)} UTC, and only then load the file: it cannot make a glider wait.`,
     failure_share > 0 && `The glider fails to arrive in ${percent(failure_share)} of the draws of forecast error.`,
-    hours_beyond_forecast > 0 && `The last ${duration(hours_beyond_forecast)} lie beyond the forecast, where its last day is held.`,
+    hours_beyond_forecast > 0 &&
+      `The last ${duration(hours_beyond_forecast)} lie beyond the forecast, where its last day is held.`,
     departure < Date.now() - HOUR && `This route departs in the past, on ${date(departure)}.`,
     source.description?.current.stale && "It is planned on a stale forecast.",
     "This is not a nautical chart: check each leg on one.",

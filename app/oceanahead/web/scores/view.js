@@ -19,7 +19,7 @@ export class ScoresView {
   section = byId("scores-view");
   #job = new Job(byId("scores-status"));
   #defaults;
-  #site = null;
+  #identity = null;
 
   constructor(models) {
     this.#defaults = Object.fromEntries(models.filter((model) => model.default).map(({ task, name }) => [task, name]));
@@ -27,20 +27,38 @@ export class ScoresView {
 
   /** Files have no record, so for them `site` is undefined. */
   show(site) {
-    if (site === this.#site) return;
-    this.#site = site;
+    const identity = String(Object.keys(TASKS).map((task) => site?.identity(task)));
+    if (identity === this.#identity) return;
+    this.#identity = identity;
     this.#job.cancel();
     fill(byId("boards"));
     const origin = this.section.querySelector(".origin");
     if (!site) {
       const advice = "Choose a site above. To score a model on files, run oceanahead evaluate.";
-      return fill(origin, el("div", { className: "card invitation" }, el("h2", {}, "Only sites keep a track record"), el("p", {}, advice)));
+      return fill(
+        origin,
+        el(
+          "div",
+          { className: "card invitation" },
+          el("h2", {}, "Only sites keep a track record"),
+          el("p", {}, advice),
+        ),
+      );
     }
-    const about = site.description.simulated ? "These scores say nothing of the real sea" : "How right the forecasts have been here";
+    const about = site.description.simulated
+      ? "These scores say nothing of the real sea"
+      : "How right the forecasts have been here";
     fill(origin, el("strong", {}, site.name), simulatedBadge(site), el("span", {}, about));
     this.#job.run("Loading the scores…", async (signal) => {
       const scores = (await site.scores(signal)).filter(({ model, rmse }) => model !== "persistence" && rmse !== null);
-      const boards = site.description.tasks.map((task) => board(site, task, scores.filter((row) => row.task === task), this.#defaults[task]));
+      const boards = site.description.tasks.map((task) =>
+        board(
+          site,
+          task,
+          scores.filter((row) => row.task === task),
+          this.#defaults[task],
+        ),
+      );
       fill(byId("boards"), boards, el("p", { className: "hint" }, METHOD));
     });
   }
@@ -53,9 +71,17 @@ function board(site, task, scores, preferred) {
     return el("div", { className: "card board" }, title, el("p", { className: "hint" }, wait));
   }
   const names = [...new Set(scores.map(({ model }) => model))];
-  const model = el("select", {}, names.map((name) => new Option(name, name, false, name === preferred)));
+  const model = el(
+    "select",
+    {},
+    names.map((name) => new Option(name, name, false, name === preferred)),
+  );
   const [verdict, rows, canvas, modelKey] = [el("p"), el("div"), el("canvas"), el("span")];
-  const plot = el("div", { className: "plot", role: "img", ariaLabel: "Error by step. The table below has the figures." }, canvas);
+  const plot = el(
+    "div",
+    { className: "plot", role: "img", ariaLabel: "Error by step. The table below has the figures." },
+    canvas,
+  );
   const key = (kind) => el("i", { className: `key ${kind}` });
   const chosen = () => scores.filter((row) => row.model === model.value);
   model.onchange = () => {
@@ -84,7 +110,9 @@ function verdictOn(rows, task, cadenceDays) {
     `${rows[0].model} beats persistence on ${wins} of the ${count(rows.length, TASKS[task].step.toLowerCase())} scored.`,
     cadenceDays && `A step is ${cadenceDays < 1 ? `${number(24 * cadenceDays, 1)} h` : `${number(cadenceDays, 1)} d`}.`,
     most < FEW_FORECASTS && `That rests on only ${count(most, "forecast")}.`,
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function tableOf(rows, { step, decimals }) {
@@ -107,7 +135,10 @@ function drawErrors(canvas, rows, { step }) {
   const context = cleared(canvas);
   frame.drawAxes(context, { name: (n) => `+${n}`, leastStep: 1 }, { name: String }, "#17262f12");
   frame.drawTitle(context, `RMS error in m/s, by ${step.toLowerCase()} ahead`);
-  for (const [error, shade, width, dashes] of [["persistence_rmse", "ink", 1.5, [5, 5]], ["rmse", "accent", 2.5, []]]) {
+  for (const [error, shade, width, dashes] of [
+    ["persistence_rmse", "ink", 1.5, [5, 5]],
+    ["rmse", "accent", 2.5, []],
+  ]) {
     const pixels = rows.map((row) => [frame.px(row.step), frame.py(row[error])]);
     stroke(context, pixels, colour(shade), width, dashes);
     for (const pixel of pixels) dot(context, pixel, width + 2, colour(shade));

@@ -10,6 +10,7 @@ const KEY_STEPS = { ArrowUp: -1, ArrowDown: 1 };
 
 export class ProfilePlot {
   #profile = null;
+  #namedFrom;
   #deepest;
   #title;
   #frame;
@@ -29,8 +30,9 @@ export class ProfilePlot {
     };
   }
 
-  show(profile, deepest, title) {
-    [this.#profile, this.#deepest, this.#title] = [profile, deepest, title];
+  /** It shows all from the surface to `deepest`, and names the features from `namedFrom` down. */
+  show(profile, [namedFrom, deepest], title) {
+    [this.#profile, this.#namedFrom, this.#deepest, this.#title] = [profile, namedFrom, deepest, title];
     this.#draw();
   }
 
@@ -65,10 +67,16 @@ export class ProfilePlot {
     if (!this.#profile || !this.element.clientWidth) return;
     const { answer, step, acoustics, casts } = this.#profile;
     const { left, top, right, bottom } = MARGIN;
-    const box = { left, top, width: this.element.clientWidth - left - right, height: this.element.clientHeight - top - bottom };
+    const box = {
+      left,
+      top,
+      width: this.element.clientWidth - left - right,
+      height: this.element.clientHeight - top - bottom,
+    };
     const frame = (this.#frame = new Frame(box, this.#speedRange(), [this.#deepest, 0]));
     const context = cleared(this.element.firstElementChild);
-    const pixels = (depth, speeds) => speeds.flatMap((speed, n) => (speed === null ? [] : [[frame.px(speed), frame.py(depth[n])]]));
+    const pixels = (depth, speeds) =>
+      speeds.flatMap((speed, n) => (speed === null ? [] : [[frame.px(speed), frame.py(depth[n])]]));
     const speeds = answer.sound_speed[step];
     const forecast = pixels(answer.depth, speeds);
     const joinDepth = answer.extended_below ?? Infinity;
@@ -82,13 +90,22 @@ export class ProfilePlot {
     frame.drawTitle(context, this.#title);
     frame.clipped(context, () => {
       if (answer.sound_speed_std) {
-        const edge = (reach) => pixels(answer.depth, speeds.map((speed, n) => speed + reach * answer.sound_speed_std[step][n]));
+        const edge = (reach) =>
+          pixels(
+            answer.depth,
+            speeds.map((speed, n) => speed + reach * answer.sound_speed_std[step][n]),
+          );
         trace(context, [...edge(-BAND), ...edge(BAND).reverse()]);
         Object.assign(context, { fillStyle: colour("band") }).fill();
       }
       for (const cast of casts) {
         const isLatest = cast === casts.at(-1);
-        stroke(context, pixels(cast.depth, cast.sound_speed), colour(isLatest ? "route" : "earlier"), isLatest ? 1.5 : 1);
+        stroke(
+          context,
+          pixels(cast.depth, cast.sound_speed),
+          colour(isLatest ? "route" : "earlier"),
+          isLatest ? 1.5 : 1,
+        );
       }
       stroke(context, forecast.slice(0, join + 1), colour("accent"), 2.5);
       stroke(context, forecast.slice(join), colour("accent"), 2.5, [5, 7]);
@@ -105,12 +122,28 @@ export class ProfilePlot {
   #drawDepths(context, forecast, named) {
     const frame = this.#frame;
     let lastLabel = -Infinity;
-    for (const [name, depth] of named.filter(([, at]) => at !== null && at <= this.#deepest).sort((a, b) => a[1] - b[1])) {
+    const here = named.filter(([, depth]) => depth !== null && depth >= this.#namedFrom && depth <= this.#deepest);
+    for (const [name, depth] of here.sort((a, b) => a[1] - b[1])) {
       const py = frame.py(depth);
-      stroke(context, [[frame.left, py], [frame.right, py]], colour("muted"), 1, [2, 4]);
+      stroke(
+        context,
+        [
+          [frame.left, py],
+          [frame.right, py],
+        ],
+        colour("muted"),
+        1,
+        [2, 4],
+      );
       const isLeft = forecast[this.#levelAt(depth)][0] > frame.left + frame.width / 2;
       lastLabel = Math.min(Math.max(py + 11, lastLabel + 15), frame.bottom - 9);
-      label(context, `${name} ${metres(depth)}`, isLeft ? frame.left + 8 : frame.right - 8, lastLabel, isLeft ? "left" : "right");
+      label(
+        context,
+        `${name} ${metres(depth)}`,
+        isLeft ? frame.left + 8 : frame.right - 8,
+        lastLabel,
+        isLeft ? "left" : "right",
+      );
     }
   }
 }

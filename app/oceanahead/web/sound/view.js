@@ -1,8 +1,8 @@
 // The view of sound speed: recent casts, the forecast for one step, and its files.
 
+import { Problem } from "../api.js";
 import { byId, facts, fill, filledIn, onDownload, save } from "../dom.js";
 import { eachFrame, readOut } from "../plot.js";
-import { Problem } from "../api.js";
 import { ForecastView } from "../view.js";
 import { dateAndTime, metres, number } from "../words.js";
 import { BAND, ProfilePlot } from "./profile.js";
@@ -58,8 +58,8 @@ export class SoundView extends ForecastView {
     const upper = Math.max(UPPER_OCEAN, deepestLayer < bottom / 4 ? 1.3 * deepestLayer : 0);
     const [near, whole] = this.#plots;
     near.element.hidden = bottom < 2 * upper;
-    near.show(this.#profile, upper, `Sound speed in m/s, top ${metres(upper)}`);
-    whole.show(this.#profile, bottom, "Sound speed in m/s, whole column");
+    near.show(this.#profile, [0, upper], `Sound speed in m/s, top ${metres(upper)}`);
+    whole.show(this.#profile, [near.element.hidden ? 0 : upper, bottom], "Sound speed in m/s, whole column");
     this.#point(null);
     this.#step.ariaValueText = byId("step-name").textContent = `+${step + 1} · ${dateAndTime(answer.time[step])}`;
     const known = (value, write = metres) => (value === null ? "None" : write(value));
@@ -76,13 +76,22 @@ export class SoundView extends ForecastView {
 
   #point(level, byKeyboard = false) {
     for (const plot of this.#plots) plot.mark(level);
-    readOut(byId("sound-readout"), level !== null && this.#valuesAt(level), "Point at a profile to read values.", byKeyboard);
+    readOut(
+      byId("sound-readout"),
+      level !== null && this.#valuesAt(level),
+      "Point at a profile to read values.",
+      byKeyboard,
+    );
   }
 
   #valuesAt(level) {
-    const { answer: { depth, sound_speed, sound_speed_std, extended_below }, step } = this.#profile;
+    const {
+      answer: { depth, sound_speed, sound_speed_std, extended_below },
+      step,
+    } = this.#profile;
     const speed = sound_speed[step][level];
-    const edges = sound_speed_std && [-BAND, BAND].map((reach) => (speed + reach * sound_speed_std[step][level]).toFixed(1));
+    const edges =
+      sound_speed_std && [-BAND, BAND].map((reach) => (speed + reach * sound_speed_std[step][level]).toFixed(1));
     const isExtended = depth[level] > (extended_below ?? Infinity);
     const parts = [metres(depth[level]), `${speed.toFixed(1)} m/s`, edges && `90% band ${edges.join(" to ")}`];
     return [...parts, isExtended && "extended, not forecast"].filter(Boolean).join(" · ");

@@ -1,0 +1,26 @@
+"""Small simulated currents whose right picture is known."""
+
+import numpy as np
+import orjson
+
+from oceanahead.formats import json
+from oceanahead.ocean.times import DAY
+
+FIRST_DAY = np.datetime64("2024-03-01", "s")
+
+
+def body(u, v, first_day=FIRST_DAY, days=12, **coordinates):
+    """The same currents on each day, as the JSON body of a request."""
+    steady = {name: np.repeat(np.asarray(values, float)[None], days, 0) for name, values in (("u", u), ("v", v))}
+    return orjson.loads(json.encode({"time": first_day + DAY * np.arange(days), **coordinates, **steady}))
+
+
+def stream(east, **options):
+    """An even current over a degree of open sea."""
+    axis = np.linspace(0, 1, 11)
+    return body(np.full((11, 11), east), np.zeros((11, 11)), lat=10 + axis, lon=20 + axis, **options)
+
+
+def saved(path, content):
+    path.write_bytes(orjson.dumps(content))
+    return path

@@ -1,0 +1,22 @@
+"""`python -m tests.web.screenshot docs/screenshot.png` draws the README's picture, of the simulated demo."""
+
+import io
+import sys
+import tempfile
+
+from PIL import Image
+
+from tests.support import Server
+from tests.web.browser import Tab, chromium
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        settings = {"OCEANAHEAD_DATABASE_URL": f"sqlite:///{folder}/sites.db", "OCEANAHEAD_LOG_LEVEL": "warning"}
+        with Server("--demo", env=settings) as server:
+            tab = Tab(browser, server.url, {"width": 1360, "height": 820}).wait()
+            tab.plan("35.4, -40.9", "36.4, -39.3")
+            tab.waypoints()
+            tab["#day"].fill("3")
+            tab.read_map(0.8, 0.6)
+            picture = Image.open(io.BytesIO(tab.page.screenshot()))
+    picture.save(sys.argv[1], optimize=True)

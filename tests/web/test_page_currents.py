@@ -1,0 +1,145 @@
+"""The map shows the right values in the right places, whatever the layout."""
+
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.fields import body, saved, stream
+
+LAND = [0xC9, 0xBF, 0xA9]
+
+
+def picture(tab):
+    tab.next_frame()
+    return tab["#map-field"].evaluate("canvas => canvas.toDataURL()")
+
+
+def is_land(tab, right, down):
+    pixel = "(c, [x, y]) => [...c.getContext('2d').getImageData(x * c.width, y * c.height, 1, 1).data]"
+    # A line of the graticule darkens it a little.
+    return tab["#map-field"].evaluate(pixel, [right, down])[:3] == pytest.approx(LAND, abs=20)
+
+
+def show_as_it_is(visit, path, content):
+    tab = visit().wait()
+    tab["#current-model"].select_option("persistence")
+    tab.drop("current", saved(path, content))
+    return tab.wait()
+
+
+def test_the_demo_is_drawn_on_first_load_and_says_that_it_is_simulated(visit):
+    tab = visit().wait()
+    expect(tab["#currents-view .origin"]).to_contain_text("Simulated data")
+    expect(tab["#colour-bar"]).to_contain_text("Speed, m/s")
+    assert "land" in tab.read_map(0.1, 0.5)
+    assert is_land(tab, 0.1, 0.5)
+
+    pictures = [picture(tab)]
+    for control, choice in (("#level", "200 m"), ("#layer", "Uncertainty")):
+        tab[control].select_option(label=choice)
+        pictures.append(picture(tab.wait()))
+    tab["#day"].fill("6")
+    assert len({*pictures, picture(tab)}) == 4
+
+
+def test_values_under_the_pointer_are_the_apis_for_that_day_and_depth(visit, api):
+    tab = visit().wait()
+    tab["#day"].fill("4")
+    for choice, query, level in (("Mean, 0–1,000 m", {"depth_average": 1000}, 0), ("200 m", {}, 1)):
+        tab["#level"].select_option(label=choice)
+        text = tab.wait().read_map(0.6, 0.4)
+        lat, west, u, u_std, v, v_std = map(
+            float, re.search(r"([\d.]+)°N ([\d.]+)°W.*east (\S+) ± (\S+), north (\S+) ± (\S+)", text).groups()
+        )
+        cell = api.get("/sites/simulated-sea/current", params={"steps": 4, "lat": lat, "lon": -west} | query).json()
+        expected = [np.ravel(cell[name][3])[level] for name in ("u", "u_std", "v", "v_std")]
+        assert [u, u_std, v, v_std] == pytest.approx(expected, abs=0.0051)
+
+
+@pytest.mark.parametrize("lon", [[178.5, 179.5, -179.5, -178.5], [181.5, 180.5, 179.5, 178.5]])
+def test_a_grid_with_falling_latitude_across_the_dateline_is_drawn_north_up_in_one_piece(visit, tmp_path, lon):
+    lat, east = np.array([1.5, 0.5, -0.5, -1.5])[:, None], np.array(lon) % 360 - 180
+    u = np.where((lat > 0) & (east < 0), np.nan, 0.2 * np.sign(east))
+    v = np.broadcast_to(0.1 * np.sign(lat), u.shape)
+    tab = show_as_it_is(visit, tmp_path / "dateline.json", body(u, v, lat=lat[:, 0], lon=np.array(lon)))
+    assert re.search(r"°N 17\S+°W .* towards 063° · east 0.20, north 0.10$", tab.read_map(0.7, 0.2))
+    assert re.search(r"°S 17\S+°E .* towards 243° · east -0.20, north -0.10$", tab.read_map(0.35, 0.8))
+    assert "land" in tab.read_map(0.35, 0.2)
+    assert [is_land(tab, *at) for at in ((0.35, 0.2), (0.7, 0.2), (0.35, 0.8))] == [True, False, False]
+    expect(tab["#layer option[value=uncertainty]"]).to_be_disabled()
+
+
+def test_points_and_moorings_are_drawn_and_offer_no_route(visit, tmp_path):
+    points = body([0.1, 0.3, np.nan], [0, 0, np.nan], lat=np.array([50, 51, 50.5]), lon=np.array([-5, -3, -4.0]))
+    tab = show_as_it_is(visit, tmp_path / "points.json", points)
+    assert tab.read_map(0.7, 0.25).startswith("51°N 3°W · 0.30 m/s")
+    expect(tab["#route-hint"]).to_contain_text("needs currents on a grid")
+    expect(tab["#plan"]).to_be_disabled()
+
+    tab.drop("current", saved(tmp_path / "mooring.json", body([0.1, 0.5], [0, 0], depth=np.array([400, 20.0]))))
+    assert tab.wait().read_map(0.1, 0.2).startswith("13 Mar, 20 m · 0.50 m/s")
+    assert tab.read_map(0.95, 0.8).startswith("22 Mar, 400 m · 0.10 m/s")
+    tab["#level"].select_option("average")
+    assert "0.31 m/s" in tab.wait().read_map(0.5, 0.5)
+
+    tab.drop("current", saved(tmp_path / "bare.json", body([0.1, 0.5], [0, 0])))
+    assert "Point 2 · 0.50 m/s" in tab.wait().read_map(0.5, 0.8)
+
+
+def test_a_late_answer_does_not_replace_a_newer_one(visit, tmp_path):
+    tab = show_as_it_is(visit, tmp_path / "first.json", stream(0.1))
+    # Holds the next answer back until the test lets it go, and keeps the page from aborting it.
+    tab.page.evaluate("""() => {
+        const real = fetch;
+        window.fetch = async (url, options) => {
+            window.fetch = real;
+            const answer = await real(url, {...options, signal: null});
+            await new Promise(resume => window.release = resume);
+            return answer;
+        };
+    }""")
+    tab.drop("current", saved(tmp_path / "slow.json", stream(0.2)))
+    expect(tab["#map"]).to_be_hidden()
+    tab.drop("current", saved(tmp_path / "last.json", stream(0.3)))
+    tab.wait().page.evaluate("""async () => {
+        while (!window.release) await new Promise(resume => setTimeout(resume, 20));
+        release();
+        await new Promise(resume => setTimeout(resume, 300));
+    }""")
+    assert "0.30 m/s" in tab.read_map(0.5, 0.5)
+
+
+def test_a_bad_files_message_is_shown_and_its_name_stays_text(visit, tmp_path):
+    name = "<img src=x onerror=alert(1)>.csv"
+    (tmp_path / name).write_text("time,<b>colour</b>\n2024-03-01,blue\n")
+    tab = visit(refusals=1).wait()
+    tab.drop("current", tmp_path / name)
+    expect(tab["#currents-status .problem"]).to_contain_text(name)
+    expect(tab["#map"]).to_be_hidden()
+    expect(tab["main img, main b"]).to_have_count(0)
+
+
+def test_a_message_that_asks_for_units_leads_to_the_field_for_them(visit, real_data, tmp_path):
+    tab = visit(refusals=1).wait()
+    tab["#current-model"].select_option("persistence")
+    tab.drop("current", real_data / "files/currents/rtofs-no-units.nc")
+    expect(tab["#currents-status"]).to_contain_text("has no units")
+    expect(tab["[name=units]"]).to_be_focused()
+    tab.page.keyboard.type("m/s\n")
+    expect(tab.wait()["[name=units]"]).to_have_value("m/s")
+
+    tab.drop("current", saved(tmp_path / "other.json", stream(0.1)))
+    expect(tab.wait()["[name=units]"]).to_have_value("")
+
+
+def test_a_folder_and_a_file_over_the_limit_are_refused_before_any_upload(visit, tmp_path):
+    tab = visit().wait()
+    tab.drop("current", tmp_path)
+    expect(tab["#currents-status"]).to_contain_text("if it is a folder")
+    with (tmp_path / "huge.nc").open("wb") as file:
+        file.truncate(129 * 2**20)
+    tab.drop("current", tmp_path / "huge.nc")
+    expect(tab["#currents-status"]).to_contain_text("128 MiB")
+    assert not any("/predict/" in address for address in tab.requests)
