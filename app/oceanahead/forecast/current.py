@@ -116,8 +116,10 @@ def _check_days(days: CurrentField, model: Model) -> None:
             f"and this window spans {age[0] + 1}{dates}.",
         )
     if days.missing is not None and days.missing[-1].all():
+        seen = np.flatnonzero(~days.missing.reshape(len(age), -1).all(axis=1))
         date = "" if time is None else f", {describe(time[-1])},"
-        raise InvalidInput("no_data", f"The last day{date} has no currents to forecast from. Leave it out.")
+        how = f", with the option until={describe(time[seen[-1]])}" if time is not None and seen.size else ""
+        raise InvalidInput("no_data", f"The last day{date} has no currents to forecast from. Leave it out{how}.")
 
 
 def _spread(frames: Values, rows: list[int], length: int) -> Values:
