@@ -1,10 +1,14 @@
 import json
 import shutil
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from oceanahead.errors import BrokenModel
+from oceanahead.forecast.current import forecast_currents
 from oceanahead.inference.registry import BUNDLED_DIR, Registry
+from oceanahead.ocean.currents import CurrentField
 from tests.support import free_port, run_cli
 
 
@@ -17,6 +21,13 @@ def test_a_folder_is_served_under_its_own_name(folder):
     registry = Registry(folder.parent)
     assert registry.get("current", "my-bay").id.name == "my-bay"
     assert registry.get("current").id.name == "gyre"
+
+
+def test_a_folder_of_format_1_forecasts_as_it_did_when_it_was_written():
+    model = Registry(Path(__file__).with_name("format-1")).get("current", "stored")
+    ramp = np.arange(10, dtype=np.float32)[:, None] / 10
+    forecast = forecast_currents(CurrentField(u=ramp, v=-ramp / 2), model)
+    assert (forecast.u.item(), forecast.v.item()) == pytest.approx((0.89565, -0.44984), abs=1e-5)
 
 
 def test_a_newer_format_is_refused_by_name(folder):
