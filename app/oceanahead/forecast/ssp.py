@@ -20,9 +20,9 @@ from oceanahead.ocean.types import Coordinates, Times, Values
 from oceanahead.options import MOST_SSP_STEPS
 
 _SPEED, _STD = "sound_speed_next", "sound_speed_std"
-# A graph's working memory, in numbers for each value of its window, and how many
-# (value, lead) pairs one run may hold.
-_WORKING_NUMBERS, _PAIRS_AT_ONCE = 300, 1_000_000
+# A graph's working memory, in numbers for each value of its window. That leaves room for this many leads
+# in one run of a large window.
+_WORKING_NUMBERS, _LEADS_AT_ONCE, _LARGE_WINDOW = 300, 8, 100_000
 _NEAR_SURFACE_M = 5
 
 
@@ -145,7 +145,7 @@ def _check_possible(speed: Values, model: Model) -> None:
 
 
 def _run_any_lead(window: ProfileWindow, model: Model, time: Times) -> dict[str, Values]:
-    at_once = max(_PAIRS_AT_ONCE // window.sound_speed.size, 1)
+    at_once = _LEADS_AT_ONCE if window.sound_speed.size > _LARGE_WINDOW else len(time)
     runs = [model.run(window.inputs(time[start : start + at_once])) for start in range(0, len(time), at_once)]
     return {name: np.concatenate([run[name] for run in runs]) for name in model.outputs}
 

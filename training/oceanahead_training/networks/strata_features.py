@@ -6,10 +6,11 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor
 
+from oceanahead.forecast.cadence import YEAR_DAYS
 from oceanahead_training.networks.strata_layers import (
     PERIODS,
+    PRESSURE_GRADIENT,
     TINY,
-    YEAR,
     YEARLY,
     Column,
     Window,
@@ -52,7 +53,7 @@ class Timing(NamedTuple):
     def season(self, days: Tensor) -> Tensor:
         """The time of year as felt at this latitude: reversed in the south, zero if it is unknown."""
         strength = torch.where(self.lat.isnan(), 0.0, torch.tanh(self.lat / 15))
-        phase = 2 * math.pi / YEAR * (self.day_of_year + days)
+        phase = 2 * math.pi / YEAR_DAYS * (self.day_of_year + days)
         cosine, sine = strength * phase.cos(), strength * phase.sin()
         return torch.stack([cosine, sine, cosine * sine, cosine**2 - sine**2], -1)
 
@@ -145,7 +146,7 @@ def level_features(window: Window, column: Column, timing: Timing, fit: Tensor, 
 def contrasts(speed: Tensor, trust: Tensor, column: Column) -> Tensor:
     """How the water around, above, below and at the top differs from each level's, in m/s."""
     # Less the effect of pressure, a mixed layer is uniform.
-    speed = speed - 1500 - 0.0165 * column.depth[..., None]
+    speed = speed - 1500 - PRESSURE_GRADIENT * column.depth[..., None]
     top = torch.softmax((trust + 1e-30).log() - 8 * column.height[..., None], 1)
     others = [
         column.mean(speed, trust, 0),

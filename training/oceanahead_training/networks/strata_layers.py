@@ -7,9 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-YEAR = 365.2425
+from oceanahead.forecast.cadence import YEAR_DAYS
+
+PRESSURE_GRADIENT = 0.0165  # m/s for each metre
 # Days: the year and two overtones, then the M2 and K1 tides (the latter stands for the sun too).
-PERIODS = (YEAR, YEAR / 2, YEAR / 3, 0.5175251, 0.9972696)
+PERIODS = (YEAR_DAYS, YEAR_DAYS / 2, YEAR_DAYS / 3, 0.5175251, 0.9972696)
 YEARLY = 3
 KNOTS = 48
 TINY = 1e-6

@@ -9,11 +9,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from oceanahead.forecast.cadence import YEAR_DAYS
+from oceanahead_training.networks.strata_layers import PRESSURE_GRADIENT
 from oceanahead_training.strata.batch import MOST_LEVELS, Batch, Dice, damage, target_steps
 
 
 class Series(NamedTuple):
-    """One site's profiles (time, depth), with `days` counted from any 1 January."""
+    """One site's profiles (time, depth), with `days` counted from 1970."""
 
     sound_speed: NDArray[np.floating]
     days: NDArray[np.float64]
@@ -42,7 +44,7 @@ class Archive:
         self.site = joined([np.repeat(np.arange(len(series)), lengths)])
         self.length = joined([lengths])
         self.start = self.length.cumsum(0) - self.length
-        # A series counts by the root of its length, so that a few long ones do not rule.
+        # A series counts by about the root of its length, so that a few long ones do not rule.
         self.odds = self.length[self.site] ** -0.6 * self.speed.isfinite().any(1)
 
     def sample(self, dice: Dice, times: int, levels: int) -> Batch:
@@ -70,10 +72,10 @@ class Archive:
 
         depth = self.depth[site].gather(1, chosen)
         depth = depth.nan_to_num(0).cummax(1).values
-        pressure = 1500 + 0.0165 * depth[:, None]
+        pressure = 1500 + PRESSURE_GRADIENT * depth[:, None]
         stretched = depth * dice.size(0.7, 1.4)[:, 0]
-        speed = 1500 + 0.0165 * stretched[:, None] + dice.size(0.6, 1.6) * (speed - pressure)
-        today = (self.days[origin] % 365.2425).float() + 8 * dice.normal().flatten()
+        speed = 1500 + PRESSURE_GRADIENT * stretched[:, None] + dice.size(0.6, 1.6) * (speed - pressure)
+        today = (self.days[origin] % YEAR_DAYS).float() + 8 * dice.normal().flatten()
         lat = self.lat[site] + 4 * dice.normal().flatten()
         lead = time[:, times:].clamp_min(0.01)
         batch = Batch(speed[:, :times], time[:, :times], stretched, lead, today, lat, speed[:, times:])

@@ -51,7 +51,7 @@ def batches(archive: Archive, stage: Stage, generator: torch.Generator) -> Itera
 
 
 def loss(network: Strata, batch: Batch) -> Tensor:
-    """Squared error against the expected one, plus a loss that is least at 90% coverage."""
+    """Squared error over the expected one, plus a loss that is least at 90% coverage."""
     forecast, spread = network(*batch[:-1])
     known = batch.truth.isfinite() & batch.sound_speed.isfinite().any(1, keepdim=True)
     error = torch.where(known, forecast - batch.truth.nan_to_num(), 0.0)

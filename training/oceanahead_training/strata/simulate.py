@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from oceanahead_training.networks.strata_layers import PERIODS, YEAR
+from oceanahead.forecast.cadence import YEAR_DAYS
+from oceanahead_training.networks.strata_layers import PERIODS, PRESSURE_GRADIENT
 from oceanahead_training.strata.batch import Batch, Dice, damage, target_steps
 
 WAVES, JUMPS = 96, 24
 M2, K1 = PERIODS[-2:]
-PRESSURE_GRADIENT = 0.0165  # m/s for each metre
 # (share, shortest, longest) cadences in days: sea trials, stations, floats, weekly, monthly, rarer
 CADENCES = (
     (0.17, 0.01, 0.3),
@@ -23,7 +23,7 @@ CADENCES = (
     (0.2, 5, 10.5),
     (0.15, 10, 10),
     (0.08, 7, 7),
-    (0.17, YEAR / 12, YEAR / 12),
+    (0.17, YEAR_DAYS / 12, YEAR_DAYS / 12),
     (0.08, 10, 120),
 )
 
@@ -129,7 +129,7 @@ def heave(sea: Sampling, lat: Tensor, gridded: Tensor, drifting: Tensor) -> Tens
     travelled = wandering.field(dice.size(60, 1000), dice.size(0.3, 3), dice.uniform(1, 1.4))
     slow = slow + dice.size(8, 100) * drifting * spells * travelled
     slow = slow + dice.size(2, 50) * sea.field(dice.size(100, 2500), dice.size(0.5, 4), smoothness)
-    slow = slow + dice.size(0.3, 25) * sea.field(dice.size(300, 9000), dice.size(0.7, 4), 2, YEAR)
+    slow = slow + dice.size(0.3, 25) * sea.field(dice.size(300, 9000), dice.size(0.7, 4), 2, YEAR_DAYS)
     weather = sea.field(dice.size(0.4, 8), dice.size(0.4, 3), dice.uniform(1, 2))
     slow = slow + dice.size(1, 14) * weather * sea.unsteady(dice.uniform())[1]
 
@@ -196,14 +196,14 @@ def upper_ocean(sea: Sampling, depth: Tensor, mixed: Tensor, years: Tensor, lat:
 def simulate(dice: Dice, times: int, levels: int) -> Batch:
     """Simulated windows of `times` profiles on `levels` levels, with what followed them."""
     time, cadence = sample_times(dice, times)
-    depth, lat, today = sample_depths(dice, levels), dice.uniform(-68, 68), dice.uniform(0, YEAR)
+    depth, lat, today = sample_depths(dice, levels), dice.uniform(-68, 68), dice.uniform(0, YEAR_DAYS)
     # Reanalyses and moorings give means over each step, with no internal waves left in them.
     gridded = dice.chance(0.06 + 0.2 * (cadence > 0.9) + 0.25 * (cadence > 25))
     drifting = dice.chance(0.1 + 0.45 * ((cadence > 1) & (cadence < 15))) & ~gridded
     sea = Sampling(dice, time, depth, cadence * gridded)
 
-    warmest = 226 + YEAR / 2 * (lat < 0) + (13 + 90 * torch.exp(-((lat / 12) ** 2))) * dice.normal()
-    years = (today + time - warmest) / YEAR
+    warmest = 226 + YEAR_DAYS / 2 * (lat < 0) + (13 + 90 * torch.exp(-((lat / 12) ** 2))) * dice.normal()
+    years = (today + time - warmest) / YEAR_DAYS
     mixed = mixed_layer_depth(sea, years, lat)
     lifted = (depth + heave(sea, lat, gridded, drifting)).clamp_min(0)
     # Winter mixing leaves many seas uniform far below today's mixed layer.
@@ -220,7 +220,7 @@ def simulate(dice: Dice, times: int, levels: int) -> Batch:
     water_masses = sea.field(dice.size(20, 1500), dice.size(0.4, 3), dice.uniform(1, 2))
     water_masses = water_masses + dice.chance(0.1 + 0.5 * drifting) * dice.size(0.3, 3) * sea.jumps()
     speed = speed + dice.size(0.15, 4) * (1 + drifting) * fading * water_masses
-    speed = speed + dice.size(0.02, 0.5) * dice.normal() * fading.sqrt() * time / YEAR / 4
+    speed = speed + dice.size(0.02, 0.5) * dice.normal() * fading.sqrt() * time / YEAR_DAYS / 4
     sun = (2 * math.pi * (time + dice.uniform())).cos() * torch.exp(-depth / dice.size(2, 12))
     speed = speed + dice.size(0.05, 1) * sun * ~gridded
 
