@@ -45,15 +45,13 @@ def busy_ms(tab: Tab, action) -> list[float]:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+    with tempfile.TemporaryDirectory() as folder, chromium() as tab:
         field = Path(folder, "field.safetensors")
         field.write_bytes(safetensors.write_currents(eddies(SIDE)))
         settings = {"OCEANAHEAD_DATABASE_URL": f"sqlite:///{folder}/sites.db", "OCEANAHEAD_LOG_LEVEL": "warning"}
         with Server("--demo", env=settings) as server:
-            tab = Tab(browser, "about:blank")
-            tab.page.set_default_timeout(300_000)
             waits = {
-                "The demo drawn, first visit to a new service": lambda: (tab.page.goto(server.url), tab.wait()),
+                "The demo drawn, first visit to a new service": lambda: tab.visit(server.url).wait(),
                 "The demo drawn, later visits": lambda: (tab.page.reload(), tab.wait()),
                 "A first route on the demo": lambda: (tab.plan("36, -40.5", "36.3, -39"), tab.waypoints()),
                 f"{SIDE} × {SIDE} dropped, to ten days drawn": lambda: (tab.drop("current", field), tab.wait()),

@@ -20,25 +20,32 @@ def chromium_path():
 
 @contextmanager
 def chromium():
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=chromium_path(), args=OFFLINE) as browser,
-    ):
-        yield browser
+    """One tab, for all visits: opening another costs more than most tests do."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=OFFLINE)
+        # Far from UTC, so that a time shown or sent in local time is caught.
+        yield Tab(browser.new_page(timezone_id="Pacific/Auckland", has_touch=True, reduced_motion="reduce"))
 
 
 class Tab:
-    """One visit. It keeps what the console complained of, and every address that was asked for."""
+    """For each visit, it keeps what the console complained of, every address asked for, and every download."""
 
-    def __init__(self, browser, url, viewport=WIDE, **context):
-        # Far from UTC, so that a time shown or sent in local time is caught.
-        self.page = browser.new_context(viewport=viewport, timezone_id="Pacific/Auckland", **context).new_page()
-        self.page.set_default_timeout(PATIENCE_MS)
-        self.errors, self.requests = [], []
-        self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
-        self.page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
-        self.page.on("request", lambda request: self.requests.append(request.url))
+    def __init__(self, page):
+        self.page = page
+        self.errors, self.requests, self.downloads = [], [], []
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("download", lambda file: self.downloads.append(file))
+
+    def visit(self, url, viewport=WIDE):
+        self.page.unroute_all()
+        self.page.goto("about:blank")
+        self.errors, self.requests, self.downloads = [], [], []
+        self.page.set_viewport_size(viewport)
         self.page.goto(url)
+        return self
 
     def __getitem__(self, selector):
         return self.page.locator(selector)

@@ -2,11 +2,11 @@ import httpx
 import pytest
 
 from tests.support import Server, need
-from tests.web.browser import Tab, chromium, chromium_path
+from tests.web.browser import WIDE, chromium, chromium_path
 
 
 @pytest.fixture(scope="package")
-def browser():
+def shared_tab():
     need(chromium_path(), "chromium")
     with chromium() as running:
         yield running
@@ -29,17 +29,15 @@ def api(demo):
 
 
 @pytest.fixture
-def visit(browser, demo):
-    """Opens the page. No visit may ask another host, or log an error beyond the refusals that the test provokes."""
-    visits = []
+def visit(shared_tab, demo):
+    """Opens the page. It may not ask another host, or log an error beyond the refusals that the test provokes."""
+    expected = {}
 
-    def open_tab(path="/", *, url=demo.url, refusals=0, **options):
-        visits.append((Tab(browser, url + path, **options), url, refusals))
-        return visits[-1][0]
+    def open_page(path="/", *, url=demo.url, refusals=0, viewport=WIDE):
+        expected.update(origins=(f"{url}/", "data:", "blob:"), refusals=refusals)
+        return shared_tab.visit(url + path, viewport)
 
-    yield open_tab
-    for tab, url, refusals in visits:
-        tab.page.context.close()
-        assert [address for address in tab.requests if not address.startswith((f"{url}/", "data:", "blob:"))] == []
-        assert [error for error in tab.errors if "responded with a status of 4" not in error] == []
-        assert len(tab.errors) == refusals
+    yield open_page
+    assert [address for address in shared_tab.requests if not address.startswith(expected["origins"])] == []
+    assert [error for error in shared_tab.errors if "responded with a status of 4" not in error] == []
+    assert len(shared_tab.errors) == expected["refusals"]

@@ -7,16 +7,17 @@ import tempfile
 from PIL import Image
 
 from tests.support import Server
-from tests.web.browser import Tab, chromium
+from tests.web.browser import chromium
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+    with tempfile.TemporaryDirectory() as folder, chromium() as tab:
         settings = {"OCEANAHEAD_DATABASE_URL": f"sqlite:///{folder}/sites.db", "OCEANAHEAD_LOG_LEVEL": "warning"}
         with Server("--demo", env=settings) as server:
-            tab = Tab(browser, server.url, {"width": 1360, "height": 820}).wait()
+            tab.visit(server.url, {"width": 1360, "height": 880}).wait()
             tab.plan("35.4, -40.9", "36.4, -39.3")
             tab.waypoints()
             tab["#day"].fill("3")
             tab.read_map(0.8, 0.6)
             picture = Image.open(io.BytesIO(tab.page.screenshot()))
-    picture.save(sys.argv[1], optimize=True)
+    # Steps of 3 in each colour do not show, and shrink the file by a third.
+    picture.point(lambda value: value // 3 * 3).save(sys.argv[1], optimize=True)

@@ -13,6 +13,13 @@ from tests.web.fields import FIRST_DAY, saved, stream
 ROUNDING = 0.011 / 60
 
 
+def on_demo(visit, **options):
+    """The demo's currents change with the date, and this glider outruns them on any."""
+    tab = visit(**options).wait()
+    tab["[name=speed]"].fill("1")
+    return tab
+
+
 def degrees(written):
     whole, minutes = divmod(abs(float(written)), 100)
     return np.copysign(whole + minutes / 60, float(written))
@@ -46,14 +53,14 @@ def test_real_files_are_dropped_forecast_planned_on_and_downloaded(visit, real_d
 
 
 def test_clicks_plan_on_a_site_and_any_edit_takes_the_route_away(visit):
-    tab = visit(refusals=1).wait()
+    tab = on_demo(visit, refusals=1)
     for at in ((0.45, 0.6), (0.6, 0.45)):
         tab.page.mouse.click(*tab.on_map(*at))
     first = tab.waypoints()
     expect(tab["#route-summary"]).to_contain_text("not a nautical chart")
     check_files_match_screen(tab)
 
-    tab["[name=speed]"].fill("0.5")
+    tab["[name=speed]"].fill("1.2")
     expect(tab["#route-downloads"]).to_be_hidden()
     tab.page.mouse.move(*tab.on_map(0.6, 0.45))
     tab.page.mouse.down()
@@ -69,7 +76,7 @@ def test_clicks_plan_on_a_site_and_any_edit_takes_the_route_away(visit):
 
 
 def test_a_route_is_planned_by_keyboard_alone(visit):
-    tab = visit().wait()
+    tab = on_demo(visit)
     tab["#map"].focus()
     for key in ("ArrowDown", "Enter", "+", "Shift+ArrowRight", "Shift+ArrowRight", "Shift+ArrowUp", "Enter"):
         tab.page.keyboard.press(key)
@@ -107,16 +114,15 @@ def test_nothing_is_saved_if_a_push_has_changed_the_route(visit, api):
     expect(tab["#route-summary"]).to_contain_text("stale forecast")
 
     api.post("/sites/bay/currents", json=stream(0.4, first_day=FIRST_DAY + 11 * DAY, days=1)).raise_for_status()
-    saved_files = []
-    tab.page.on("download", lambda file: saved_files.append(file))
+    tab.downloads.clear()
     tab.page.get_by_role("button", name="Slocum file").click()
     expect(tab["#route-status"]).to_contain_text("Nothing was saved")
-    assert saved_files == []
+    assert tab.downloads == []
     assert check_files_match_screen(tab) != before
 
 
 def test_each_risk_of_a_route_is_a_warning(visit, demo):
-    tab = visit().wait()
+    tab = on_demo(visit)
 
     def with_risks(intercepted):
         # The planner seldom gives all of these at once, so they are written into a real answer.

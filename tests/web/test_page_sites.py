@@ -80,7 +80,8 @@ def test_the_page_asks_for_a_key_until_it_has_a_right_one(visit):
 
 
 def test_no_view_is_wider_than_a_narrow_screen(visit):
-    tab = visit(viewport=NARROW, has_touch=True).wait()
+    tab = visit(viewport=NARROW).wait()
+    tab["[name=speed]"].fill("1")
     for at in ((0.5, 0.55), (0.7, 0.4)):
         tab.page.touchscreen.tap(*tab.on_map(*at))
     for link, last in (("Currents", "#route"), ("Sound speed", "#acoustics dt"), ("Track record", ".board")):

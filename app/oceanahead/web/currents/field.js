@@ -84,7 +84,7 @@ function points({ lat, lon }) {
   const extents = [extent(xs), extent(lat)];
   const widest = Math.max(...extents.map(([low, high]) => high - low)) || LONE_CELL;
   const [xRange, yRange] = extents.map(([low, high]) => {
-    const margin = Math.max(0.1 * widest, (0.6 * widest - (high - low)) / 2);
+    const margin = Math.max(0.2 * widest, (0.6 * widest - (high - low)) / 2);
     return [low - margin, high + margin];
   });
   const find = (x, y, frame) => {

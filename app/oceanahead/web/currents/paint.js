@@ -145,5 +145,5 @@ function paintPoints(context, frame, { xs, ys, xRange }, { shades }, shadeOf) {
     Object.assign(context, { fillStyle: shade ? `rgb(${shade})` : colour("land") }).fill();
     if (radius > 4) context.stroke();
   }
-  return { places: arrows.values(), longest: xs.length < 200 ? 60 : ARROW_SPACING };
+  return { places: arrows.values(), longest: xs.length < 200 ? 50 : ARROW_SPACING };
 }
