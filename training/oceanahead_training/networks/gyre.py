@@ -1,6 +1,5 @@
 """`gyre`: one network that forecasts any region's currents from the window alone."""
 
-from collections.abc import Sequence
 from itertools import product
 
 import torch
@@ -18,11 +17,11 @@ REACH = max(NEAR_REACH + sum(EARLY_DILATIONS), FAR_REACH) + sum(LATE_DILATIONS)
 class Block(nn.Module):
     """Gather from neighbours, then multiply features in pairs, as advection and correlation need."""
 
-    def __init__(self, width: int, hidden: int, dilation: int) -> None:
+    def __init__(self, dilation: int) -> None:
         super().__init__()
-        self.gather = nn.Conv2d(width, width, 3, padding=dilation, dilation=dilation, groups=width, bias=False)
-        self.gate, self.value = nn.Linear(width, hidden), nn.Linear(width, hidden)
-        self.out = nn.Linear(hidden, width)
+        self.gather = nn.Conv2d(WIDTH, WIDTH, 3, padding=dilation, dilation=dilation, groups=WIDTH, bias=False)
+        self.gate, self.value = nn.Linear(WIDTH, HIDDEN), nn.Linear(WIDTH, HIDDEN)
+        self.out = nn.Linear(HIDDEN, WIDTH)
 
     def forward(self, state: Tensor, linked: Tensor) -> Tensor:
         near = state + self._gathered(state * linked)
@@ -34,31 +33,25 @@ class Block(nn.Module):
         # The same sum, which compiles to a faster kernel than cuDNN's.
         apart = self.gather.dilation[0]
         taps = shifted(state, list(product((-apart, 0, apart), (-apart, 0, apart))))
-        weights = self.gather.weight.flatten(1).T[..., None, None]
-        return sum((tap * weight for tap, weight in zip(taps, weights, strict=True)), start=0).to(state.dtype)
+        weights: list[Tensor] = list(self.gather.weight.flatten(1).T[..., None, None])
+        terms = [tap * weight for tap, weight in zip(taps, weights, strict=True)]
+        return sum(terms[1:], terms[0]).to(state.dtype)
 
 
 class Gyre(nn.Module):
     """Reads a window into a state for each cell. The state then chooses, for each step, how to scale
     and turn a few linear patterns of the past changes, and their sum is the forecast change."""
 
-    def __init__(
-        self,
-        width: int = WIDTH,
-        hidden: int = HIDDEN,
-        patterns: int = PATTERNS,
-        early: Sequence[int] = EARLY_DILATIONS,
-        late: Sequence[int] = LATE_DILATIONS,
-    ) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.reader = Reader()
-        self.near_state, self.far_state = nn.Linear(NEAR_FEATURES, width), nn.Linear(FAR_FEATURES, width)
-        self.near_patterns = nn.Linear(NEAR_FEATURES, 2 * patterns)
-        self.far_patterns = nn.Linear(FAR_FEATURES, 2 * patterns)
-        self.early = nn.ModuleList(Block(width, hidden, dilation) for dilation in early)
-        self.late = nn.ModuleList(Block(width, hidden, dilation) for dilation in late)
-        self.head = nn.Parameter(0.01 * torch.randn(STEPS, 2 * patterns + 4, width))
-        self.head_bias = nn.Parameter(torch.zeros(STEPS, 2 * patterns + 4))
+        self.near_state, self.far_state = nn.Linear(NEAR_FEATURES, WIDTH), nn.Linear(FAR_FEATURES, WIDTH)
+        self.near_patterns = nn.Linear(NEAR_FEATURES, 2 * PATTERNS)
+        self.far_patterns = nn.Linear(FAR_FEATURES, 2 * PATTERNS)
+        self.early = nn.ModuleList(Block(dilation) for dilation in EARLY_DILATIONS)
+        self.late = nn.ModuleList(Block(dilation) for dilation in LATE_DILATIONS)
+        self.head = nn.Parameter(0.01 * torch.randn(STEPS, 2 * PATTERNS + 4, WIDTH))
+        self.head_bias = nn.Parameter(torch.zeros(STEPS, 2 * PATTERNS + 4))
 
     def forward(
         self, u: Tensor, v: Tensor, lat: Tensor, cell_km: Tensor, gridded: Tensor, steps: int = STEPS
@@ -68,17 +61,16 @@ class Gyre(nn.Module):
 
     def forecast(self, reading: Reading, steps: int = STEPS) -> tuple[Tensor, Tensor]:
         state = _each_cell(self.near_state, reading.near)
-        linked = mix(reading.linked, state.new_ones(state.shape[1], 1))
+        linked = mix(reading.linked, state.new_ones(WIDTH, 1))
         for block in self.early:
             state = block(state, linked)
         state = state + _each_cell(self.far_state, reading.far)
         for block in self.late:
             state = block(state, linked)
         patterns = _each_cell(self.near_patterns, reading.near) + _each_cell(self.far_patterns, reading.far)
-        count = patterns.shape[1] // 2
-        east, north = patterns.float()[:, None].split([count, count], 2)
+        east, north = patterns.float()[:, None].split([PATTERNS, PATTERNS], 2)
         chosen = mix(state, self.head[:steps].flatten(0, 1), self.head_bias[:steps].flatten())
-        along, across, direct, spread = chosen.float().unflatten(1, (steps, -1)).split([count, count, 2, 2], 2)
+        along, across, direct, spread = chosen.float().unflatten(1, (steps, -1)).split([PATTERNS, PATTERNS, 2, 2], 2)
         change = torch.stack([(along * east - across * north).sum(2), (along * north + across * east).sum(2)], 2)
         lead = torch.arange(1, steps + 1, device=state.device).sqrt()[:, None, None, None]
         unit = lead * reading.scale[:, None]

@@ -96,11 +96,12 @@ class Reader(nn.Module):
         u, v = (part + share * mix(part, self.fill) for part in (u, v))
         du, dv = mix(u, self.difference), mix(v, self.difference)
         last = torch.cat([u[:, -1:], v[:, -1:]], 1)
-        # onnxruntime pools fastest over a multiple of 16 channels, which these 64 are.
+
         observed = (days_seen - sea) / CHANGES
         speed = _total(last * last + mean * mean)
         moments = [mix(moment, self.recency) for moment in (du * du, dv * dv, du * dv)]
         energy = moments[0][:, :1] + moments[1][:, :1]
+        # onnxruntime pools fastest over a multiple of 16 channels: 64 here, and by padding below.
         pooled = pool(torch.cat([du, dv, observed, speed, energy, moments[2]], 1))
         smooth, observed_around, speed, energy_around, skew = pooled.split([2 * CHANGES, 1, 1, 1, 3], 1)
 
@@ -163,14 +164,14 @@ def _digest(days: int) -> Tensor:
     """From all changes: the departure from a 15-day mean, the last `days`, and that from a 5-day mean."""
     slow, fast = ((-torch.arange(CHANGES).flip(0) / memory).exp() / memory**0.5 for memory in (15, 5))
     one = torch.cat([slow[None], torch.eye(CHANGES)[-days:], fast[None]])
-    return torch.block_diag(one, one)
+    return torch.kron(torch.eye(2), one)
 
 
 def _turn(days: int) -> Tensor:
     """From a digest: for each of its days, the next day's change less the one before."""
     ahead = torch.ones(days - 1).diag(1) / (2 * days)
     one = pad(ahead - ahead.T, (1, 1, 1, 1))
-    return torch.block_diag(one, one)
+    return torch.kron(torch.eye(2), one)
 
 
 def _box_mean(values: Tensor) -> Tensor:

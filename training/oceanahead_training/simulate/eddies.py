@@ -45,16 +45,17 @@ class QuasiGeostrophic:
         size = physics.seabed.shape[-1]
         kx = math.tau * torch.fft.rfftfreq(size)
         ky = math.tau * torch.fft.fftfreq(size)[:, None]
-        self.ddx, self.ddy, self.k2 = 1j * kx, 1j * ky, kx**2 + ky**2
+        self.ddx, self.ddy = 1j * kx, 1j * ky
+        self.k2: Tensor = kx**2 + ky**2
         self.thickness = torch.cat([physics.upper_share, 1 - physics.upper_share], 1)
-        self.coupling = self.thickness.flip(1) / physics.radius**2
+        self.coupling: Tensor = self.thickness.flip(1) / physics.radius**2
         determinant = self.k2 * (self.k2 + physics.radius**-2)
         inverse = torch.where(self.k2 > 0, -1 / determinant, 0)
-        self.from_own = (self.k2 + self.coupling.flip(1)) * inverse
-        self.from_other = self.coupling * inverse
+        self.from_own: Tensor = (self.k2 + self.coupling.flip(1)) * inverse
+        self.from_other: Tensor = self.coupling * inverse
         slope = physics.beta + 1j * self.coupling * (physics.flow - physics.flow.flip(1))
         lower = torch.tensor([0.0, 1.0])[:, None, None]
-        self.linear = slope.real * self.ddy - slope.imag * self.ddx + lower * physics.drag * self.k2
+        self.linear: Tensor = slope.real * self.ddy - slope.imag * self.ddx + lower * physics.drag * self.k2
         self.relief = lower * physics.seabed
         # Only waves of three cells or fewer are damped, which keeps products from aliasing.
         self.filter = torch.exp(-23.6 * (self.k2.sqrt() - 0.6 * math.pi).clamp(min=0) ** 4)
@@ -63,19 +64,19 @@ class QuasiGeostrophic:
         return self.from_own * state + self.from_other * state.flip(1)
 
     def state_of(self, stream: Tensor) -> Tensor:
-        spectrum = rfft2(stream)
+        spectrum: Tensor = rfft2(stream)
         return self.coupling * (spectrum.flip(1) - spectrum) - self.k2 * spectrum
 
     def energy(self, state: Tensor) -> Tensor:
         """Kinetic plus potential energy of each run."""
-        return -(self.thickness * irfft2(self.stream(state)) * irfft2(state)).mean((1, 2, 3))
+        return -torch.mean(self.thickness * irfft2(self.stream(state)) * irfft2(state), (1, 2, 3))
 
     def tendency(self, state: Tensor) -> Tensor:
         stream = self.stream(state)
         u = irfft2(-self.ddy * stream) + self.physics.flow.real
         v = irfft2(self.ddx * stream) + self.physics.flow.imag
         vorticity = irfft2(state) + self.relief
-        carried = self.ddx * rfft2(u * vorticity) + self.ddy * rfft2(v * vorticity)
+        carried: Tensor = self.ddx * rfft2(u * vorticity) + self.ddy * rfft2(v * vorticity)
         return self.linear * stream - carried
 
     def step(self, state: Tensor) -> Tensor:
@@ -145,5 +146,5 @@ def _any_physics(runs: int, size: int) -> Physics:
 
 def _periodic_map(runs: int, size: int, length: Tensor) -> Tensor:
     k = math.tau * torch.fft.rfftfreq(size).hypot(torch.fft.fftfreq(size)[:, None]) * length
-    field = irfft2(rfft2(torch.randn(runs, 1, size, size)) * k * torch.exp(-(k**2) / 2))
+    field: Tensor = irfft2(rfft2(torch.randn(runs, 1, size, size)) * k * torch.exp(-(k**2) / 2))
     return field / rms(field)

@@ -53,7 +53,7 @@ def red_series(count: int, length: int, width: int, memory: Tensor, order: Tenso
     kicks = bursts * torch.randn(count, padded, width, dtype=torch.complex64)
     delay = turn(-math.tau * torch.fft.fftfreq(padded))[:, None]
     response = (1 - (-1 / memory[..., 0]).exp() * delay) ** -order[..., 0]
-    series = torch.fft.ifft(torch.fft.fft(kicks, dim=1) * response, dim=1)[:, :length]
+    series: Tensor = torch.fft.ifft(torch.fft.fft(kicks, dim=1) * response, dim=1)[:, :length]
     return series / rms(series[..., None])[..., 0]
 
 
@@ -67,7 +67,7 @@ def wave_vectors(length: Tensor, waves: int) -> Tensor:
 def sum_waves(amplitudes: Tensor, vectors: Tensor, place: Tensor) -> Tensor:
     """Add up plane waves with `amplitudes` (scene, time, wave) at each `place` (scene, 1, y, x)."""
     phases = turn((vectors.mT.conj() * place.flatten(2)).real)
-    return (amplitudes @ phases).unflatten(2, place.shape[2:]) / math.sqrt(vectors.shape[2])
+    return (amplitudes @ phases).view(len(place), -1, *place.shape[2:]) / math.sqrt(vectors.shape[2])
 
 
 def smooth_maps(place: Tensor, length: Tensor, maps: int = 1) -> Tensor:

@@ -72,7 +72,7 @@ def simulate_scenes(eddies: Eddies, each_run: int) -> Scenes:
 
     def draw(ranges: tuple[tuple[float, ...], ...]) -> Tensor:
         *odds, low, high = torch.tensor(ranges).float()[product].T[..., None, None, None]
-        size = low * (high / low) ** torch.rand_like(low)
+        size: Tensor = low * (high / low) ** torch.rand_like(low)
         return size * chance(count, odds[0]) if odds else size
 
     cell_km = draw(CELL_KM)
