@@ -19,5 +19,5 @@ if __name__ == "__main__":
             tab["#day"].fill("3")
             tab.read_map(0.8, 0.6)
             picture = Image.open(io.BytesIO(tab.page.screenshot()))
-    # Steps of 3 in each colour do not show, and shrink the file by a third.
+    # Steps of 3 in each colour do not show, and shrink the file by a fifth.
     picture.point(lambda value: value // 3 * 3).save(sys.argv[1], optimize=True)

@@ -24,6 +24,6 @@ def pushes() -> Iterator[CurrentField | Profiles]:
     days = simulated_currents(time, 26, 52, np.array([0, 200, 1000.0]), spacing=1 / 12)
     yield from (days.frames(slice(*ends)) for ends in pairwise(_DAYS))
 
-    depth = np.concatenate([np.arange(0, 200, 10), np.arange(200, 500, 50), np.arange(500, 2001, 100.0)])
+    depth = np.concatenate([np.arange(0, 200, 10), np.arange(200, 500, 50), np.arange(500, 2001, 100)], dtype=float)
     casts = simulated_profiles(yesterday - 10 * DAY * np.arange(_CASTS[-1])[::-1], depth)
     yield from (casts.rows(slice(*ends)) for ends in pairwise(_CASTS))
