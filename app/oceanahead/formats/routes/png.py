@@ -67,7 +67,7 @@ def _draw_currents(axes: Axes, field: CurrentField, route: Route, track: Coordin
     halfway = route.track[0].time + timedelta(hours=route.duration_hours / 2)
     frame = np.abs(field.time - np.datetime64(halfway.replace(tzinfo=None), "s")).argmin()
     cells = np.ix_(rows, columns)
-    avoided = np.isnan(field.u[:, *cells]).any(axis=0)
+    avoided = np.isnan(field.u[:, rows[:, None], columns]).any(axis=0)
     u, v = (np.where(avoided, np.nan, values[frame][cells]) for values in (field.u, field.v))
     draw_map(axes, field.lat[rows], lon[columns], u, v)
     return stamp(field.time[frame].item())
