@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import torch
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from oceanahead.inference.manifest import Manifest
 from oceanahead.ocean.extension import WEIGHTS_FILE
@@ -61,7 +61,7 @@ def build_extension(data: Path, series: Iterable[Profiles], path: Path, seed: in
     """Fit the extension on the climatology in `data` and on casts from `series`."""
     climatology = read_climatology(data)
     casts = [cast for profiles in series for cast in casts_of(profiles)]
-    save_file(dict(fit_extension(climatology, casts, chart_open_ocean(climatology), seed)), path)
+    path.write_bytes(save(dict(fit_extension(climatology, casts, chart_open_ocean(climatology), seed))))
 
 
 def examples() -> list[Example]:
