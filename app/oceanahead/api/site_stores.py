@@ -41,9 +41,11 @@ class SiteStores:
         self._probe: asyncio.Task[str] | None = None
 
     def start(self) -> None:
-        """Migrate the database in the background, so that forecasts are served meanwhile."""
+        """Migrate the database and fill the demo site in the background, so that forecasts are served meanwhile."""
         if self._is_in_use:
             self._start_probe()
+        if self._settings.demo:
+            self._demo_filled = asyncio.create_task(self._pushes.run(self._demo_store))
 
     async def change(self, name: str, work: Work[Result]) -> Result:
         if self._is_demo(name):
