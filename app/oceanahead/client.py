@@ -36,9 +36,7 @@ _LONGEST_WAIT = 30.0
 class Client:
     """Files and Datasets are read here, and only their arrays travel."""
 
-    def __init__(
-        self, url: str, api_key: str | None = None, *, timeout: float = 120.0, retries: int = 3
-    ) -> None:
+    def __init__(self, url: str, api_key: str | None = None, *, timeout: float = 120.0, retries: int = 3) -> None:
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self._http = httpx.Client(base_url=url, headers=headers, timeout=timeout)
         self._retries = retries
@@ -154,9 +152,7 @@ class Client:
             params["box"] = ",".join(map(str, options.box))
         return self._request("GET", path, params=params, headers={"Accept": SAFETENSORS}).content
 
-    def _exchange(
-        self, method: str, path: str, options: ReadOptions, named: dict[str, Any] | None = None
-    ) -> bytes:
+    def _exchange(self, method: str, path: str, options: ReadOptions, named: dict[str, Any] | None = None) -> bytes:
         """Arrays out and back, as safetensors. The reading options have done their work already."""
         params = options.model_dump(mode="json", exclude_defaults=True, exclude=set(ReadOptions.model_fields))
         content = None if named is None else safetensors.encode(named)

@@ -82,30 +82,22 @@ class ReadOptions(Options):
 class CurrentOptions(ReadOptions):
     model: str | None = Field(None, description="Model name; the most accurate bundled one by default")
     steps: int = Field(1, ge=1, le=MOST_CURRENT_STEPS, description="Days ahead")
-    depth_average: Depth | None = Field(
-        None, description="Dive depth in metres: average from the surface to it"
-    )
+    depth_average: Depth | None = Field(None, description="Dive depth in metres: average from the surface to it")
 
 
 class SspOptions(ReadOptions):
     model: str | None = Field(None, description="Model name; the most accurate bundled one by default")
-    steps: int | None = Field(
-        None, ge=1, le=MOST_SSP_STEPS, description="Steps of the window's cadence; 1 by default"
-    )
+    steps: int | None = Field(None, ge=1, le=MOST_SSP_STEPS, description="Steps of the window's cadence; 1 by default")
     at: Annotated[tuple[Moment, ...], BeforeValidator(_several)] = Field(
         (),
         max_length=MOST_SSP_STEPS,
         description="A time after the last profile, in place of steps; may repeat",
     )
-    bottom_depth: Depth | None = Field(
-        None, description="Last depth of the answer; the deepest data by default"
-    )
+    bottom_depth: Depth | None = Field(None, description="Last depth of the answer; the deepest data by default")
     depth_step: float = Field(1.0, ge=0.01, le=DEEPEST, description="Spacing of the answer in metres")
     frequency: float | None = Field(None, gt=0, le=1e7, description="Bellhop: frequency in Hz")
     source_depth: float | None = Field(None, ge=0, le=DEEPEST, description="Bellhop: source depth in metres")
-    receiver_depth: float | None = Field(
-        None, ge=0, le=DEEPEST, description="Bellhop: receiver depth in metres"
-    )
+    receiver_depth: float | None = Field(None, ge=0, le=DEEPEST, description="Bellhop: receiver depth in metres")
     range_km: float | None = Field(None, gt=0, le=20_000, description="Bellhop: range to the receiver")
 
     @model_validator(mode="after")

@@ -55,9 +55,7 @@ async def read_sources(request: Request) -> list[Source]:
 
 def _check_size(size: int) -> None:
     if size > MAX_BODY_BYTES:
-        raise TooLarge(
-            "too_large", f"The body is over {MAX_BODY_BYTES // MIB} MiB. Send a smaller area or period."
-        )
+        raise TooLarge("too_large", f"The body is over {MAX_BODY_BYTES // MIB} MiB. Send a smaller area or period.")
 
 
 async def _parts(request: Request, body: bytes) -> list[Source]:
@@ -69,9 +67,7 @@ async def _parts(request: Request, body: bytes) -> list[Source]:
         parser = MultiPartParser(request.headers, in_slices(), max_files=MOST_FILES, max_fields=16)  # type: ignore[no-untyped-call]
         form = await parser.parse()
     except (MultiPartException, FormParserError, LookupError) as error:
-        raise InvalidInput(
-            "bad_multipart", f"The multipart body cannot be read: {str(error)[:100]}"
-        ) from None
+        raise InvalidInput("bad_multipart", f"The multipart body cannot be read: {str(error)[:100]}") from None
     try:
         # Its parser passes over a last part that was cut short.
         if not body[-256:].rstrip().endswith(b"--"):

@@ -9,6 +9,8 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 _SILENT_SECONDS = 20.0
 _LARGEST_HEAD = 64 * 1024
 _OPEN_FILES = 65_536
+# Twice asyncio's own, so that a usual body arrives in one piece and is copied less.
+_ONE_READ = 512 * 1024
 
 
 class Connection(HttpToolsProtocol):
@@ -17,6 +19,7 @@ class Connection(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        transport.max_size = _ONE_READ  # type: ignore[attr-defined]
         self._close_if_silent()
 
     def on_message_begin(self) -> None:

@@ -32,9 +32,7 @@ def add_docs(app: FastAPI) -> None:
         for path, body in example_bodies().items():
             if path in schema["paths"]:
                 example = {"summary": "Simulated data", "value": body}
-                schema["paths"][path]["post"]["requestBody"]["content"][JSON]["examples"] = {
-                    "simulated": example
-                }
+                schema["paths"][path]["post"]["requestBody"]["content"][JSON]["examples"] = {"simulated": example}
         return schema
 
     app.openapi = with_examples  # type: ignore[method-assign]

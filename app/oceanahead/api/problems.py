@@ -32,9 +32,7 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def routing(request: Request, error: HTTPException) -> Response:
-        return problem(
-            error.status_code, HTTPStatus(error.status_code).name.lower(), error.detail, error.headers
-        )
+        return problem(error.status_code, HTTPStatus(error.status_code).name.lower(), error.detail, error.headers)
 
     @app.exception_handler(RequestValidationError)
     async def parameters(request: Request, error: RequestValidationError) -> Response:

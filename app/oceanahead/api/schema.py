@@ -62,9 +62,7 @@ PROFILES: Schema = {
 
 def operation(query: Query[Any], body: Schema | None = None, *, files: bool = False) -> Schema:
     """A route's `openapi_extra`. `body` is its JSON body's schema; with `files`, any supported file will do too."""
-    parameters = [
-        _parameter(name, field) for name, field in query.options.model_json_schema()["properties"].items()
-    ]
+    parameters = [_parameter(name, field) for name, field in query.options.model_json_schema()["properties"].items()]
     if len(query.formats) > 1:
         formats = {"type": "string", "enum": list(query.formats), "description": "`Accept` works too"}
         parameters.append(_parameter("format", formats))
@@ -77,9 +75,7 @@ def operation(query: Query[Any], body: Schema | None = None, *, files: bool = Fa
         content: Schema = {JSON: {"schema": body}}
         if files:
             parts = {"type": "object", "properties": {"files": {"type": "array", "items": _BYTES}}}
-            content |= {kind: {"schema": _BYTES} for kind in KINDS if kind != JSON} | {
-                MULTIPART: {"schema": parts}
-            }
+            content |= {kind: {"schema": _BYTES} for kind in KINDS if kind != JSON} | {MULTIPART: {"schema": parts}}
         described["requestBody"] = {"required": True, "content": content}
     return described
 

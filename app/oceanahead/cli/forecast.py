@@ -15,9 +15,7 @@ def current(
     output: Output = None,
     model: ModelName = None,
     steps: Annotated[int, Option(help="Days ahead, 1 to 10")] = 1,
-    depth_average: Annotated[
-        float | None, Option(metavar="METRES", help="Average down to this dive depth")
-    ] = None,
+    depth_average: Annotated[float | None, Option(metavar="METRES", help="Average down to this dive depth")] = None,
     format_name: FormatName = None,
     *,
     reading: Reading,
@@ -28,9 +26,7 @@ def current(
     from oceanahead.library import current_forecast
     from oceanahead.options import CurrentOptions, parse_options
 
-    options = parse_options(
-        CurrentOptions, reading | {"model": model, "steps": steps, "depth_average": depth_average}
-    )
+    options = parse_options(CurrentOptions, reading | {"model": model, "steps": steps, "depth_average": depth_average})
     forecast = current_forecast(files, options)
     if chosen:
         deliver(chosen.write(forecast, options), output, forecast.notes)
@@ -45,12 +41,8 @@ def ssp(
     model: ModelName = None,
     steps: Annotated[int | None, Option(help="Steps of the profiles' own cadence, 1 to 24")] = None,
     at: Annotated[list[str] | None, Option(metavar="TIME", help="A time to forecast for; may repeat")] = None,
-    bottom_depth: Annotated[
-        float | None, Option(metavar="METRES", help="Extend or cut to this depth")
-    ] = None,
-    depth_step: Annotated[
-        float | None, Option(metavar="METRES", help="Spacing of the answer; 1 by default")
-    ] = None,
+    bottom_depth: Annotated[float | None, Option(metavar="METRES", help="Extend or cut to this depth")] = None,
+    depth_step: Annotated[float | None, Option(metavar="METRES", help="Spacing of the answer; 1 by default")] = None,
     format_name: FormatName = None,
     frequency: Annotated[float | None, Option(metavar="HZ", rich_help_panel="Bellhop")] = None,
     source_depth: Annotated[float | None, Option(metavar="METRES", rich_help_panel="Bellhop")] = None,

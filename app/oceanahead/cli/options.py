@@ -9,15 +9,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 Files = Annotated[list[Path], Argument(help="Files, or folders of them", show_default=False)]
-Output = Annotated[
-    Path | None, Option("--output", "-o", help="File to write; its extension picks the format")
-]
-FormatName = Annotated[
-    str | None, Option("--format", help="Output format; without -o, written to standard output")
-]
-ModelName = Annotated[
-    str | None, Option(help="Model name or folder; the most accurate bundled one by default")
-]
+Output = Annotated[Path | None, Option("--output", "-o", help="File to write; its extension picks the format")]
+FormatName = Annotated[str | None, Option("--format", help="Output format; without -o, written to standard output")]
+ModelName = Annotated[str | None, Option(help="Model name or folder; the most accurate bundled one by default")]
 
 Reading = dict[str, Any]
 """The reading options as typed, for `parse_options`."""

@@ -12,9 +12,7 @@ _DEPTHS_SHOWN = 6
 
 
 def summarise_currents(forecast: CurrentForecast) -> None:
-    shape = " × ".join(
-        f"{size} {dim}" for dim, size in zip(forecast.dims[1:], forecast.u.shape[1:], strict=True)
-    )
+    shape = " × ".join(f"{size} {dim}" for dim, size in zip(forecast.dims[1:], forecast.u.shape[1:], strict=True))
     console.print(f"Currents by {forecast.model.name}, on {shape}. Speeds are in m/s.")
     rows = []
     for step, (u, v) in enumerate(zip(forecast.u, forecast.v, strict=True)):
@@ -32,9 +30,7 @@ def summarise_currents(forecast: CurrentForecast) -> None:
 def summarise_profiles(forecast: ProfileForecast) -> None:
     console.print(f"Sound speed by {forecast.model.name}, in m/s.")
     # Closer together near the surface, where profiles vary most.
-    levels = np.unique(
-        (np.linspace(0, 1, _DEPTHS_SHOWN) ** 2 * (len(forecast.depth) - 1)).round().astype(int)
-    )
+    levels = np.unique((np.linspace(0, 1, _DEPTHS_SHOWN) ** 2 * (len(forecast.depth) - 1)).round().astype(int))
     show_table(
         ("Time", *(f"{depth:g} m" for depth in forecast.depth[levels])),
         (

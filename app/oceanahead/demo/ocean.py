@@ -38,9 +38,7 @@ def simulated_currents(
         flow = np.where(offshore > 0, flow, np.nan)
     else:
         level = depth[:, None, None]
-        flow = np.where(
-            2500 * offshore > level, flow[:, :, None] * (0.25 + 0.75 * np.exp(-level / 400)), np.nan
-        )
+        flow = np.where(2500 * offshore > level, flow[:, :, None] * (0.25 + 0.75 * np.exp(-level / 400)), np.nan)
     u, v = flow.round(3).astype(np.float32)
     return CurrentField(u=u, v=v, time=time, depth=depth, lat=LAT + y[:, 0], lon=LON + x, notes=(SIMULATED,))
 

@@ -62,9 +62,7 @@ def count_bytes(text: bytes | memoryview, byte: bytes) -> int:
 
 def check_rows(count: int, name: str) -> None:
     if count > MOST_ROWS:
-        raise TooLarge(
-            "too_large", f"{name} has more than {MOST_ROWS:,} rows. Send it as safetensors or NetCDF."
-        )
+        raise TooLarge("too_large", f"{name} has more than {MOST_ROWS:,} rows. Send it as safetensors or NetCDF.")
 
 
 def _pieces(text: memoryview, ndim: int) -> Iterator[bytes]:
@@ -116,9 +114,7 @@ def _cell_by_cell(piece: bytes, ndim: int, name: str, first_row: int) -> NDArray
     except msgspec.ValidationError as error:
         cause, _, path = str(error).partition(" - at ")
         where = located([int(i) for i in re.findall(r"\d+", path)])
-        raise InvalidInput(
-            "bad_value", f"{where}: {cause.replace('`float | null`', 'a number or null')}."
-        ) from None
+        raise InvalidInput("bad_value", f"{where}: {cause.replace('`float | null`', 'a number or null')}.") from None
     except msgspec.DecodeError as error:
         raise InvalidInput(
             "bad_json",

@@ -29,9 +29,7 @@ def _component(compass: str, letter: str, others: str) -> Known:
 
 def _geostrophic(compass: str, letter: str) -> Known:
     velocity = f"geostrophic_{compass}ward_sea_water_velocity"
-    return Known(
-        f"surface_{velocity} {velocity}", f"{letter}gos {letter}g {compass}ward_geostrophic_current_velocity"
-    )
+    return Known(f"surface_{velocity} {velocity}", f"{letter}gos {letter}g {compass}ward_geostrophic_current_velocity")
 
 
 KNOWN = {
@@ -89,9 +87,7 @@ def plain(name: Hashable) -> str:
     return re.sub(r"[\W_]+", "_", str(name)[:200].lower()).strip("_")
 
 
-def find(
-    quantity: str, offered: Mapping[Any, Attributes], stated: Mapping[str, str] | None = None
-) -> str | None:
+def find(quantity: str, offered: Mapping[Any, Attributes], stated: Mapping[str, str] | None = None) -> str | None:
     """Which of `offered` (names, each with its attributes) holds `quantity`.
 
     The user's `variables` option, `stated`, comes first, then CF standard names, then known names.

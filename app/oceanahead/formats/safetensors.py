@@ -21,27 +21,19 @@ _LARGEST_HEADER = 2**20
 def decode(body: bytes, variables: Mapping[str, str] | None = None) -> dict[str, Any]:
     """The contract's arrays, with any other tensor as it is."""
     if int.from_bytes(body[:_LENGTH_BYTES], "little") > _LARGEST_HEADER:
-        raise InvalidInput(
-            "bad_safetensors", "The body does not begin with a safetensors header of 1 MiB or less."
-        )
+        raise InvalidInput("bad_safetensors", "The body does not begin with a safetensors header of 1 MiB or less.")
     try:
         tensors = safetensors.numpy.load(body)
     except (safetensors.SafetensorError, ValueError) as error:
-        raise InvalidInput(
-            "bad_safetensors", f"The body is not valid safetensors: {str(error)[:150]}."
-        ) from None
+        raise InvalidInput("bad_safetensors", f"The body is not valid safetensors: {str(error)[:150]}.") from None
     except (KeyError, TypeError):
         raise InvalidInput("bad_safetensors", "A tensor has a type that NumPy lacks. Send float32.") from None
-    return {
-        name: _converted(name, values) for name, values in under_contract_keys(tensors, variables).items()
-    }
+    return {name: _converted(name, values) for name, values in under_contract_keys(tensors, variables).items()}
 
 
 def decode_answer(body: bytes) -> dict[str, Any]:
     """An answer's arrays, with the rest of it from the metadata."""
-    header = orjson.loads(
-        body[_LENGTH_BYTES : _LENGTH_BYTES + int.from_bytes(body[:_LENGTH_BYTES], "little")]
-    )
+    header = orjson.loads(body[_LENGTH_BYTES : _LENGTH_BYTES + int.from_bytes(body[:_LENGTH_BYTES], "little")])
     return decode(body) | {name: orjson.loads(text) for name, text in header["__metadata__"].items()}
 
 

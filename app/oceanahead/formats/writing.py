@@ -59,9 +59,7 @@ ROUTE_FORMATS = {
 def format_named(formats: Mapping[str, Format], name: str) -> Format:
     if chosen := formats.get(name.lower()):
         return chosen
-    raise InvalidInput(
-        "unknown_format", f"There is no format {quoted(name)}. Choose from {', '.join(formats)}."
-    )
+    raise InvalidInput("unknown_format", f"There is no format {quoted(name)}. Choose from {', '.join(formats)}.")
 
 
 def format_of_file(formats: Mapping[str, Format], path: Path) -> Format:

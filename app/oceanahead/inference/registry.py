@@ -23,9 +23,7 @@ class Registry:
         for folder in _model_folders(model_dir) if model_dir else ():
             model = Model(folder, folder.name)
             if self._models.setdefault((model.manifest.task, folder.name), model) is not model:
-                raise BrokenModel(
-                    "model_name", f"Model {folder.name} has a bundled model's name. Rename its folder."
-                )
+                raise BrokenModel("model_name", f"Model {folder.name} has a bundled model's name. Rename its folder.")
 
     def __iter__(self) -> Iterator[Model]:
         return iter(self._models.values())
@@ -44,8 +42,6 @@ def _model_folders(model_dir: Path) -> list[Path]:
     if not model_dir.is_dir():
         raise BrokenModel("model_dir", f"OCEANAHEAD_MODEL_DIR is {model_dir}, which is not a folder.")
     if (model_dir / MANIFEST_FILE).exists():
-        raise BrokenModel(
-            "model_dir", f"OCEANAHEAD_MODEL_DIR is one model, {model_dir}. Name the folder above it."
-        )
+        raise BrokenModel("model_dir", f"OCEANAHEAD_MODEL_DIR is one model, {model_dir}. Name the folder above it.")
     # Hidden folders are training runs that have not finished.
     return sorted(path.parent for path in model_dir.glob(f"[!.]*/{MANIFEST_FILE}"))

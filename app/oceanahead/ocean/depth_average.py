@@ -17,9 +17,7 @@ def depth_average(field: Field, dive_depth: float) -> Field:
     Errors are taken to be alike at all depths, so standard deviations are averaged in the same way.
     """
     if field.depth is None:
-        return field.noted(
-            f"The currents have no depth levels, so they stand for the dive to {dive_depth:g} m."
-        )
+        return field.noted(f"The currents have no depth levels, so they stand for the dive to {dive_depth:g} m.")
     wet = np.isfinite(field.u)
     weights = _weights(field.depth, wet, dive_depth)
     means = {name: _mean(values, weights) for name, values in field.components.items()}

@@ -62,9 +62,7 @@ class Profiles:
         rows = distinct_in_order(self.time, lambda a, b: np.array_equal(speed[a], speed[b], equal_nan=True))
         levels = np.argsort(self.depth)
         repeats = len(self.time) - len(rows)
-        ordered = replace(
-            self, time=self.time[rows], depth=self.depth[levels], sound_speed=speed[rows][:, levels]
-        )
+        ordered = replace(self, time=self.time[rows], depth=self.depth[levels], sound_speed=speed[rows][:, levels])
         return ordered.noted(*[f"Merged {repeats} repeated profile(s) with equal values."] * bool(repeats))
 
 

@@ -25,9 +25,7 @@ class RedisCache:
         try:
             self._redis = Redis.from_pool(BlockingConnectionPool.from_url(url, max_connections=32))
         except ValueError:
-            raise InvalidInput(
-                "bad_setting", "OCEANAHEAD_REDIS_URL must look like redis://host:6379/0."
-            ) from None
+            raise InvalidInput("bad_setting", "OCEANAHEAD_REDIS_URL must look like redis://host:6379/0.") from None
         self._largest_answer = largest_answer
         self._seconds = seconds
         self._resting_until = 0.0
@@ -41,9 +39,7 @@ class RedisCache:
 
     async def put(self, key: bytes, answer: bytes) -> None:
         if len(answer) <= self._largest_answer:
-            await self._try(
-                lambda: self._redis.set(_name(key), _seal(key, answer) + answer, ex=self._seconds)
-            )
+            await self._try(lambda: self._redis.set(_name(key), _seal(key, answer) + answer, ex=self._seconds))
 
     async def state(self) -> str:
         return "up" if await self._try(self._redis.ping) else "down"
