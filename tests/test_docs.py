@@ -13,7 +13,7 @@ from tests.support import EXAMPLES
 ROOT = EXAMPLES.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The others need a user's own files or a Docker engine; gliders.md is run with the route tests.
-SELF_CONTAINED = ["README.md", "docs/http.md", "docs/cli.md", "docs/python.md"]
+SELF_CONTAINED = ["README.md", "docs/http.md", "docs/cli.md", "docs/python.md", "docs/sites.md"]
 
 
 @pytest.mark.parametrize("page", SELF_CONTAINED)
