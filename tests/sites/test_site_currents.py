@@ -181,6 +181,13 @@ def test_sites_are_listed_described_and_deleted_one_at_a_time(site, new_site, da
     assert refusal_of(site.http.delete(site.path)) == (404, "unknown_site")
 
 
+def test_a_route_with_no_formats_answers_in_json_alone(site):
+    site.push(days(0))
+    skill = f"{site.path}/skill"
+    assert site.http.get(skill, params={"format": "JSON"}).json() == {"scores": []}
+    assert refusal_of(site.http.get(skill, params={"format": "csv"})) == (422, "unknown_format")
+
+
 @pytest.mark.parametrize("name", ["a%00b", "x'; DROP TABLE series; --", "é", "a" * 65, ".hidden"])
 def test_a_name_that_no_site_can_have(sites_http, name):
     assert refusal_of(Site(sites_http, name).send(days(0))) == (422, "bad_site_name")

@@ -1,5 +1,7 @@
 """Request bodies as raw bytes, within the limit."""
 
+from collections.abc import AsyncGenerator
+
 from fastapi import Request
 from python_multipart.exceptions import FormParserError
 from starlette.datastructures import UploadFile
@@ -59,12 +61,12 @@ def _check_size(size: int) -> None:
 
 
 async def _parts(request: Request, body: bytes) -> list[Source]:
-    async def in_slices():  # type: ignore[no-untyped-def]
+    async def in_slices() -> AsyncGenerator[bytes, None]:
         for start in range(0, len(body), MIB):
             yield body[start : start + MIB]
 
     try:
-        parser = MultiPartParser(request.headers, in_slices(), max_files=MOST_FILES, max_fields=16)  # type: ignore[no-untyped-call]
+        parser = MultiPartParser(request.headers, in_slices(), max_files=MOST_FILES, max_fields=16)
         form = await parser.parse()
     except (MultiPartException, FormParserError, LookupError) as error:
         raise InvalidInput("bad_multipart", f"The multipart body cannot be read: {str(error)[:100]}") from None

@@ -28,21 +28,15 @@ class RawRoute(APIRoute):
 class Query(Generic[Parsed]):
     """Reads one route's query string. Clients repeat theirs, so each is checked once."""
 
-    def __init__(self, options: type[Parsed], formats: Mapping[str, Format] | None = None) -> None:
-        self.options = options
-        self.formats = formats or {"json": Format(JSON, ".json", "json:write_currents")}
+    def __init__(self, options: type[Parsed], formats: Mapping[str, Format]) -> None:
+        self.options, self.formats = options, formats
         self._parse = lru_cache(256)(self._parse_anew)
 
     def __call__(self, request: Request) -> tuple[Parsed, Format]:
         return self._parse(request.scope["query_string"], request.headers.get("accept", ""))
 
     def _parse_anew(self, query: bytes, accept: str) -> tuple[Parsed, Format]:
-        given: dict[str, Any] = {}
-        for name, value in parse_qsl(query.decode(errors="replace"), keep_blank_values=True):
-            if name in _MAY_REPEAT:
-                given.setdefault(name, []).append(value)
-            elif given.setdefault(name, value) != value:
-                raise InvalidInput("bad_option", f"{quoted(name)} is given twice, with different values.")
+        given = _given(query)
         chosen = format_named(self.formats, given.pop("format")) if "format" in given else self._accepted(accept)
         return parse_options(self.options, given), chosen
 
@@ -52,6 +46,29 @@ class Query(Generic[Parsed]):
         offered["*/*"] = self.formats["json"]
         ranges = sorted((entry.lower().replace(" ", "").split(";") for entry in accept.split(",")), key=_preference)
         return next((offered[media_type] for media_type, *_ in ranges if media_type in offered), offered["*/*"])
+
+
+class JsonQuery(Generic[Parsed]):
+    """Reads the query string of a route that has no formats to choose from."""
+
+    def __init__(self, options: type[Parsed]) -> None:
+        self.options = options
+
+    def __call__(self, request: Request) -> Parsed:
+        given = _given(request.scope["query_string"])
+        if (name := given.pop("format", "json")).lower() != "json":
+            raise InvalidInput("unknown_format", f"There is no format {quoted(name)} here. The answer is json.")
+        return parse_options(self.options, given)
+
+
+def _given(query: bytes) -> dict[str, Any]:
+    given: dict[str, Any] = {}
+    for name, value in parse_qsl(query.decode(errors="replace"), keep_blank_values=True):
+        if name in _MAY_REPEAT:
+            given.setdefault(name, []).append(value)
+        elif given.setdefault(name, value) != value:
+            raise InvalidInput("bad_option", f"{quoted(name)} is given twice, with different values.")
+    return given
 
 
 def _preference(entry: list[str]) -> tuple[float, bool]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from oceanahead.api.bodies import KINDS, MULTIPART
 from oceanahead.api.problems import PROBLEM
-from oceanahead.api.query import Query
+from oceanahead.api.query import JsonQuery, Query
 from oceanahead.formats.writing import JSON
 
 Schema = dict[str, Any]
@@ -60,13 +60,14 @@ PROFILES: Schema = {
 }
 
 
-def operation(query: Query[Any], body: Schema | None = None, *, files: bool = False) -> Schema:
+def operation(query: Query[Any] | JsonQuery[Any], body: Schema | None = None, *, files: bool = False) -> Schema:
     """A route's `openapi_extra`. `body` is its JSON body's schema; with `files`, any supported file will do too."""
     parameters = [_parameter(name, field) for name, field in query.options.model_json_schema()["properties"].items()]
-    if len(query.formats) > 1:
-        formats = {"type": "string", "enum": list(query.formats), "description": "`Accept` works too"}
-        parameters.append(_parameter("format", formats))
-    answers = {f.media_type: {"schema": _BYTES} for f in query.formats.values()} | {JSON: {"schema": {}}}
+    formats = query.formats if isinstance(query, Query) else {}
+    if formats:
+        choice = {"type": "string", "enum": list(formats), "description": "`Accept` works too"}
+        parameters.append(_parameter("format", choice))
+    answers: Schema = {f.media_type: {"schema": _BYTES} for f in formats.values()} | {JSON: {"schema": {}}}
     described: Schema = {
         "parameters": parameters,
         "responses": {"200": {"content": answers}, "4XX": _PROBLEM, "503": _PROBLEM},

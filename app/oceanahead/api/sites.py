@@ -7,7 +7,7 @@ import orjson
 from fastapi import APIRouter, Path, Request, Response
 
 from oceanahead.api.bodies import read_sources
-from oceanahead.api.query import Query, respond
+from oceanahead.api.query import JsonQuery, Query, respond
 from oceanahead.api.schema import CURRENTS, PROFILES, operation
 from oceanahead.api.service import service_of
 from oceanahead.formats.reading import read_currents, read_profiles
@@ -23,12 +23,12 @@ router = APIRouter(tags=["sites"])
 
 Name = Annotated[str, Path(description="Letters, digits, dots, dashes and underscores", examples=["example"])]
 
-NO_QUERY = Query(Options)
-CURRENTS_QUERY = Query(PushOptions)
-CASTS_QUERY = Query(ReadOptions)
-SKILL_QUERY = Query(SkillOptions)
+NO_QUERY = JsonQuery(Options)
+CURRENTS_QUERY = JsonQuery(PushOptions)
+CASTS_QUERY = JsonQuery(ReadOptions)
+SKILL_QUERY = JsonQuery(SkillOptions)
 DAYS_QUERY = Query(RecentOptions, {name: CURRENT_FORMATS[name] for name in ("json", "safetensors")})
-RECENT_QUERY = Query(RecentOptions)
+RECENT_QUERY = JsonQuery(RecentOptions)
 PROBLEMS = {status: answer for status, answer in operation(NO_QUERY)["responses"].items() if status != "200"}
 
 
@@ -56,7 +56,7 @@ async def delete_site(request: Request, name: Name) -> None:
 @router.post("/sites/{name}/currents", openapi_extra=operation(CURRENTS_QUERY, CURRENTS, files=True))
 async def push_currents(request: Request, name: Name) -> Response:
     """Add currents, creating the site. Earlier forecasts are scored against them, and the next is issued."""
-    options, _ = CURRENTS_QUERY(request)
+    options = CURRENTS_QUERY(request)
     interval = np.timedelta64(interval_seconds(options.interval), "s") if options.interval else None
     sources = await read_sources(request)
 
@@ -69,7 +69,7 @@ async def push_currents(request: Request, name: Name) -> Response:
 @router.post("/sites/{name}/casts", openapi_extra=operation(CASTS_QUERY, PROFILES, files=True))
 async def push_casts(request: Request, name: Name) -> Response:
     """Add casts, creating the site. Earlier forecasts are scored against them, and the next is issued."""
-    options, _ = CASTS_QUERY(request)
+    options = CASTS_QUERY(request)
     sources = await read_sources(request)
     sites = service_of(request).sites
     return _json(await sites.change(name, lambda store: store.push(name, read_profiles(sources, options))))
@@ -89,7 +89,7 @@ async def recent_currents(request: Request, name: Name) -> Response:
 @router.get("/sites/{name}/casts", openapi_extra=operation(RECENT_QUERY))
 async def recent_casts(request: Request, name: Name) -> Response:
     """The newest casts, oldest first."""
-    options, _ = RECENT_QUERY(request)
+    options = RECENT_QUERY(request)
 
     def work(store: "SiteStore") -> Response:
         window = store.window(name, "ssp", options.last)
@@ -102,7 +102,7 @@ async def recent_casts(request: Request, name: Name) -> Response:
 @router.get("/sites/{name}/skill", openapi_extra=operation(SKILL_QUERY))
 async def site_skill(request: Request, name: Name) -> Response:
     """How right each bundled model has been here at each step, beside persistence on the same forecasts."""
-    options, _ = SKILL_QUERY(request)
+    options = SKILL_QUERY(request)
     scores = await service_of(request).sites.look_up(name, lambda store: store.skill(name, options.days))
     return _json({"scores": scores})
 
