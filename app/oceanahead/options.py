@@ -1,6 +1,7 @@
 """What a caller may ask for. Each option has one name and one check, whichever interface it came through."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date, datetime, time
 from functools import cached_property
 from typing import Annotated, Any, Self, TypeVar
@@ -37,8 +38,9 @@ def _moment(value: object) -> datetime:
 
 def _end_of_period(value: object) -> datetime:
     """A date alone means all of that day."""
-    moment = _moment(value)
-    return datetime.combine(moment, time(23, 59, 59)) if len(str(value)) <= len(str(date.min)) else moment
+    with suppress(ValueError):
+        return datetime.combine(date.fromisoformat(str(value).strip().upper()), time(23, 59, 59))
+    return _moment(value)
 
 
 def _several(value: object) -> object:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from oceanahead.errors import InvalidInput, TooLarge, quoted
@@ -29,6 +30,9 @@ CALENDAR_PARTS = ("year", "month", "day", "hour", "minute", "second")
 
 _NAME_AND_UNITS = re.compile(r"([^(\[]+)[(\[](.*)[)\]]")
 _REMARK = re.compile(r"\n(?:#[ #]|%|```|END_DATA)[^\n]*")
+# The last letter of `degrees` or `degs` is a plural, and that of `degS` a hemisphere.
+_SOUTH_OR_WEST = re.compile(r"(decimal_|dec_|dd_|positive_)?(deg(ree)?s?+_?)?(s|w|south|west)")
+_CAPITAL_IN_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORDY = re.compile(r"[^\W\dTZeE]")
 _FIGURES = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/TZeE+)-]*")
 
@@ -81,6 +85,11 @@ class Table:
     def numbers(self, column: Column) -> Coordinates:
         """NaN where a cell is empty or marked as missing. Any other text is refused, by line."""
         return numerals.read(column.cells, self._where(column), lambda: self._decimal_mark)
+
+    def degrees(self, column: Column) -> Coordinates:
+        """North and east are positive, also where the column's units count degrees south or west."""
+        numbers, units = self.numbers(column), plain(_CAPITAL_IN_WORD.sub(" ", column.units or ""))
+        return -np.abs(numbers) if _SOUTH_OR_WEST.fullmatch(units) else numbers
 
     def times(self, name: str | None = None) -> Times | None:
         """Each row's time: from one column, a date and a clock time, or year, month and day."""

@@ -72,6 +72,12 @@ def test_a_mooring_has_depths_alone():
     assert np.allclose([field.depth, field.u[0]], [[3.048, 30.48], [0.2, 0.1]])
 
 
+@pytest.mark.parametrize("units", ["degrees", "Degrees", "DEGREES", "decimal degrees", "degs", "deg", "°", "+N/-S"])
+def test_units_that_name_no_one_hemisphere_keep_the_sign(units):
+    field = read(f"time,lat ({units}),lon ({units}),u (m/s),v (m/s)\n2024-03-01,20,30,0.1,0.2\n")
+    assert (field.lat.item(), field.lon.item()) == (20, 30)
+
+
 def test_degrees_west_are_negative():
     assert read("time,lat (deg N),lon (deg W),u (m/s),v (m/s)\n2024-03-01,10,70.5,0.1,0\n").lon.tolist() == [-70.5]
 

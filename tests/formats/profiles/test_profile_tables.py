@@ -157,3 +157,26 @@ def test_a_column_with_gaps_is_backed_by_its_twin():
     )
     assert_allclose(profiles.sound_speed, [SPEED + np.array([0, 0, 0, 0.4])], atol=0.002)
     assert profiles.lon == LON
+
+
+@pytest.mark.parametrize(
+    ("lat_units", "lon_units", "sign"),
+    [
+        ("degrees", "Degrees", 1),
+        ("deg N/S", "deg E/W", 1),
+        ("degS", "degW", -1),
+        ("degrees_south", "decimal degrees West", -1),
+        ("DEG S", "DEGW", -1),
+    ],
+)
+def test_only_units_that_say_south_or_west_turn_the_sign(lat_units, lon_units, sign):
+    profiles = read(table(**{f"lat ({lat_units})": 20, f"lon ({lon_units})": 30}, depth=DEPTH, sound_speed=SPEED))
+    assert (profiles.lat, profiles.lon) == (20 * sign, 30 * sign)
+
+
+@pytest.mark.parametrize(
+    ("until", "count"), [("2024-03-01", 1), (" 2024-03-01", 1), ("2024-03-02T11:00", 1), ("20240302", 2)]
+)
+def test_a_date_alone_in_until_includes_that_whole_day(until, count):
+    casts = (table(f"2024-03-0{day}T12:00", depth=DEPTH, sound_speed=SPEED) for day in (1, 2, 3))
+    assert len(read(*casts, until=until).time) == count

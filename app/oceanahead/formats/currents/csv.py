@@ -54,14 +54,12 @@ def read(source: Source, options: ReadOptions) -> rows.Rows:
     if flags:
         bad = np.any([pd.to_numeric(flag.cells, errors="coerce").isin(USUAL_BAD) for flag in flags], axis=0)
         arrays = {part: np.where(bad, np.nan, values) for part, values in arrays.items()}
-        notes += [f"Dropped {np.count_nonzero(bad):,} row(s) flagged as bad."] * bool(bad.any())
+        if bad.any():
+            notes.append(f"Dropped {np.count_nonzero(bad):,} row(s) flagged as bad.")
     coordinates = {}
     for axis in ("depth", "lat", "lon"):
         if name := names.find(axis, offered, stated):
-            column, values = columns[name], table.numbers(columns[name])
-            if axis == "depth":
-                values = axes.as_depths(values, column.name, _units(table, column, shared=False) or "m")
-            coordinates[axis] = _signed(values, column) if axis != "depth" else values
+            coordinates[axis] = _depths(table, columns[name]) if axis == "depth" else table.degrees(columns[name])
     if ("lat" in coordinates) != ("lon" in coordinates):
         raise InvalidInput(
             "missing_field",
@@ -132,6 +130,10 @@ def _by_name(table: Table, picked: list[Column]) -> dict[str, Column]:
     return columns | {column.header: column for column in picked}
 
 
+def _depths(table: Table, column: Column) -> Coordinates:
+    return axes.as_depths(table.numbers(column), column.name, _units(table, column, shared=False) or "m")
+
+
 def _units(table: Table, column: Column, shared: bool = True) -> str | None:
     """From the header or the row under it or, for a current, from a column of units."""
     if own := column.units or _split(column.name)[1]:
@@ -142,9 +144,3 @@ def _units(table: Table, column: Column, shared: bool = True) -> str | None:
             raise InvalidInput("conflicting_units", f"{table.name} mixes units. Convert all its rows to one.")
         return next(iter(stated), None)
     return None
-
-
-def _signed(degrees: Coordinates, column: Column) -> Coordinates:
-    """North and east are positive, also where the header counts degrees south or west."""
-    opposite = re.search(r"(^|_|deg|degrees?)(w|s|west|south)$", names.plain(column.units or ""))
-    return -np.abs(degrees) if opposite else degrees

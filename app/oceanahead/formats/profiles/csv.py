@@ -47,7 +47,7 @@ def read(source: Source, series: Series) -> None:
     time = _times(table, stated, above, series)
     placing = {axis: name for axis in ("lat", "lon", "cast") if (name := names.find(axis, offered, stated))}
     if placing.keys() >= {"lat", "lon"}:
-        lat, lon = (_degrees(table, columns[placing[axis]][0]) for axis in ("lat", "lon"))
+        lat, lon = (table.degrees(columns[placing[axis]][0]) for axis in ("lat", "lon"))
     else:
         position = text.position(text.degrees(above.get("lat", "")), text.degrees(above.get("lon", "")))
         lat, lon = (np.full(len(time), degrees, np.float64) for degrees in position)
@@ -120,11 +120,6 @@ def _measured(
             series.findings.add(flags.ADJUSTED, use.any())
     units = {quantity: columns[name][1] for quantity, name in found.items()}
     return flags.apply(quantities.in_our_units(values, units, series), bad, series.findings)
-
-
-def _degrees(table: Table, column: Column) -> Coordinates:
-    backwards = re.fullmatch(r"(deg(rees?)?_?)?(w|s|west|south)", names.plain(column.units or ""))
-    return -np.abs(table.numbers(column)) if backwards else table.numbers(column)
 
 
 def _unfolded(table: Table, levels: list[tuple[str, Column]], series: Series) -> dict[str, Coordinates]:
