@@ -16,7 +16,9 @@ def _pair(value: object) -> object:
     if isinstance(value, Mapping):
         if not {"lat", "lon"} <= value.keys():
             raise ValueError("give lat and lon")
-        return value["lat"], value["lon"]
+        value = value["lat"], value["lon"]
+    if isinstance(value, list | tuple) and any(isinstance(degrees, bool) for degrees in value):
+        raise ValueError("give lat and lon as numbers")
     return value
 
 

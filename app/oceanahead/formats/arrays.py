@@ -50,7 +50,7 @@ def under_contract_keys(members: dict[str, Value], variables: Mapping[str, str] 
 def check_unused_keys(named: Mapping[str, Any]) -> tuple[str, ...]:
     """A note on keys that mean nothing here. One that was meant to change the answer is refused."""
     unused = [name for name in named if name not in _KNOWN]
-    if "model" in named and bytes(named["model"][:1]) == b'"':
+    if _asks_for_a_model(named):
         unused.insert(0, "model")
     for name in unused[:100]:
         if name in _OPTIONS or name == "model":
@@ -60,6 +60,12 @@ def check_unused_keys(named: Mapping[str, Any]) -> tuple[str, ...]:
             if meant not in named:
                 raise InvalidInput("unknown_field", f"The body has a key {quoted(name)}. Did you mean {meant}?")
     return (f"Ignored the key(s) {', '.join(quoted(name) for name in unused[:5])}.",) if unused else ()
+
+
+def _asks_for_a_model(named: Mapping[str, Any]) -> bool:
+    """A name in JSON text does. An answer that is sent back has an object there, which asks for nothing."""
+    text = named.get("model")
+    return isinstance(text, memoryview) and bytes(text[:1]) == b'"'
 
 
 def times_from(texts: list[str], name: str = "time[{}]") -> Times:
@@ -76,6 +82,7 @@ def times_from(texts: list[str], name: str = "time[{}]") -> Times:
 
 
 def currents_from(named: Mapping[str, Any]) -> CurrentField:
+    coordinates: dict[str, Any] = {name: np.atleast_1d(named[name]) for name in COORDINATES if name in named}
     return CurrentField(
         notes=check_unused_keys(named),
         u=required(named, "u"),
@@ -83,7 +90,7 @@ def currents_from(named: Mapping[str, Any]) -> CurrentField:
         u_std=named.get("u_std"),
         v_std=named.get("v_std"),
         time=named.get("time"),
-        **{name: np.atleast_1d(named[name]) for name in COORDINATES if name in named},
+        **coordinates,
     )
 
 

@@ -41,7 +41,11 @@ def _converted(name: str, values: NDArray[Any]) -> NDArray[Any]:
     if name == "time":
         if values.dtype != np.int64:
             raise InvalidInput("bad_time", f"time is {values.dtype}; it must be int64 seconds since 1970.")
+        if values.ndim != 1:
+            raise InvalidInput("bad_shape", f"time has shape {values.shape}; it must have one value for each row.")
         return values.view("datetime64[s]")
+    if name == "casts":
+        raise InvalidInput("bad_value", "casts cannot be a tensor. Send casts with depths of their own as JSON.")
     if name not in DTYPES or values.dtype == DTYPES[name]:
         return values
     # Whole numbers in place of data are packed values, whose scale is lost.

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from numpy.testing import assert_allclose, assert_array_equal
 
 from oceanahead.errors import InvalidInput
@@ -109,3 +110,23 @@ for options in (ReadOptions(), ReadOptions(max_depth=2000)):
 assert not {{"pandas", "xarray", "scipy"}} & sys.modules.keys()
 """
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def read_tensors(**changed):
+    tensors = {"time": DAYS.astype(np.int64), "depth": DEPTH, "sound_speed": np.tile(SPEED, (3, 1))}
+    return read(safetensors.numpy.save(tensors | changed), name="casts.safetensors")
+
+
+@pytest.mark.parametrize(
+    ("name", "values"), [("time", np.array(10**9)), ("time", np.full((3, 3), 10**9)), ("casts", np.zeros(3))]
+)
+def test_a_tensor_that_cannot_be_what_its_key_says_is_refused_by_name(name, values):
+    with pytest.raises(InvalidInput, match=f"^{name} "):
+        read_tensors(**{name: values})
+
+
+def test_only_a_name_under_the_key_model_is_taken_for_a_misplaced_option():
+    with pytest.raises(InvalidInput, match="model is an option"):
+        read(text(GRID | {"model": "h-lstm"}))
+    assert len(read(text(GRID | {"model": {"name": "h-lstm"}})).time) == 3
+    assert len(read_tensors(model=np.array(1.0)).time) == 3
