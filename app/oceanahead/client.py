@@ -47,7 +47,7 @@ class Client:
 
         asked = parse_options(CurrentOptions, options)
         field = currents_in(dataset, asked, self._longest_window)
-        forecast = current_answer(self._exchange("POST", "/predict/current", asked, name_currents(field)))
+        forecast = current_answer(self._exchange("/predict/current", asked, name_currents(field)))
         return to_dataset(replace(forecast, notes=field.notes + forecast.notes))
 
     def forecast_ssp(self, dataset: Data, **options: Any) -> "Dataset":
@@ -56,7 +56,7 @@ class Client:
 
         asked = parse_options(SspOptions, options)
         profiles = profiles_in(dataset, asked)
-        forecast = ssp_answer(self._exchange("POST", "/predict/ssp", asked, name_profiles(profiles)))
+        forecast = ssp_answer(self._exchange("/predict/ssp", asked, name_profiles(profiles)))
         return to_dataset(replace(forecast, notes=profiles.notes + forecast.notes))
 
     def plan_route(self, dataset: Data, waypoints: Waypoints, **options: Any) -> Route:
@@ -152,12 +152,11 @@ class Client:
             params["box"] = ",".join(map(str, options.box))
         return self._request("GET", path, params=params, headers={"Accept": SAFETENSORS}).content
 
-    def _exchange(self, method: str, path: str, options: ReadOptions, named: dict[str, Any] | None = None) -> bytes:
+    def _exchange(self, path: str, options: ReadOptions, named: dict[str, Any]) -> bytes:
         """Arrays out and back, as safetensors. The reading options have done their work already."""
         params = options.model_dump(mode="json", exclude_defaults=True, exclude=set(ReadOptions.model_fields))
-        content = None if named is None else safetensors.encode(named)
         headers = {"Content-Type": SAFETENSORS, "Accept": SAFETENSORS}
-        return self._request(method, path, params=params, content=content, headers=headers).content
+        return self._request("POST", path, params=params, content=safetensors.encode(named), headers=headers).content
 
     def _request(self, method: str, path: str, *, repeatable: bool = True, **request: Any) -> httpx.Response:
         """Tries again after a passing fault, if sending the request twice does no harm."""

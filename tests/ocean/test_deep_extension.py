@@ -5,11 +5,15 @@ from hypothesis import strategies as st
 
 from oceanahead.ocean.extension import extend
 from oceanahead.ocean.profiles import FASTEST, SLOWEST
-from oceanahead.ocean.seawater import sound_speed
+from oceanahead.ocean.seawater import sound_speed_from
 from oceanahead_training.data_folder import read_casts
 
 DEPTH = np.arange(0.0, 5001, 25)
 PACIFIC, MEDITERRANEAN = (25.0, -160.0), (36.0, 18.0)
+
+
+def sound_speed(temperature, salinity, depth, lat, lon):
+    return sound_speed_from({"temperature": np.asarray(temperature), "salinity": np.asarray(salinity)}, depth, lat, lon)
 
 
 def pacific():

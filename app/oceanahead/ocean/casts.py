@@ -55,7 +55,8 @@ def stack(casts: Sequence[Cast]) -> Profiles:
         raise InvalidInput("no_data", "There are no casts.")
     time = np.array([cast.time for cast in casts], "datetime64[s]")
     kept = distinct_in_order(time, lambda a, b: casts[a].same_values(casts[b]))
-    notes = [f"Merged {len(casts) - len(kept)} repeated profile(s) with equal values."] * (len(kept) < len(casts))
+    repeats = len(casts) - len(kept)
+    notes = [f"Merged {repeats} repeated profile(s) with equal values."] if repeats else []
     casts = [casts[row] for row in kept]
     levels = casts[-1].depth
     if all(cast.depth is levels or np.array_equal(cast.depth, levels) for cast in casts):

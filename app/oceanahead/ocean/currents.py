@@ -80,7 +80,8 @@ class CurrentField:
             lambda a, b: all(np.allclose(x[a], x[b], 0, 1e-6, equal_nan=True) for x in (self.u, self.v)),
         )
         repeats = len(self.time) - len(rows)
-        return self.frames(rows).noted(*[f"Merged {repeats} repeated time(s) with equal values."] * bool(repeats))
+        ordered = self.frames(rows)
+        return ordered.noted(f"Merged {repeats} repeated time(s) with equal values.") if repeats else ordered
 
     def _check_shapes(self) -> None:
         if self.u.size == 0:

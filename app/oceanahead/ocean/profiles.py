@@ -63,7 +63,7 @@ class Profiles:
         levels = np.argsort(self.depth)
         repeats = len(self.time) - len(rows)
         ordered = replace(self, time=self.time[rows], depth=self.depth[levels], sound_speed=speed[rows][:, levels])
-        return ordered.noted(*[f"Merged {repeats} repeated profile(s) with equal values."] * bool(repeats))
+        return ordered.noted(f"Merged {repeats} repeated profile(s) with equal values.") if repeats else ordered
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -21,14 +21,6 @@ def depth_of(pressure: ArrayLike, lat: ArrayLike) -> Coordinates:
     return np.asarray(-gsw.z_from_p(pressure, lat))
 
 
-def sound_speed(
-    temperature: ArrayLike, salinity: ArrayLike, depth: ArrayLike, lat: ArrayLike, lon: ArrayLike
-) -> Values:
-    """Sound speed in m/s from in-situ temperature (°C), practical salinity and depth (m)."""
-    measured = {"temperature": np.asarray(temperature), "salinity": np.asarray(salinity)}
-    return sound_speed_from(measured, depth, lat, lon)
-
-
 def sound_speed_from(measured: Measured, depth: ArrayLike, lat: ArrayLike, lon: ArrayLike) -> Values:
     """Sound speed in m/s from one of `TEMPERATURES` with `salinity` or `absolute_salinity`."""
     pressure = gsw.p_from_z(-np.asarray(depth), lat)

@@ -8,10 +8,10 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from oceanahead.formats import json, safetensors
 from oceanahead.formats.profiles import arrays
 from oceanahead.formats.profiles.quantities import in_our_units
 from oceanahead.formats.profiles.series import Series
+from oceanahead.formats.reading import decode
 from oceanahead.formats.source import Source
 from oceanahead.ocean.casts import unstack
 from oceanahead.ocean.profiles import Profiles
@@ -46,8 +46,7 @@ def _text_format(source: Source) -> str:
 
 
 def _read_arrays(source: Source, series: Series) -> None:
-    decode = json.decode if source.kind == "json" else safetensors.decode
-    named = decode(source.read_bytes(), series.options.variables)
+    named = decode(source, series.options.variables)
     if "casts" in named:
         casts = arrays.raw_casts(named, series.findings)
         series.add_raw(replace(cast, measured=in_our_units(cast.measured, {}, series)) for cast in casts)

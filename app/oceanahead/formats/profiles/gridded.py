@@ -51,7 +51,7 @@ def at_position(variables: Variables, series: Series) -> Variables:
     for tried, (cell, place) in enumerate(zip(cells, places, strict=False)):
         column = variables.part(dict(zip(dims, cell, strict=True)))
         if (away := km_between(position, place)) <= 1.25 * cell_km and _is_wet(column):
-            with_water = " with water" * bool(tried)
+            with_water = " with water" if tried else ""
             series.findings.add(
                 f"Read the nearest cell{with_water}, {place[0]:.3f},{place[1]:.3f}, {away:.1f} km away."
             )

@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 from oceanahead.formats import plotting
 from oceanahead.ocean import acoustics
 from oceanahead.ocean.profiles import ProfileForecast
+from oceanahead.ocean.skill import SIGMAS_FOR_90
 from oceanahead.ocean.times import describe
 
 BLUE, GREY, ORANGE = "#0b5394", "#666666", "#b45f06"
 UPPER_OCEAN = 250.0
 """Metres. Most of the change is above here, so a deep profile shows it again, enlarged."""
 _MOST_LEVELS = 2000
-_NINETY_PERCENT = 1.645
 _MARKED = {"sonic_layer_depth": "sonic layer", "channel_axis_depth": "channel axis", "critical_depth": "critical depth"}
 
 
@@ -41,7 +41,7 @@ def _draw(axes: Axes, forecast: ProfileForecast, deepest: float) -> None:
         shade = colormaps["Greys"](0.3 + 0.4 * step / len(speed))
         axes.plot(earlier, depth, color=shade, linewidth=0.7, label=None if step else "Earlier steps")
     if forecast.sound_speed_std is not None:
-        reach = _NINETY_PERCENT * forecast.sound_speed_std[-1, levels]
+        reach = SIGMAS_FOR_90 * forecast.sound_speed_std[-1, levels]
         axes.fill_betweenx(depth, speed[-1] - reach, speed[-1] + reach, color=BLUE, alpha=0.2, lw=0, label="90% range")
     if forecast.extended_below is not None and forecast.extended_below < deepest:
         axes.axhspan(forecast.extended_below, deepest, color=GREY, alpha=0.12, lw=0, label="Extended below the data")
