@@ -47,3 +47,10 @@ def test_a_folder_of_daily_files_gives_a_dated_forecast(real_data, tmp_path):
     assert forecast.step.values.tolist() == [0, 1]
     np.testing.assert_allclose(forecast.lat, source.latitude, atol=1e-4)
     np.testing.assert_allclose(forecast.u[0].squeeze(), source.uo.squeeze(), atol=1e-6)
+
+
+def test_a_profile_forecast_saved_beside_the_casts_is_not_read_as_one(tmp_path):
+    shutil.copy(EXAMPLES / "profiles.json", tmp_path)
+    for name in ("first.csv", "second.csv"):
+        assert run_cli("ssp", tmp_path, "--model", "persistence", "-o", tmp_path / name).returncode == 0
+    assert (tmp_path / "first.csv").read_text() == (tmp_path / "second.csv").read_text()

@@ -45,8 +45,9 @@ def forecast_currents(
     """Daily means for the `steps` days after the last whole day of `field`, averaged to any `dive_depth`."""
     days = daily_means(field)
     window = checked_window(days, model, steps)
-    layout = window.layout
-    results = _run_tiled(window, model, steps)
+    results: dict[str, Any] = {
+        _OUTPUTS[name]: window.layout.to_user(values) for name, values in _run_tiled(window, model, steps).items()
+    }
     forecast = CurrentForecast(
         model=model.id,
         time=None if days.time is None else days.time[-1] + DAY * np.arange(1, steps + 1),
@@ -56,7 +57,7 @@ def forecast_currents(
         last_u=days.u[-1],
         last_v=days.v[-1],
         notes=days.notes + window.notes,
-        **{_OUTPUTS[name]: layout.to_user(values) for name, values in results.items()},
+        **results,
     )
     return forecast if dive_depth is None else depth_average(forecast, dive_depth)
 

@@ -14,7 +14,7 @@ _FORECAST = re.compile(
     | .{8}\{"__metadata__":.*"model":"\{
     | \x89HDF(?=.*OceanAhead).*model_version
     | (time,)?step,[\w,]*,direction,units\n
-    | time,[\w,]*,sound_speed_std\n
+    | time,step,(lat,lon,)?depth,sound_speed(,sound_speed_std)?\n
     | \([^\n]*\ OceanAhead\ P
     | \[SVP_VERSION_2\]\r\nforecast\.svp""",
     re.VERBOSE | re.DOTALL,
@@ -38,6 +38,13 @@ def files_of(sources: Sequence[Source]) -> list[Source]:
             )
     if not files:
         raise InvalidInput("no_data", "No file was given.")
+    # A pattern such as *.nc picks up yesterday's answer with the data.
+    forecasts = [file for file in files if _is_forecast(file)] if len(files) > 1 else []
+    if 0 < len(forecasts) < len(files):
+        raise InvalidInput(
+            "forecast_among_data",
+            f"{forecasts[0].label} is a forecast by OceanAhead, not an observation. Leave it out.",
+        )
     return files
 
 
@@ -48,10 +55,9 @@ def _data_files(folder: Path) -> Iterator[Source]:
             continue
         if path.is_dir() and source.kind == "folder":
             yield from () if path.is_symlink() else _data_files(path)
-        elif path.is_dir() or (path.suffix.lower() in _DATA_SUFFIXES and not _is_forecast(path)):
+        elif path.is_dir() or (path.suffix.lower() in _DATA_SUFFIXES and not _is_forecast(source)):
             yield source
 
 
-def _is_forecast(path: Path) -> bool:
-    with path.open("rb") as file:
-        return bool(_FORECAST.match(file.read(_HEAD_BYTES)))
+def _is_forecast(source: Source) -> bool:
+    return bool(_FORECAST.match(source.head(_HEAD_BYTES)))

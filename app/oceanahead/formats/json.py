@@ -19,6 +19,7 @@ from oceanahead.ocean.profiles import ProfileForecast
 from oceanahead.ocean.times import stamps
 
 _OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_NULL, _STAND_IN = memoryview(b"null"), memoryview(b"[]")
 _LARGE_ARRAY = re.compile(rb'"(%s)"\s*:\s*(?=\[)' % "|".join(DTYPES).encode())
 
 
@@ -26,7 +27,7 @@ def decode(body: bytes | msgspec.Raw, variables: Mapping[str, str] | None = None
     """A JSON object, with the contract's arrays as NumPy arrays. `variables` says which key plays which role."""
     named: dict[str, Any] = {}
     for name, text in under_contract_keys(_members(bytes(body).removeprefix(BOM_UTF8)), variables).items():
-        if text == b"null":
+        if text == _NULL:
             continue
         if name in DTYPES:
             named[name] = parse_array(text, name, DTYPES[name])
@@ -51,18 +52,20 @@ def typed(text: bytes | memoryview, kind: Any, name: str) -> Any:
 
 def _members(body: bytes) -> dict[str, memoryview]:
     """Each member's text. msgspec never scans the large arrays: that costs as much as parsing them."""
-    whole, arrays, rest, position = memoryview(body), {}, [], 0
+    whole, position = memoryview(body), 0
+    arrays: dict[str, memoryview] = {}
+    rest: list[memoryview] = []
     while (found := _LARGE_ARRAY.search(body, position)) and (name := found[1].decode()) not in arrays:
         start, quote = found.end(), body.find(b'"', found.end())
         end = max(start, body.rfind(b"]", start, len(body) if quote < 0 else quote) + 1)
         arrays[name] = whole[start:end]
-        rest += [whole[position:start], b"[]"]
+        rest += [whole[position:start], _STAND_IN]
         position = end
     if not found:
         with suppress(InvalidInput):
             members = _object(b"".join([*rest, whole[position:]]))
             # Otherwise an array lay deeper than the top level, or held text.
-            if all(members.get(name) == b"[]" for name in arrays):
+            if all(members.get(name) == _STAND_IN for name in arrays):
                 return members | arrays
     return _object(body)
 

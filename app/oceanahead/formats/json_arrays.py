@@ -121,7 +121,8 @@ def _cell_by_cell(piece: bytes, ndim: int, name: str, first_row: int) -> NDArray
             f"{name} is not valid JSON: {str(error).split(': ')[-1].partition(' (byte')[0]}. "
             "It may hold only numbers, and null (not NaN) for a missing one.",
         ) from None
-    rows, shape = [nested], []
+    rows = [nested]
+    shape: list[int] = []
     for _ in range(ndim):
         length = len(rows[0]) if rows else 0
         if (odd := next((i for i, row in enumerate(rows) if len(row) != length), None)) is not None:

@@ -48,6 +48,15 @@ class Source:
     def read_bytes(self) -> bytes:
         return self.content.read_bytes() if isinstance(self.content, Path) else self.content
 
+    def head(self, length: int) -> bytes:
+        """The first bytes; none of a folder."""
+        if not isinstance(self.content, Path):
+            return self.content[:length]
+        if self.content.is_dir():
+            return b""
+        with self.content.open("rb") as file:
+            return file.read(length)
+
     def read_text(self) -> str:
         """With one kind of line end."""
         text = io.TextIOWrapper(io.BytesIO(self.read_bytes()), "utf-8-sig", errors="replace").read()
@@ -64,13 +73,9 @@ class Source:
         """What its media type or suffix says; failing those, its first bytes."""
         if kind := self.stated_kind or KIND_OF_SUFFIX.get(Path(self.name).suffix.lower()):
             return kind
-        if not isinstance(self.content, Path):
-            head = self.content[:64]
-        elif self.content.is_dir():
+        if isinstance(self.content, Path) and self.content.is_dir():
             return "zarr" if any((self.content / name).exists() for name in _ZARR_MARKERS) else "folder"
-        else:
-            with self.content.open("rb") as file:
-                head = file.read(64)
+        head = self.head(64)
         if head.startswith(_NETCDF_SIGNATURES):
             return "netcdf"
         for signatures, what in _UNREAD.items():

@@ -38,7 +38,9 @@ class MemoryCache:
     """Bounded in bytes. Used from the event loop alone."""
 
     def __init__(self, most_bytes: int, seconds: int) -> None:
-        self._answers = TTLCache[bytes, bytes](most_bytes, seconds, getsizeof=lambda a: len(a) + _ENTRY_OVERHEAD)
+        self._answers: TTLCache[bytes, bytes] = TTLCache(
+            most_bytes, seconds, getsizeof=lambda a: len(a) + _ENTRY_OVERHEAD
+        )
 
     async def get(self, key: bytes) -> bytes | None:
         return self._answers.get(key)

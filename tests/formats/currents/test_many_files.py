@@ -72,6 +72,7 @@ def test_a_forecast_saved_in_the_folder_is_not_read_as_observations(tmp_path, na
     (answer := tmp_path / f"tomorrow{chosen.suffix}").write_bytes(chosen.write(forecast, None))
     assert_holds(read(tmp_path), dataset)
     assert read(answer).time[-1] == forecast.time[0]
+    assert refusal([tmp_path / "days.nc", answer]).code == "forecast_among_data"
 
 
 def test_u_and_v_may_come_in_separate_files(tmp_path):

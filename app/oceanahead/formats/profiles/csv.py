@@ -66,10 +66,12 @@ def write(profiles: Profiles | ProfileForecast, options: object = None) -> bytes
     if isinstance(profiles, ProfileForecast) and profiles.sound_speed_std is not None:
         columns["sound_speed_std"] = profiles.sound_speed_std
     place = {} if profiles.lat is None else {"lat": profiles.lat, "lon": profiles.lon}
-    lines = [",".join(["time", *place, "depth", *columns])]
+    is_forecast = isinstance(profiles, ProfileForecast)
+    lines = [",".join(["time", *["step"] * is_forecast, *place, "depth", *columns])]
     depths = [f"{depth:.10g}" for depth in profiles.depth.tolist()]
     for step, stamp in enumerate(stamps(profiles.time)):
-        row = ",".join([stamp, *(f"{degrees:.10g}" for degrees in place.values()), "{}", *["{:.4f}"] * len(columns)])
+        when = f"{stamp},{step + 1}" if is_forecast else stamp
+        row = ",".join([when, *(f"{degrees:.10g}" for degrees in place.values()), "{}", *["{:.4f}"] * len(columns)])
         lines += map(row.format, depths, *(values[step].tolist() for values in columns.values()))
     return "\n".join([*lines, ""]).replace("nan", "").encode()
 

@@ -129,7 +129,7 @@ def _converted(quantity: str, values: Coordinates, units: str | None, series: Se
     if own == Conversion():
         return values
     series.findings.add(f"Converted {label} from {quoted(units)} to {_UNITS[quantity]}.")
-    return values.clip(-1e30, 1e30) * own.scale + own.offset
+    return np.asarray(values.clip(-1e30, 1e30) * own.scale + own.offset)
 
 
 def _stated_units(options: ReadOptions) -> list[str]:
