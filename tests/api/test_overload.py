@@ -71,6 +71,18 @@ def test_uploads_that_announce_much_and_stall_lock_nobody_out(cramped):
     assert cramped.http.post("/", content=bytes(30 * MIB)).status_code == 200
 
 
+def test_the_beginnings_of_large_uploads_cannot_use_up_the_reserve_for_small_ones(cramped, monkeypatch):
+    monkeypatch.setattr(admission, "_RESERVE_BYTES", MIB)
+    early = [cramped.begin(30 * MIB, 10) for _ in range(2)]
+    wait_until(lambda: cramped.room.held == 20)
+    cramped.begin(40 * MIB - 20, 40 * MIB - 21)
+    wait_until(lambda: cramped.room.held == 40 * MIB - 1)
+    for upload in early:
+        upload.sendall(bytes(MIB // 2 - 10))
+        assert upload.recv(12) == b"HTTP/1.1 503"
+    assert cramped.http.post("/", content=bytes(MIB // 2)).status_code == 200
+
+
 def test_when_room_runs_out_large_bodies_get_503_and_small_ones_go_on(cramped):
     upload = cramped.begin(40 * MIB, 40 * MIB - 1)
     wait_until(lambda: cramped.room.held == 40 * MIB - 1)

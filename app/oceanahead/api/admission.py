@@ -36,7 +36,7 @@ class Room:
 
     def has_place(self, transfer: "Transfer", size: int) -> bool:
         """Whether `transfer` may hold `size` bytes, if need be at the cost of slow ones."""
-        most = self._most_bytes + _RESERVE_BYTES * (size <= _SMALL_BYTES)
+        most = self._most_bytes + _RESERVE_BYTES * (max(size, transfer.announced) <= _SMALL_BYTES)
         if self.held - transfer.held + size > most:
             for other in sorted(self.waiting, key=lambda other: -other.held):
                 if other.held and other.is_slow and self.held - transfer.held + size > most:
@@ -65,7 +65,7 @@ class Transfer:
         self._task: asyncio.Task[object] | None = None
         self._began, self._moved = monotonic(), 0
         self._has_body = self._answer_is_large = self._is_cut_off = self._is_ended = False
-        self.held = 0
+        self.held, self.announced = 0, _length(scope)
 
     @property
     def is_slow(self) -> bool:
@@ -85,7 +85,7 @@ class Transfer:
     async def receive(self) -> Message:
         if self._has_body:  # Only the client's leaving is left to wait for.
             return await self._receive()
-        if not self._moved and not self._may_hold(_length(self._scope)):
+        if not self._moved and not self._may_hold(self.announced):
             raise overloaded()
         message = await self._wait_for(self._receive())
         self._moved += len(message.get("body", b""))
