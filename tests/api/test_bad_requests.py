@@ -148,3 +148,8 @@ def test_no_damage_to_a_body_makes_the_service_fail(http, case, where, removed, 
     path, media_type, body = case
     at = int(where * len(body))
     assert send(http, body[:at] + inserted + body[at + removed :], "", media_type, path).status_code in (200, 422)
+
+
+def test_a_forecast_that_is_impossible_is_refused_and_the_input_is_not_blamed(http):
+    rising = np.linspace(5, 10, 10)[:, None, None] * np.ones((1, 3, 3))
+    assert_refused(send(http, {"u": rising.tolist(), "v": (0 * rising).tolist()}), 422, "no_forecast", "gyre")

@@ -156,6 +156,16 @@ class CurrentForecast(CurrentField):
     def _check_coordinates(self) -> None:
         """They come from the observations, which were checked."""
 
+    def _check_speeds(self) -> None:
+        try:
+            super()._check_speeds()
+        except InvalidInput:
+            raise InvalidInput(
+                "no_forecast",
+                f"{self.model.name} gives currents over {FASTEST:g} m/s for this window. "
+                "Check its units, and look for fill values and spikes.",
+            ) from None
+
 
 def _largest(values: Values) -> float:
     return max(float(np.fmax.reduce(values, axis=None)), -float(np.fmin.reduce(values, axis=None)))
