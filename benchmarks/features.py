@@ -118,7 +118,7 @@ def milliseconds(job: Callable[[], object], is_warm: bool) -> float:
 if __name__ == "__main__":
     words, times = sys.argv[1:] or [""], {}
     with TemporaryDirectory() as folder:
-        os.environ |= {"OCEANAHEAD_CACHE": "false", "OCEANAHEAD_DATABASE_URL": f"sqlite:///{folder}/sites.db"}
+        os.environ["OCEANAHEAD_CACHE"] = "false"
         with Server(**QUIET) as server:
             via = Interfaces(server.url, Path(folder))
             for size in SIZES.values():

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -70,12 +71,13 @@ class Listener:
 
 
 class Server(Listener):
+    """`oceanahead serve`, with an empty database of its own unless `env` names one."""
+
     def __init__(self, *arguments, env=None, **popen):
-        port = free_port()
+        port, self._folder = free_port(), TemporaryDirectory()
         self.url = f"http://127.0.0.1:{port}"
-        super().__init__(
-            [*COMMAND, "serve", "--port", str(port), *arguments], port, env=os.environ | (env or {}), **popen
-        )
+        env = os.environ | {"OCEANAHEAD_DATABASE_URL": f"sqlite:///{self._folder.name}/sites.db"} | (env or {})
+        super().__init__([*COMMAND, "serve", "--port", str(port), *arguments], port, env=env, **popen)
 
 
 class RedisServer(Listener):
