@@ -8,12 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import EXAMPLES
+from tests.support import EXAMPLES, Server
 
 ROOT = EXAMPLES.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The others need a user's own files or a Docker engine; gliders.md is run with the route tests.
 SELF_CONTAINED = ["README.md", "docs/http.md", "docs/cli.md", "docs/python.md", "docs/sites.md"]
+
+
+@pytest.fixture
+def server():
+    """A new one for each page, as examples leave sites behind."""
+    with Server() as running:
+        yield running
 
 
 @pytest.mark.parametrize("page", SELF_CONTAINED)
