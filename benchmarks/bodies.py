@@ -3,10 +3,10 @@
 import numpy as np
 
 from oceanahead.demo.ocean import simulated_currents, simulated_profiles
-from oceanahead.formats.arrays import name_currents
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY
+from oceanahead.write.arrays import name_currents
 
 FIRST_DAY = np.datetime64("2024-03-01", "s")
 
@@ -21,7 +21,7 @@ def realistic_grid(rows: int, columns: int) -> dict:
     """As `bare_points`, on a grid with times, coordinates and 30% land."""
     u, v = (values.reshape(10, rows, columns) for values in bare_points(rows * columns).values())
     land = np.arange(columns) < columns * (0.3 + 0.15 * np.sin(np.linspace(0, 2 * np.pi, rows)))[:, None]
-    field = CurrentField(
+    field = Field.of(
         u=np.where(land, np.nan, u),
         v=np.where(land, np.nan, v),
         time=FIRST_DAY + DAY * np.arange(10),
@@ -31,7 +31,7 @@ def realistic_grid(rows: int, columns: int) -> dict:
     return name_currents(field)
 
 
-def eddies(side: int, days: int = 10) -> CurrentField:
+def eddies(side: int, days: int = 10) -> Field:
     return simulated_currents(FIRST_DAY + DAY * np.arange(days), side, side, spacing=min(0.125, 40 / side))
 
 

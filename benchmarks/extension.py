@@ -12,9 +12,9 @@ import numpy as np
 import torch
 
 from benchmarks.tables import print_table
-from oceanahead.ocean.extension import Floats, Weights, extend
+from oceanahead.physics.extension import Floats, Weights, extend
+from oceanahead.verify.periods import length, training_period
 from oceanahead_training.data_folder import read_casts, training_files
-from oceanahead_training.periods import length, training_period
 from oceanahead_training.strata.extension import Sounding, casts_of, chart_open_ocean, fit_extension, read_climatology
 
 CUTS = (85, 170, 455, 935, 1615, 3010)

@@ -17,15 +17,17 @@ import oceanahead
 from benchmarks.bodies import eddies, monthly_profiles
 from benchmarks.peers import QUIET
 from benchmarks.tables import print_table
-from oceanahead.formats import json, safetensors
-from oceanahead.formats.arrays import name_currents
-from oceanahead.formats.currents.dataset import to_dataset as currents_dataset
-from oceanahead.formats.profiles.arrays import name_profiles
-from oceanahead.formats.profiles.dataset import to_dataset as profiles_dataset
-from oceanahead.formats.routes.json import write_request
-from oceanahead.formats.writing import CURRENT_FORMATS, JSON, SSP_FORMATS
 from oceanahead.inference.registry import Registry
-from oceanahead.mission import Mission
+from oceanahead.operations.route import write_request
+from oceanahead.routing.options import RouteOptions
+from oceanahead.write import json, safetensors
+from oceanahead.write.arrays import name_currents
+from oceanahead.write.currents.dataset import to_dataset as currents_dataset
+from oceanahead.write.currents.formats import CURRENT_FORMATS
+from oceanahead.write.formats import JSON
+from oceanahead.write.profiles.arrays import name_profiles
+from oceanahead.write.profiles.dataset import to_dataset as profiles_dataset
+from oceanahead.write.profiles.formats import SSP_FORMATS
 from tests.support import Server, run_cli
 
 # A grid's side and a profile's levels, for 1, 10 and 100 times the values.
@@ -68,10 +70,10 @@ def forecasts(via: Interfaces, task: str, observed, named: dict, dataset, format
 def routes(via: Interfaces, side: int) -> Jobs:
     field = eddies(side)
     dataset = currents_dataset(field)
-    ends = [(float(field.lat[side * n // 10]), float(field.lon[side * n // 10])) for n in (4, 7)]
+    ends = [(float(field.grid.lat[side * n // 10]), float(field.grid.lon[side * n // 10])) for n in (4, 7)]
     dataset.to_netcdf(via.folder / "field.nc")
     start, goal = ("{},{}".format(*end) for end in ends)
-    yield "route: HTTP", partial(via.post, "/plan/route", write_request(field, Mission(waypoints=ends, speed=0.5)))
+    yield "route: HTTP", partial(via.post, "/plan/route", write_request(field, RouteOptions(waypoints=ends, speed=0.5)))
     yield "route: client", partial(via.client.plan_route, dataset, ends, speed=0.5)
     yield "route: Python", partial(oceanahead.plan_route, dataset, ends, speed=0.5)
     yield "route: command", partial(via.command, "route", "field.nc", "--from", start, "--to", goal, "--speed", 0.5)

@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
-from oceanahead.ocean.types import Coordinates, Values
+from oceanahead.ocean.types import Float64Array, Values
 
 Place = tuple[float, float]
 Cell = tuple[int, int]
@@ -20,7 +20,7 @@ _LEAST_SHARE_OF_SPEED = 0.1
 
 
 class FrozenAStar:
-    def __init__(self, u: Values, v: Values, lat: Coordinates, lon: Coordinates, speed: float) -> None:
+    def __init__(self, u: Values, v: Values, lat: Float64Array, lon: Float64Array, speed: float) -> None:
         """`u` and `v` are (lat, lon), on rising, even axes. Step times are worked out in NumPy."""
         self._lat, self._lon = lat, lon
         self._height = METRES_PER_DEGREE * float(lat[1] - lat[0])

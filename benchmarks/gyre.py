@@ -10,22 +10,21 @@ import numpy as np
 from benchmarks.tables import print_table
 from oceanahead.inference.model import Model
 from oceanahead.inference.registry import Registry
-from oceanahead.ocean.currents import CurrentField
-from oceanahead.ocean.skill import error_sums
+from oceanahead.ocean.field import Field
+from oceanahead.verify.cases import cases_from
+from oceanahead.verify.error_sums import error_sums
+from oceanahead.verify.rolling import SKIP, backtest, origins
 from oceanahead_training.data_folder import read_days, training_files
-from oceanahead_training.evaluate import backtest
-from oceanahead_training.evaluate.cases import cases_from
-from oceanahead_training.evaluate.rolling import SKIP, origins
 
 STEPS = range(1, 11)
-Change = Callable[[CurrentField], CurrentField]
+Change = Callable[[Field], Field]
 
 
 def geometric_mean(values: list[float]) -> float:
     return float(np.exp(np.log(values).mean()))
 
 
-def accuracy(series: Mapping[str, CurrentField], trained: set[str], model: Model) -> None:
+def accuracy(series: Mapping[str, Field], trained: set[str], model: Model) -> None:
     runs = {name: backtest(days, model, steps=len(STEPS)).scores for name, days in series.items()}
     rows = []
     for name, run in runs.items():
@@ -48,28 +47,28 @@ def last_days(count: int) -> Change:
     return lambda days: days.frames(slice(-count - 1, None))
 
 
-def with_gaps(days: CurrentField) -> CurrentField:
+def with_gaps(days: Field) -> Field:
     gaps = np.random.default_rng(0).random(days.u.shape) < 0.3
     gaps[-2:] = False
-    return replace(days, u=np.where(gaps, np.nan, days.u), v=np.where(gaps, np.nan, days.v))
+    return days.mapped(lambda values: np.where(gaps, np.nan, values))
 
 
-def as_points(days: CurrentField) -> CurrentField:
-    if not days.gridded:
+def as_points(days: Field) -> Field:
+    if not days.grid.is_rectilinear:
         return days
     u, v = (values.reshape(*values.shape[:-2], -1) for values in (days.u, days.v))
-    lat, lon = (axis.ravel() for axis in np.meshgrid(days.lat, days.lon, indexing="ij"))
-    return replace(days, u=u, v=v, lat=lat, lon=lon)
+    lat, lon = (axis.ravel() for axis in np.meshgrid(days.grid.lat, days.grid.lon, indexing="ij"))
+    return Field.of(u=u, v=v, time=days.time, depth=days.grid.depth, lat=lat, lon=lon)
 
 
-def poorer_input(series: Mapping[str, CurrentField], model: Model) -> None:
+def poorer_input(series: Mapping[str, Field], model: Model) -> None:
     """Day 1 again. Each change gets a window that ends with the target day, which the forecast does not see."""
     changes: dict[str, Change] = {
         "30 days": lambda days: days,
         "10 days": last_days(10),
         "3 days": last_days(3),
         "30% of values missing before the last day": with_gaps,
-        "No coordinates": lambda days: replace(days, lat=None, lon=None),
+        "No coordinates": lambda days: replace(days, grid=replace(days.grid, lat=None, lon=None)),
         "Cells sent as points": as_points,
     }
     rows = []
@@ -81,7 +80,7 @@ def poorer_input(series: Mapping[str, CurrentField], model: Model) -> None:
     print_table(["Input", "Ratio at day 1", "Worst ratio", "Mean coverage", "Worst coverage"], rows)
 
 
-def first_day(days: CurrentField, change: Change, model: Model):
+def first_day(days: Field, change: Change, model: Model):
     sums = []
     for origin in origins(len(days.u), SKIP, None, 400):
         window = change(days.frames(slice(max(origin - 30, 0), origin + 1)))

@@ -17,7 +17,7 @@ import zarr
 
 from benchmarks.bodies import FIRST_DAY
 from benchmarks.tables import print_table
-from oceanahead.library import local_model
+from oceanahead.inference.local import local_model
 from oceanahead.ocean.times import DAY, describe
 from tests.support import COMMAND
 

@@ -16,10 +16,10 @@ import httpx
 from benchmarks.bodies import bare_points
 from benchmarks.load import Call, resident_megabytes
 from benchmarks.tables import print_table
-from oceanahead.formats import safetensors
-from oceanahead.formats.writing import SAFETENSORS
-from oceanahead.limits import MIB
+from oceanahead.ocean.limits import MIB
 from oceanahead.settings import Settings
+from oceanahead.write import safetensors
+from oceanahead.write.formats import SAFETENSORS
 from tests.support import Server
 
 REQUESTS, FLOOD_SECONDS = 5000, 10

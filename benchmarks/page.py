@@ -11,7 +11,7 @@ from statistics import median
 
 from benchmarks.bodies import eddies
 from benchmarks.tables import print_table
-from oceanahead.formats import safetensors
+from oceanahead.write import safetensors
 from tests.support import Server
 from tests.web.browser import Tab, chromium
 

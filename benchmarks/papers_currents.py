@@ -13,8 +13,10 @@ import torch
 
 from oceanahead.forecast.current import forecast_currents
 from oceanahead.forecast.layout import Layout
-from oceanahead.ocean.currents import CurrentField
-from oceanahead_training.evaluate import Case, Tally
+from oceanahead.ocean.field import Field
+from oceanahead.verify.cases import Case
+from oceanahead.verify.periods import length, training_period
+from oceanahead.verify.scores import Tally
 from oceanahead_training.export import export
 from oceanahead_training.networks.p_att import PureAttention
 from oceanahead_training.networks.signature import SiteCells
@@ -22,7 +24,6 @@ from oceanahead_training.papers.catalogue import DESIGNS
 from oceanahead_training.papers.fit import fit
 from oceanahead_training.papers.samples import current_samples
 from oceanahead_training.papers.site import Trained, current_example, fit_site, site_manifest
-from oceanahead_training.periods import length, training_period
 
 POINTS = 2010
 _MOST_THREADS = 4
@@ -42,15 +43,15 @@ PUBLISHED = {
 Row = Sequence[str]
 
 
-def sea_points(days: CurrentField) -> CurrentField:
+def sea_points(days: Field) -> Field:
     """The first 2,010 cells, row by row, that have data on every day of the training period."""
-    assert days.lat is not None
-    assert days.lon is not None
+    assert days.grid.lat is not None
+    assert days.grid.lon is not None
     y, x = (index[:POINTS] for index in np.isfinite(training_period(days).u).all(axis=0).nonzero())
-    return replace(days, u=days.u[:, y, x], v=days.v[:, y, x], lat=days.lat[y], lon=days.lon[x])
+    return Field.of(u=days.u[:, y, x], v=days.v[:, y, x], time=days.time, lat=days.grid.lat[y], lon=days.grid.lon[x])
 
 
-def reference_rows(days: CurrentField) -> Iterator[Row]:
+def reference_rows(days: Field) -> Iterator[Row]:
     """Persistence, and the best that any weighted average of the window could do, knowing the answer."""
     vectors = np.stack([days.u, days.v], 1)
     windows = np.stack([vectors[day - SETTINGS.window : day] for day in _test_days(days)])
@@ -60,12 +61,12 @@ def reference_rows(days: CurrentField) -> Iterator[Row]:
     yield _row(f"Bound for any weighted average (off on {np.mean(bound != truth):.0%} of values)", days, bound)
 
 
-def baseline_row(kind: str, days: CurrentField, epochs: int) -> Row:
+def baseline_row(kind: str, days: Field, epochs: int) -> Row:
     trained = fit_site(kind, training_period(days), {"epochs": epochs})
     return _row(kind, days, _forecasts(trained, days), trained.manifest.settings["epochs_run"])
 
 
-def attention_rows(days: CurrentField, target_in_window: bool) -> Iterator[Row]:
+def attention_rows(days: Field, target_in_window: bool) -> Iterator[Row]:
     """One trained P-ATT at each ω."""
     seen = training_period(days)
     trained = _fit_with_target_in_window(seen) if target_in_window else fit_site("p-att", seen, {})
@@ -76,14 +77,14 @@ def attention_rows(days: CurrentField, target_in_window: bool) -> Iterator[Row]:
         yield _row(name, days, forecasts, trained.manifest.settings["epochs_run"])
 
 
-def _fit_with_target_in_window(days: CurrentField) -> Trained:
+def _fit_with_target_in_window(days: Field) -> Trained:
     """Not a forecast: the window's last day is the day to be "predicted"."""
     torch.manual_seed(SETTINGS.seed)
     manifest = site_manifest("p-att", SETTINGS)
     samples, groups = current_samples(days, manifest)
     network = PureAttention(samples.members, SETTINGS.window)
     epochs = fit(network, *replace(samples, targets=samples.windows[:, -1]).split(), SETTINGS)
-    layout = Layout(days)
+    layout = Layout(days.grid)
     return Trained(
         SiteCells(network, groups, days.u[0].size),
         [current_example(SETTINGS.window, *layout.shape)],
@@ -91,11 +92,11 @@ def _fit_with_target_in_window(days: CurrentField) -> Trained:
     )
 
 
-def _test_days(days: CurrentField) -> range:
+def _test_days(days: Field) -> range:
     return range(length(training_period(days)), length(days))
 
 
-def _forecasts(trained: Trained, days: CurrentField, days_too_many: int = 0) -> np.ndarray:
+def _forecasts(trained: Trained, days: Field, days_too_many: int = 0) -> np.ndarray:
     """The exported model's forecast for each test day, on (day, component, point)."""
     with tempfile.TemporaryDirectory() as scratch:
         model = export(*trained, Path(scratch) / "model")
@@ -107,7 +108,7 @@ def _forecasts(trained: Trained, days: CurrentField, days_too_many: int = 0) -> 
     return np.array([[forecast.u[0], forecast.v[0]] for forecast in made])
 
 
-def _row(name: str, days: CurrentField, forecasts: np.ndarray, epochs: int | str = "") -> Row:
+def _row(name: str, days: Field, forecasts: np.ndarray, epochs: int | str = "") -> Row:
     vectors = np.stack([days.u, days.v], 1)
     scores = []
     for part in (0, 1, slice(None)):

@@ -9,10 +9,10 @@ import numpy as np
 from oceanahead.inference.model import Model
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.profiles import Profiles
-from oceanahead_training.evaluate import backtest, compare
+from oceanahead.verify.periods import length, training_period
+from oceanahead.verify.rolling import backtest, compare
 from oceanahead_training.export import export
 from oceanahead_training.papers.site import fit_site
-from oceanahead_training.periods import length, training_period
 
 METHODS = ("mean", "polynomial", "bp", "h-lstm")
 BUNDLED = ("h-lstm", "persistence")

@@ -16,8 +16,8 @@ import numpy as np
 import xarray as xr
 
 from benchmarks.tables import print_table
-from oceanahead.observations import currents_in
-from oceanahead.options import ReadOptions
+from oceanahead.read.inputs import read_currents
+from oceanahead.read.options import ReadOptions
 
 LEAST_SPEED_UP = 2.0
 # Reading ten years may take this much more memory than reading their last month.
@@ -30,7 +30,7 @@ VARIABLES = {
 }
 FORECAST = """
 import sys, time
-import oceanahead, oceanahead.formats.currents.files
+import oceanahead, oceanahead.read.currents.files
 oceanahead.forecast_current(sys.argv[2])
 start = time.process_time()
 forecast = oceanahead.forecast_current(sys.argv[1])
@@ -77,7 +77,7 @@ def daily_files(folder: Path, passed: list[bool]) -> Iterator[list[str]]:
                 return dataset.load()
 
         def by_oceanahead(files: list[Path] = files) -> np.ndarray:
-            return currents_in(files, ReadOptions()).u
+            return read_currents(files, ReadOptions()).u
 
         np.testing.assert_allclose(by_oceanahead(files[:9]), by_xarray(files[:9]).uo, atol=1e-6)
         theirs, ours = np.min([(cpu_seconds(by_xarray), cpu_seconds(by_oceanahead)) for _ in range(2)], axis=0)

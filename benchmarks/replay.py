@@ -19,18 +19,19 @@ from scipy.ndimage import label
 from benchmarks.frozen_astar import FrozenAStar, Place
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.current import forecast_currents
-from oceanahead.library import local_model
-from oceanahead.mission import Mission
-from oceanahead.observations import currents_in
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.inference.local import local_model
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.geodesy import travel
+from oceanahead.ocean.options import MOST_CURRENT_STEPS
 from oceanahead.ocean.route import Route
-from oceanahead.options import MOST_CURRENT_STEPS, ReadOptions
+from oceanahead.read.inputs import read_currents
+from oceanahead.read.options import ReadOptions
 from oceanahead.routing.chart import make_chart
 from oceanahead.routing.ensemble import Ensemble
 from oceanahead.routing.flight import Mark, Pilot
 from oceanahead.routing.frames import frames_for
 from oceanahead.routing.glider import NO_ERROR
+from oceanahead.routing.options import RouteOptions
 from oceanahead.routing.planner import plan
 
 SERIES = ("agulhas", "west-med")
@@ -49,18 +50,18 @@ class Outcome(NamedTuple):
 class Departure:
     """What is known at the start of one day, and what follows."""
 
-    def __init__(self, series: CurrentField, day: int) -> None:
+    def __init__(self, series: Field, day: int) -> None:
         self._known = series.frames(slice(0, day))
         self.truth = series.frames(slice(day - 1, day + DAYS_ALLOWED + 1))
         assert series.time is not None
         self.time = series.time[day]
 
     @cached_property
-    def persistence(self) -> CurrentField:
+    def persistence(self) -> Field:
         return forecast_currents(self._known, local_model("current", "persistence"), MOST_CURRENT_STEPS)
 
     @cached_property
-    def forecast(self) -> CurrentField:
+    def forecast(self) -> Field:
         return forecast_currents(self._known, local_model("current", None), MOST_CURRENT_STEPS)
 
     @cached_property
@@ -71,7 +72,7 @@ class Departure:
         return FrozenAStar(known.u[-1], known.v[-1], known.lat, known.lon, SPEED)
 
 
-def missions(series: CurrentField, count: int, days: range) -> Iterator[tuple[int, tuple[Place, Place]]]:
+def missions(series: Field, count: int, days: range) -> Iterator[tuple[int, tuple[Place, Place]]]:
     """A day and two places joined by water, 3 to 10 days apart in still water. Hopeless ones are kept."""
     assert series.lat is not None
     assert series.lon is not None
@@ -89,7 +90,7 @@ def missions(series: CurrentField, count: int, days: range) -> Iterator[tuple[in
 
 
 def replay(departure: Departure, ends: tuple[Place, Place]) -> dict[str, Outcome]:
-    mission = Mission.model_validate({"waypoints": ends, "speed": SPEED, "depart": departure.time})
+    mission = RouteOptions.model_validate({"waypoints": ends, "speed": SPEED, "depart": departure.time})
     chart = make_chart(frames_for(departure.truth, mission), mission, ())
     pilot = Pilot(chart.sea, chart.glider._replace(berth=0.0))
     truth = Ensemble(pilot, NO_ERROR, np.zeros((1, 3)))
@@ -99,7 +100,7 @@ def replay(departure: Departure, ends: tuple[Place, Place]) -> dict[str, Outcome
         marks = [Mark(place) for place in places]
         return float(truth.arrivals(marks, 3600 * wait_hours, DAYS_ALLOWED * 86400.0)[0]) / 3600
 
-    def planned_on(field: CurrentField) -> Outcome:
+    def planned_on(field: Field) -> Outcome:
         try:
             route = plan(field, mission).route
         except InvalidInput:
@@ -150,7 +151,7 @@ def _report_range(outcomes: list[Outcome]) -> None:
             print(f"| {low:g} to {min(high, 1):g} | {among.sum()} | {failed[among].mean():.0%} |")
 
 
-def run(series: CurrentField, count: int, tuning: bool, workers: int | None) -> list[dict[str, Outcome]]:
+def run(series: Field, count: int, tuning: bool, workers: int | None) -> list[dict[str, Outcome]]:
     length = len(series.u)
     split = int(np.ceil(HELD_OUT_FROM * length))
     days = range(20, split - DAYS_ALLOWED) if tuning else range(split, length - DAYS_ALLOWED)
@@ -160,7 +161,7 @@ def run(series: CurrentField, count: int, tuning: bool, workers: int | None) -> 
         return [result for job in jobs for result in job.result()]
 
 
-def replay_day(series: CurrentField, day: int, leaving: list[tuple[Place, Place]]) -> list[dict[str, Outcome]]:
+def replay_day(series: Field, day: int, leaving: list[tuple[Place, Place]]) -> list[dict[str, Outcome]]:
     departure = Departure(series, day)
     return [replay(departure, ends) for ends in leaving]
 
@@ -173,5 +174,5 @@ if __name__ == "__main__":
     parser.add_argument("--workers", type=int, help="processes; one for each core by default")
     arguments = parser.parse_args()
     for name in SERIES:
-        observed = currents_in(arguments.data / "currents" / f"{name}.nc", ReadOptions())
+        observed = read_currents(arguments.data / "currents" / f"{name}.nc", ReadOptions())
         report(name, run(observed, arguments.missions, arguments.tuning, arguments.workers))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE, travel
 from oceanahead.ocean.times import DAY
 
@@ -20,22 +20,20 @@ Flow = Callable[[Any, Any, Any], tuple[Any, Any]]
 
 class Case(NamedTuple):
     kind: str
-    field: CurrentField
+    field: Field
     waypoints: list[tuple[float, float]]
     least_hours: float
 
 
 def field_of(
     flow: Flow, centre: tuple[float, float] = (0, 0), *, reach: float = 1.5, cells: int = 61, days: int = 10
-) -> CurrentField:
+) -> Field:
     """Daily frames of `flow`, which is given degrees from `centre`. NaN is land."""
     offsets = np.linspace(-reach, reach, cells)
     day, y, x = np.meshgrid(np.arange(days) + 0.5, offsets, offsets, indexing="ij")
     u, v = (np.broadcast_to(part, day.shape).astype(np.float32) for part in flow(day, y, x))
     u, v = u + 0 * v, v + 0 * u
-    return CurrentField(
-        u=u, v=v, time=FIRST_DAY + DAY * np.arange(days), lat=centre[0] + offsets, lon=centre[1] + offsets
-    )
+    return Field.of(u=u, v=v, time=FIRST_DAY + DAY * np.arange(days), lat=centre[0] + offsets, lon=centre[1] + offsets)
 
 
 def still_water() -> Iterator[Case]:

@@ -6,7 +6,6 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -20,19 +19,20 @@ from scipy.ndimage import gaussian_filter
 from benchmarks.frozen_astar import FrozenAStar
 from benchmarks.route_cases import FIRST_DAY, SPEED, Case, all_cases
 from oceanahead.api.app import create_app
-from oceanahead.formats.routes.json import write_request
-from oceanahead.formats.writing import CURRENT_FORMATS, JSON
-from oceanahead.mission import Mission
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
+from oceanahead.operations.route import write_request
+from oceanahead.routing.options import RouteOptions
 from oceanahead.routing.planner import plan
 from oceanahead.settings import Settings
+from oceanahead.write.currents.formats import CURRENT_FORMATS
+from oceanahead.write.formats import JSON
 
 _SEEDS = range(3)
 _CELLS_IN_DEGREE = 12
 
 
-def eddies(cells: int, seed: int, typical_speed: float) -> CurrentField:
+def eddies(cells: int, seed: int, typical_speed: float) -> Field:
     """Ten simulated days of drifting eddies, about 200 km across, among islands, at 1/12°."""
     random = np.random.default_rng(seed)
     stream = gaussian_filter(random.standard_normal((10, cells, cells), np.float32), (6, 7, 7), mode="reflect")
@@ -43,15 +43,15 @@ def eddies(cells: int, seed: int, typical_speed: float) -> CurrentField:
     land[: cells // 6, : cells // 6] = land[-cells // 6 :, -cells // 6 :] = False
     u, v = (np.where(land, np.nan, scale * part).astype(np.float32) for part in (u, v))
     axis = (np.arange(cells) - cells / 2) / _CELLS_IN_DEGREE
-    return CurrentField(u=u, v=v, time=FIRST_DAY + DAY * np.arange(10), lat=axis + 20, lon=axis - 50)
+    return Field.of(u=u, v=v, time=FIRST_DAY + DAY * np.arange(10), lat=axis + 20, lon=axis - 50)
 
 
-def crossing(field: CurrentField, cells: int) -> Mission:
+def crossing(field: Field, cells: int) -> RouteOptions:
     """North-east from near the south-west corner, by `cells` each way."""
-    assert field.lat is not None
-    assert field.lon is not None
-    ends = [(float(field.lat[k]), float(field.lon[k])) for k in (15, 15 + cells)]
-    return Mission(waypoints=tuple(ends), speed=SPEED)
+    assert field.grid.lat is not None
+    assert field.grid.lon is not None
+    ends = [(float(field.grid.lat[k]), float(field.grid.lon[k])) for k in (15, 15 + cells)]
+    return RouteOptions(waypoints=tuple(ends), speed=SPEED)
 
 
 def cpu_ms(work: Callable[[], object], repeats: int = 2) -> float:
@@ -63,15 +63,15 @@ def cpu_ms(work: Callable[[], object], repeats: int = 2) -> float:
     return min(times)
 
 
-def frozen_astar(field: CurrentField, mission: Mission) -> None:
-    assert field.lat is not None
-    assert field.lon is not None
-    FrozenAStar(field.u[0], field.v[0], field.lat, field.lon, SPEED).waypoints(*mission.waypoints)
+def frozen_astar(field: Field, mission: RouteOptions) -> None:
+    assert field.grid.lat is not None
+    assert field.grid.lon is not None
+    FrozenAStar(field.u[0], field.v[0], field.grid.lat, field.grid.lon, SPEED).waypoints(*mission.waypoints)
 
 
 def closed_forms() -> None:
     def error(case: Case, most: int) -> float:
-        mission = Mission(waypoints=tuple(case.waypoints), max_waypoints=most)
+        mission = RouteOptions(waypoints=tuple(case.waypoints), max_waypoints=most)
         return plan(case.field, mission).route.duration_hours / case.least_hours - 1
 
     print("| Current | Cases | Largest error, 7 waypoints | 9 waypoints |\n|---|---|---|---|")
@@ -91,7 +91,7 @@ def speed() -> None:
                 field = eddies(300, seed, typical_speed)
                 mission = crossing(field, cells)
                 std = np.full_like(field.u, typical_speed / 4)
-                uncertain = replace(field, u_std=std, v_std=std)
+                uncertain = field.with_variables(u_std=std, v_std=std)
                 theirs = cpu_ms(partial(frozen_astar, field, mission), 1)
                 ours, ranged = (cpu_ms(partial(plan, each, mission)) for each in (field, uncertain))
                 rows.append((theirs, ours, theirs / ours, ranged))

@@ -19,10 +19,10 @@ from benchmarks.bodies import bare_points, eddies, monthly_profiles, realistic_g
 from benchmarks.load import Burst, Call, cpu_milliseconds, resident_megabytes
 from benchmarks.peers import HERE, QUIET, MLServer, PydanticRoute
 from benchmarks.tables import print_table
-from oceanahead.formats import json, safetensors
-from oceanahead.formats.arrays import name_currents
-from oceanahead.formats.profiles.arrays import name_profiles
-from oceanahead.formats.writing import SAFETENSORS
+from oceanahead.write import json, safetensors
+from oceanahead.write.arrays import name_currents
+from oceanahead.write.formats import SAFETENSORS
+from oceanahead.write.profiles.arrays import name_profiles
 from tests.support import Server
 
 P_ATT = "/predict/current?model=p-att"

@@ -15,13 +15,13 @@ import sqlalchemy as sa
 from benchmarks.tables import print_table
 from oceanahead.demo.ocean import simulated_currents
 from oceanahead.inference.registry import Registry
-from oceanahead.observations import currents_in
-from oceanahead.ocean.daily import daily_means
 from oceanahead.ocean.times import DAY
-from oceanahead.options import ReadOptions
+from oceanahead.physics.daily import daily_means
+from oceanahead.read.inputs import read_currents
+from oceanahead.read.options import ReadOptions
 from oceanahead.settings import sqlite_url
 from oceanahead.storage import tables
-from oceanahead_training.evaluate import backtest
+from oceanahead.verify.rolling import backtest
 from tests.postgres import PostgresServer
 from tests.sites.support import START, Site, engine_for
 from tests.support import Server
@@ -37,7 +37,7 @@ def serve(stack: ExitStack, database_url: str) -> Site:
 
 
 def replay(file: Path, folder: Path) -> None:
-    field = daily_means(currents_in(file, ReadOptions())).frames(slice(YEAR))
+    field = daily_means(read_currents(file, ReadOptions())).frames(slice(YEAR))
     with ExitStack() as stack:
         site = serve(stack, sqlite_url(folder / "replay.db"))
         site.push(field.frames(slice(HISTORY)))

@@ -11,11 +11,13 @@ from oceanahead.forecast.ssp import forecast_levels
 from oceanahead.inference.model import Model
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.profiles import Profiles
-from oceanahead.ocean.skill import error_sums, layer_thickness
+from oceanahead.physics.layers import layer_thickness
+from oceanahead.verify.cases import Case
+from oceanahead.verify.error_sums import error_sums
+from oceanahead.verify.periods import length, training_period
+from oceanahead.verify.rolling import SKIP, backtest
+from oceanahead.verify.scores import StepScore
 from oceanahead_training.data_folder import read_casts, training_files
-from oceanahead_training.evaluate import Case, StepScore, backtest
-from oceanahead_training.evaluate.rolling import SKIP
-from oceanahead_training.periods import length, training_period
 
 STEPS = (1, 2, 3, 6, 12, 24)
 WINDOWS = (3, 6, 12, 48)

@@ -1,4 +1,4 @@
-"""Real processes for tests: the service and Redis, each on a free loopback port."""
+"""What tests share, such as the service and Redis as real processes, each on a free loopback port."""
 
 import os
 import shutil
@@ -6,10 +6,13 @@ import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+
+from oceanahead.ocean.field import Field
 
 COMMAND = [sys.executable, "-m", "oceanahead"]
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -19,6 +22,18 @@ def need(present, what):
     """Skip where something is absent. CI installs everything, so there it is a failure."""
     if not present:
         (pytest.fail if os.environ.get("OCEANAHEAD_TEST_STRICT") else pytest.skip)(f"needs {what}")
+
+
+def changed(data, **changes):
+    """`dataclasses.replace`, with a field's variables and coordinates as keywords too."""
+    if not isinstance(data, Field):
+        return replace(data, **changes)
+    coordinates = data.grid.coordinates | {
+        name: changes.pop(name) for name in ("depth", "lat", "lon") if name in changes
+    }
+    given = {name: changes.pop(name) for name in ("u", "v", "u_std", "v_std") if name in changes}
+    loose = Field.of(**coordinates, **{**data.variables, **given})
+    return replace(data, variables=loose.variables, grid=loose.grid, **changes)
 
 
 def free_port():

@@ -10,20 +10,23 @@ from typing import TYPE_CHECKING, Any, Self
 import httpx
 
 from oceanahead.errors import OceanAheadError, Unavailable
-from oceanahead.formats import safetensors
-from oceanahead.formats.answers import current_answer, ssp_answer
-from oceanahead.formats.arrays import name_currents
-from oceanahead.formats.profiles.arrays import name_profiles
-from oceanahead.formats.routes.json import read_route, write_request
-from oceanahead.formats.writing import JSON, SAFETENSORS
-from oceanahead.mission import Mission
-from oceanahead.observations import Data, currents_in, profiles_in
 from oceanahead.ocean.casts import stack, unstack
+from oceanahead.ocean.options import parse_options
 from oceanahead.ocean.route import Route
 from oceanahead.ocean.times import SECOND
-from oceanahead.options import CurrentOptions, ReadOptions, SspOptions, parse_options
-from oceanahead.planning import Waypoints, read_mission
-from oceanahead.site_options import PushOptions, SiteCurrentOptions, SiteSspOptions, check_site_name, interval_of_means
+from oceanahead.operations.current import CurrentOptions
+from oceanahead.operations.route import Waypoints, read_mission, write_request
+from oceanahead.operations.ssp import SspOptions
+from oceanahead.read.answers import current_answer, ssp_answer
+from oceanahead.read.inputs import Data, read_currents, read_profiles
+from oceanahead.read.options import ReadOptions
+from oceanahead.routing.options import RouteOptions
+from oceanahead.sites.options import PushOptions, SiteCurrentOptions, SiteSspOptions, check_site_name, interval_of_means
+from oceanahead.write import safetensors
+from oceanahead.write.arrays import name_currents
+from oceanahead.write.formats import JSON, SAFETENSORS
+from oceanahead.write.profiles.arrays import name_profiles
+from oceanahead.write.routes.json import read_route
 
 if TYPE_CHECKING:
     from xarray import Dataset
@@ -43,19 +46,19 @@ class Client:
 
     def forecast_current(self, dataset: Data, **options: Any) -> "Dataset":
         """As `oceanahead.forecast_current`."""
-        from oceanahead.formats.currents.dataset import to_dataset
+        from oceanahead.write.currents.dataset import to_dataset
 
         asked = parse_options(CurrentOptions, options)
-        field = currents_in(dataset, asked, self._longest_window)
+        field = read_currents(dataset, asked, self._longest_window)
         forecast = current_answer(self._exchange("/predict/current", asked, name_currents(field)))
-        return to_dataset(replace(forecast, notes=field.notes + forecast.notes))
+        return to_dataset(forecast.noted(before=field.notes))
 
     def forecast_ssp(self, dataset: Data, **options: Any) -> "Dataset":
         """As `oceanahead.forecast_ssp`."""
-        from oceanahead.formats.profiles.dataset import to_dataset
+        from oceanahead.write.profiles.dataset import to_dataset
 
         asked = parse_options(SspOptions, options)
-        profiles = profiles_in(dataset, asked)
+        profiles = read_profiles(dataset, asked)
         forecast = ssp_answer(self._exchange("/predict/ssp", asked, name_profiles(profiles)))
         return to_dataset(replace(forecast, notes=profiles.notes + forecast.notes))
 
@@ -67,14 +70,14 @@ class Client:
 
     def plan_site_route(self, site: str, waypoints: Waypoints, **options: Any) -> Route:
         """As `plan_route`, on a site's latest forecast."""
-        return self._plan(write_request(site, parse_options(Mission, options | {"waypoints": waypoints})))
+        return self._plan(write_request(site, parse_options(RouteOptions, options | {"waypoints": waypoints})))
 
     def push_currents(self, site: str, dataset: Data, **options: Any) -> dict[str, Any]:
         """Add observed currents to a site, creating it. Options are `interval` and the reading options."""
         asked = parse_options(PushOptions, options)
-        field = currents_in(dataset, asked)
+        field = read_currents(dataset, asked)
         interval = asked.interval
-        if interval is None and field.time is not None and field.frame_span is not None:
+        if interval is None and field.time is not None and field.frame_span:
             interval = f"{interval_of_means(field.time, field.frame_span) // SECOND}s"
         body = safetensors.encode(name_currents(field))
         params = {"interval": interval} if interval else {}
@@ -83,7 +86,7 @@ class Client:
 
     def push_casts(self, site: str, dataset: Data, **options: Any) -> dict[str, Any]:
         """Add casts to a site, creating it. Options are the reading options."""
-        profiles = profiles_in(dataset, parse_options(ReadOptions, options))
+        profiles = read_profiles(dataset, parse_options(ReadOptions, options))
         # One part for each run of casts that share depths and position, so that each is kept as measured.
         runs = groupby(unstack(profiles), lambda cast: (cast.depth.tobytes(), cast.lat, cast.lon))
         parts = [("files", ("casts.safetensors", safetensors.encode(name_profiles(stack([*run]))))) for _, run in runs]
@@ -91,14 +94,14 @@ class Client:
 
     def site_current(self, site: str, **options: Any) -> "Dataset":
         """A site's latest forecast. Options are those of `forecast_current`, and `lat` with `lon` for one point."""
-        from oceanahead.formats.currents.dataset import to_dataset
+        from oceanahead.write.currents.dataset import to_dataset
 
         asked = parse_options(SiteCurrentOptions, options)
         return to_dataset(current_answer(self._fetch(_site_path(site, "/current"), asked)))
 
     def site_ssp(self, site: str, **options: Any) -> "Dataset":
         """A site's latest forecast. Options are those of `forecast_ssp`."""
-        from oceanahead.formats.profiles.dataset import to_dataset
+        from oceanahead.write.profiles.dataset import to_dataset
 
         return to_dataset(ssp_answer(self._fetch(_site_path(site, "/ssp"), parse_options(SiteSspOptions, options))))
 

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, Validati
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from oceanahead.errors import InvalidInput
-from oceanahead.limits import MAX_BODY_BYTES, MIB
+from oceanahead.ocean.limits import MAX_BODY_BYTES, MIB
 
 _SQLITE = re.compile(r"sqlite(?:\+pysqlite)?:///(?!:memory:|file:)([^?]+)")
 _POSTGRESQL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://(?:[^@/]*@)?(?:\[[\w:.]+\]|[^@/:]*)(?::[0-9]+)?(?:/.*)?")

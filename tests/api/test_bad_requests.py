@@ -6,7 +6,7 @@ import safetensors.numpy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oceanahead.limits import MAX_BODY_BYTES
+from oceanahead.ocean.limits import MAX_BODY_BYTES
 from tests.support import EXAMPLES
 
 GOOD = {"u": [[0.1, 0.2]] * 10, "v": [[0.0, 0.1]] * 10}

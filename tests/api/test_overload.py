@@ -17,7 +17,7 @@ from oceanahead.api.bodies import read_body
 from oceanahead.api.lanes import Lane, overloaded
 from oceanahead.api.problems import handle_errors
 from oceanahead.errors import Unavailable
-from oceanahead.limits import MIB
+from oceanahead.ocean.limits import MIB
 from tests.support import EXAMPLES, free_port, wait_until
 
 

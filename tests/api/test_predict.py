@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from oceanahead.formats.safetensors import decode_answer
+from oceanahead.read.safetensors import decode_answer
 from tests.support import EXAMPLES
 
 CURRENTS = json.loads((EXAMPLES / "currents.json").read_text())

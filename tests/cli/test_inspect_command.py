@@ -6,7 +6,7 @@ import xarray as xr
 from typer.testing import CliRunner
 
 from oceanahead.cli.main import app
-from tests.formats.currents.current_builders import HOUR, grid, saved
+from tests.read.currents.current_builders import HOUR, grid, saved
 
 
 def inspect(*arguments):

@@ -1,7 +1,5 @@
 """The bundled `gyre`, through the serving path."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,10 +10,11 @@ from oceanahead.errors import InvalidInput
 from oceanahead.forecast import current
 from oceanahead.forecast.current import forecast_currents
 from oceanahead.inference.registry import Registry
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
+from oceanahead.verify.rolling import backtest
 from oceanahead_training.data_folder import read_days
-from oceanahead_training.evaluate import backtest
+from tests.support import changed
 
 GYRE = Registry().get("current")
 TIME = np.datetime64("2024-03-01", "s") + DAY * np.arange(35)
@@ -24,7 +23,7 @@ PAST, FUTURE = SEA.frames(slice(30)), SEA.frames(slice(30, None))
 
 
 def with_values(field, change):
-    return replace(field, u=change(field.u).astype(np.float32), v=change(field.v).astype(np.float32))
+    return changed(field, u=change(field.u).astype(np.float32), v=change(field.v).astype(np.float32))
 
 
 def with_gaps(field, share):
@@ -33,7 +32,7 @@ def with_gaps(field, share):
 
 
 def everything(forecast):
-    return np.stack(list(forecast.components.values()))
+    return np.stack(list(forecast.variables.values()))
 
 
 def error_over_persistence(past):
@@ -70,22 +69,22 @@ def test_tiles_give_the_forecast_of_the_whole_grid(monkeypatch):
 
 def test_a_cell_changes_forecasts_up_to_the_stated_reach_and_no_further():
     u, v = np.random.default_rng(0).normal(0, 0.1, (2, 10, 100, 100)).astype(np.float32)
-    before = everything(forecast_currents(CurrentField(u=u, v=v), GYRE))
+    before = everything(forecast_currents(Field.of(u=u, v=v), GYRE))
     u[-1, 50, 50] = 5
-    changed = (everything(forecast_currents(CurrentField(u=u, v=v), GYRE)) != before).any(axis=(0, 1))
-    assert np.abs(np.argwhere(changed) - 50).max() == GYRE.manifest.reach
+    altered = (everything(forecast_currents(Field.of(u=u, v=v), GYRE)) != before).any(axis=(0, 1))
+    assert np.abs(np.argwhere(altered) - 50).max() == GYRE.manifest.reach
 
 
 def test_points_do_not_see_one_another():
     u, v = (values[:, 20, 15:] for values in (PAST.u, PAST.v))
-    together = everything(forecast_currents(CurrentField(u=u, v=v), GYRE, 3))
-    alone = everything(forecast_currents(CurrentField(u=u[:, 7:8], v=v[:, 7:8]), GYRE, 3))
+    together = everything(forecast_currents(Field.of(u=u, v=v), GYRE, 3))
+    alone = everything(forecast_currents(Field.of(u=u[:, 7:8], v=v[:, 7:8]), GYRE, 3))
     np.testing.assert_allclose(together[..., 7:8], alone, atol=1e-6)
 
 
 def test_each_depth_level_is_forecast_as_it_would_be_alone():
     past = simulated_currents(TIME[:10], 12, 14, depth=np.array([0.0, 300, 1500]))
-    level = replace(past, u=past.u[:, 2], v=past.v[:, 2], depth=None)
+    level = changed(past, u=past.u[:, 2], v=past.v[:, 2], depth=None)
     together, alone = (everything(forecast_currents(field, GYRE, 2)) for field in (past, level))
     np.testing.assert_allclose(together[:, :, 2], alone, atol=1e-6)
 
@@ -106,7 +105,7 @@ def test_a_steady_current_stays_steady(speed, days):
 
 def test_a_cell_seen_on_one_day_alone_is_not_trusted():
     u = np.array([[np.nan]] * 9 + [[0.4]], np.float32)
-    made = forecast_currents(CurrentField(u=u, v=u), GYRE)
+    made = forecast_currents(Field.of(u=u, v=u), GYRE)
     assert 0.2 < made.u.item() < 0.45
     assert made.u_std.item() > 0.03
 
@@ -131,7 +130,7 @@ def test_any_window_gets_a_finite_forecast_of_its_own_size(seed, days, cells, mi
     gaps[-1].flat[0] = False
     flow = np.where(gaps, np.nan, flow)
     u, v = (flow / np.nanmax(np.abs(flow))).astype(np.float32)
-    made = everything(forecast_currents(CurrentField(u=u, v=v), GYRE, 10))[:, :, ~gaps[-1]]
+    made = everything(forecast_currents(Field.of(u=u, v=v), GYRE, 10))[:, :, ~gaps[-1]]
     assert (np.abs(made[:2]) < 2).all()
     assert ((made[2:] > 0) & (made[2:] < 4)).all()
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from oceanahead.forecast.ssp import forecast_levels, forecast_profiles
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.profiles import Profiles
+from oceanahead.verify.rolling import backtest
 from oceanahead_training.data_folder import read_casts
-from oceanahead_training.evaluate import backtest
 
 MODELS = Registry()
 STRATA = MODELS.get("ssp")

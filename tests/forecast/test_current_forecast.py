@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,6 +9,7 @@ from oceanahead.forecast.current import forecast_currents
 from oceanahead.forecast.tiles import tiles
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.times import DAY
+from tests.support import changed
 
 MODELS = Registry()
 DAYS = np.datetime64("2024-03-01", "s") + DAY * np.arange(12)
@@ -33,15 +32,15 @@ def test_tiles_leave_no_seams(monkeypatch, name):
     whole = forecast_currents(field, model, 3)
     monkeypatch.setattr(current, "_CELLS_WITH_HALO", 900)
     monkeypatch.setattr(current, "_CELLS_WITHOUT", 900)
-    for key, values in forecast_currents(field, model, 3).components.items():
-        np.testing.assert_allclose(values, whole.components[key], atol=1e-5)
+    for key, values in forecast_currents(field, model, 3).variables.items():
+        np.testing.assert_allclose(values, whole.variables[key], atol=1e-5)
 
 
 @pytest.mark.parametrize("span", [360, 90], ids=["global", "regional"])
 def test_where_the_longitudes_are_cut_changes_nothing(span):
-    field = replace(simulated_currents(DAYS, 6, 90), lon=(np.arange(90) - 45) * span / 90)
-    order = np.argsort(field.lon % 360)
-    recut = replace(field, u=field.u[..., order], v=field.v[..., order], lon=field.lon[order] % 360)
+    field = changed(simulated_currents(DAYS, 6, 90), lon=(np.arange(90) - 45) * span / 90)
+    order = np.argsort(field.grid.lon % 360)
+    recut = changed(field, u=field.u[..., order], v=field.v[..., order], lon=field.grid.lon[order] % 360)
     model = MODELS.get("current")
     np.testing.assert_allclose(
         forecast_currents(recut, model).u, forecast_currents(field, model).u[..., order], atol=1e-5
@@ -49,15 +48,15 @@ def test_where_the_longitudes_are_cut_changes_nothing(span):
 
 
 def test_later_steps_come_from_feeding_forecasts_back():
-    field, model = replace(simulated_currents(DAYS, 4, 9), time=None), MODELS.get("current", "p-att")
+    field, model = changed(simulated_currents(DAYS, 4, 9), time=None), MODELS.get("current", "p-att")
     first = forecast_currents(field, model)
-    longer = replace(field, u=np.concatenate([field.u, first.u]), v=np.concatenate([field.v, first.v]))
+    longer = changed(field, u=np.concatenate([field.u, first.u]), v=np.concatenate([field.v, first.v]))
     np.testing.assert_array_equal(forecast_currents(field, model, 2).u[1], forecast_currents(longer, model).u[0])
 
 
 def test_a_missing_day_is_filled_from_the_day_before_and_noted():
     field, model = simulated_currents(DAYS, 4, 9), MODELS.get("current", "p-att")
     gappy = forecast_currents(field.frames(np.delete(np.arange(12), 10)), model)
-    filled = replace(field.frames(np.array([*range(10), 9, 11])), time=DAYS)
+    filled = changed(field.frames(np.array([*range(10), 9, 11])), time=DAYS)
     np.testing.assert_array_equal(gappy.u, forecast_currents(filled, model).u)
     assert "1 day(s) of the window are missing." in gappy.notes

@@ -9,9 +9,9 @@ import pytest
 import xarray as xr
 
 from oceanahead.forecast.current import forecast_currents
-from oceanahead.formats.currents.dataset import to_dataset
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
+from oceanahead.write.currents.dataset import to_dataset
 
 START = np.datetime64("2024-01-01", "s")
 
@@ -22,7 +22,7 @@ def noisy(time, shape, **coordinates):
     flow = random.normal(0, 0.2, (2, 1, *shape)) + random.normal(0, 0.02, (2, len(time), *shape)).cumsum(axis=1)
     missing = (random.random(shape) < 0.1) | (random.random(flow.shape[1:]) < 0.02)
     u, v = np.where(missing, np.nan, flow).astype(np.float32)
-    return CurrentField(u=u, v=v, time=time, **coordinates)
+    return Field.of(u=u, v=v, time=time, **coordinates)
 
 
 def blurring_model(folder):
@@ -71,7 +71,7 @@ def assert_equals_untiled(path, field, model, starts=slice(None)):
         seen = field.frames(np.flatnonzero(field.time < start + DAY))
         expected = to_dataset(replace(forecast_currents(seen, model, made.sizes["step"]), notes=()))
         found = made.sel(start=start).swap_dims(step="time")
-        if field.gridded:
+        if field.grid.is_rectilinear:
             found, expected = (one.assign_coords(lon=one.lon % 360).sortby(["lat", "lon"]) for one in (found, expected))
         assert set(found.data_vars) == set(expected.data_vars)
         for name in expected.variables:

@@ -1,7 +1,6 @@
 """Everything but Dask: blocks run one after another in this process."""
 
 from contextlib import nullcontext
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,9 +9,10 @@ import xarray as xr
 from oceanahead.errors import InvalidInput
 from oceanahead.hindcast import archive, run
 from oceanahead.hindcast.plan import HindcastOptions
-from oceanahead.library import local_model
+from oceanahead.inference.local import local_model
 from oceanahead.ocean.times import DAY, HOUR
 from tests.hindcast.archives import START, assert_equals_untiled, blurring_model, days, noisy, stored
+from tests.support import changed
 
 SMALL = noisy(days(12), (16, 16), lat=np.arange(16.0), lon=np.arange(16.0))
 
@@ -85,7 +85,7 @@ def test_hourly_frames_in_any_order_become_the_same_daily_means(tmp_path, monkey
 
 
 def test_a_block_of_land_stays_missing(tmp_path):
-    field = replace(SMALL, u=np.where(SMALL.lon < 10, np.nan, SMALL.u))
+    field = changed(SMALL, u=np.where(SMALL.grid.lon < 10, np.nan, SMALL.u))
     hindcast(stored(field, tmp_path / "in.zarr"), tmp_path / "out.zarr", model="p-att", tile=8)
     assert_equals_untiled(tmp_path / "out.zarr", field, local_model("current", "p-att"))
 
@@ -117,9 +117,9 @@ def test_will_not_resume_with_other_options(interrupted, change):
 
 
 def test_will_not_resume_once_the_input_has_changed(interrupted):
-    changed = xr.open_zarr(interrupted[0]).load()
-    changed.u[0, 0, 0] = 0.123
-    changed.to_zarr(interrupted[0], mode="r+")
+    altered = xr.open_zarr(interrupted[0]).load()
+    altered.u[0, 0, 0] = 0.123
+    altered.to_zarr(interrupted[0], mode="r+")
     with pytest.raises(InvalidInput, match="differs in 'input'"):
         hindcast(*interrupted, model="p-att", tile=8)
 

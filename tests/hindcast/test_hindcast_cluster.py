@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 from oceanahead.cli.main import app
 from oceanahead.errors import Unavailable
-from oceanahead.library import local_model
+from oceanahead.inference.local import local_model
 from tests.hindcast.archives import assert_equals_untiled, days, noisy, stored
 from tests.support import COMMAND, Listener, free_port, wait_until
 

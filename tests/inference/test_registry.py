@@ -8,7 +8,7 @@ import pytest
 from oceanahead.errors import BrokenModel
 from oceanahead.forecast.current import forecast_currents
 from oceanahead.inference.registry import BUNDLED_DIR, Registry
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from tests.support import free_port, run_cli
 
 
@@ -26,7 +26,7 @@ def test_a_folder_is_served_under_its_own_name(folder):
 def test_a_folder_of_format_1_forecasts_as_it_did_when_it_was_written():
     model = Registry(Path(__file__).with_name("format-1")).get("current", "stored")
     ramp = np.arange(10, dtype=np.float32)[:, None] / 10
-    forecast = forecast_currents(CurrentField(u=ramp, v=-ramp / 2), model)
+    forecast = forecast_currents(Field.of(u=ramp, v=-ramp / 2), model)
     assert (forecast.u.item(), forecast.v.item()) == pytest.approx((0.89565, -0.44984), abs=1e-5)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from oceanahead.ocean.acoustics import summarise
+from oceanahead.physics.acoustics import summarise
 
 
 def summary(*corners):

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from oceanahead.ocean.casts import Cast, stack, unstack
-from oceanahead.ocean.cleaning import RawCast, clean_all
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.places import of_one_place
 from oceanahead.ocean.times import DAY
+from oceanahead.read.profiles.cleaning import RawCast, clean_all
 
 START = np.datetime64("2024-03-01", "s")
 depths = st.lists(st.integers(0, 4000), min_size=2, max_size=40, unique=True).map(lambda z: np.sort(z) / 2)

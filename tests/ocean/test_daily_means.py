@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from oceanahead.errors import InvalidInput
-from oceanahead.ocean.currents import CurrentField
-from oceanahead.ocean.daily import daily_means
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR, SECOND
+from oceanahead.physics.daily import daily_means
 
 START = np.datetime64("2024-03-01T00:00:00")
 
@@ -13,7 +13,7 @@ def tidal(hours, **more):
     """A current of 0.1 m/s for each day since the start, under a tide that whole days cancel."""
     hours = np.asarray(hours, float)
     u = (0.1 * (hours.round() // 24) + np.sin(2 * np.pi * hours.round() / 12))[:, None].astype("f4")
-    return CurrentField(u=u, v=u, time=START + (3600 * hours).astype(int) * SECOND, **more)
+    return Field.of(u=u, v=u, time=START + (3600 * hours).astype(int) * SECOND, **more)
 
 
 @pytest.mark.parametrize("step", [1, 3, 6])

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oceanahead.ocean.extension import extend
 from oceanahead.ocean.profiles import FASTEST, SLOWEST
-from oceanahead.ocean.seawater import sound_speed_from
+from oceanahead.physics.extension import extend
+from oceanahead.physics.seawater import sound_speed_from
 from oceanahead_training.data_folder import read_casts
 
 DEPTH = np.arange(0.0, 5001, 25)

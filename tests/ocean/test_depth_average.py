@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oceanahead.ocean.currents import CurrentField
-from oceanahead.ocean.depth_average import depth_average
+from oceanahead.ocean.field import Field
+from oceanahead.physics.depth_average import depth_average
 
 
 def averaged(depth, u, dive_depth):
     u = np.array([u], np.float32)
-    return depth_average(CurrentField(u=u, v=u, u_std=abs(u), v_std=abs(u), depth=np.array(depth, float)), dive_depth)
+    return depth_average(Field.of(u=u, v=u, u_std=abs(u), v_std=abs(u), depth=np.array(depth, float)), dive_depth)
 
 
 @given(

@@ -10,9 +10,9 @@ from pyproj import Geod
 from scipy.interpolate import RegularGridInterpolator
 
 from oceanahead.errors import InvalidInput
-from oceanahead.mission import Mission
-from oceanahead.options import parse_options
-from oceanahead.planning import chart_route
+from oceanahead.ocean.options import parse_options
+from oceanahead.operations.route import chart_route
+from oceanahead.routing.options import RouteOptions
 
 SPHERE = Geod(a=6_371_000, f=0)
 ACROSS = [(0, -0.5), (0, 0.5)]
@@ -20,7 +20,7 @@ STILL_HOURS = 111_195 / 0.3 / 3600
 
 
 def charted(field, waypoints=ACROSS, **options):
-    return chart_route(field, parse_options(Mission, options | {"waypoints": waypoints}))
+    return chart_route(field, parse_options(RouteOptions, options | {"waypoints": waypoints}))
 
 
 def route(field, waypoints=ACROSS, **options):
@@ -60,14 +60,16 @@ def drawn_legs(waypoints, near_lon=0):
 
 def land_of(field):
     y, x = np.nonzero(np.isnan(field.u).any(axis=0))
-    half = (field.lat[1] - field.lat[0]) / 2
-    return shapely.box(field.lon[x] - half, field.lat[y] - half, field.lon[x] + half, field.lat[y] + half)
+    half = (field.grid.lat[1] - field.grid.lat[0]) / 2
+    return shapely.box(
+        field.grid.lon[x] - half, field.grid.lat[y] - half, field.grid.lon[x] + half, field.grid.lat[y] + half
+    )
 
 
 def hours_holding_legs(field, waypoints, speed=0.3):
     """Small steps along each great circle, from 00:00 of the first day, for a field with no land."""
     noons = (np.arange(len(field.u)) + 0.5) * 86400
-    current = RegularGridInterpolator((noons, field.lat, field.lon), np.stack([field.u, field.v], axis=-1))
+    current = RegularGridInterpolator((noons, field.grid.lat, field.grid.lon), np.stack([field.u, field.v], axis=-1))
     time, ends = 0.0, []
     for a, b in pairwise(waypoints):
         bearing, _, length = SPHERE.inv(*a[::-1], *b[::-1])

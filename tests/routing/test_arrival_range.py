@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
@@ -6,11 +5,12 @@ import pytest
 
 from benchmarks.route_cases import field_of
 from tests.routing.support import route, still
+from tests.support import changed
 
 
 def uncertain(field, std):
     spread = np.broadcast_to(std, field.u.shape).astype(np.float32)
-    return replace(field, u_std=spread, v_std=spread)
+    return changed(field, u_std=spread, v_std=spread)
 
 
 def width(planned):

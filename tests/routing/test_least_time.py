@@ -1,13 +1,13 @@
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
 
 from benchmarks.route_cases import FIRST_DAY, all_cases, field_of
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR
 from tests.routing.support import SPHERE, STILL_HOURS, hours_holding_legs, places, refusal, route, still
+from tests.support import changed
 
 MIDNIGHT = datetime(2024, 3, 1, tzinfo=UTC)
 
@@ -72,7 +72,7 @@ def test_a_tide_stronger_than_the_glider_is_ridden_out():
     time = FIRST_DAY + HOUR * np.arange(24 * 7)
     v = np.broadcast_to((0.6 * np.cos(2 * np.pi * np.arange(24 * 7) / 12.4))[:, None, None], (24 * 7, 9, 9))
     axis = np.linspace(-1, 1, 9)
-    field = CurrentField(u=np.zeros(v.shape, np.float32), v=v.astype(np.float32), time=time, lat=axis, lon=axis)
+    field = Field.of(u=np.zeros(v.shape, np.float32), v=v.astype(np.float32), time=time, lat=axis, lon=axis)
     planned = route(field, [(0, -0.2), (0, 0.2)])
     assert 0.39 * STILL_HOURS < planned.duration_hours < STILL_HOURS
     assert any("sideways" in note for note in planned.notes)
@@ -93,7 +93,7 @@ def test_stops_are_visited_in_order():
 )
 def test_the_dateline_is_crossed_the_short_way(lon):
     u = np.full((1, 5, len(lon)), 0.1, np.float32)
-    field = CurrentField(u=u, v=0 * u, time=FIRST_DAY[None], lat=np.arange(-2.0, 3), lon=lon)
+    field = Field.of(u=u, v=0 * u, time=FIRST_DAY[None], lat=np.arange(-2.0, 3), lon=lon)
     planned = route(field, [(0, 179.8), (0, -179.8)])
     assert planned.duration_hours == pytest.approx(0.4 * 111_195 / 0.4 / 3600, rel=1e-4)
     assert places(planned.waypoints) == [(0, 179.8), (0, -179.8)]
@@ -101,22 +101,24 @@ def test_the_dateline_is_crossed_the_short_way(lon):
 
 def test_the_order_of_the_axes_and_the_hour_of_daily_stamps_change_nothing():
     field = field_of(moving_eddies)
-    flipped = {name: values[::-1, ::-1, ::-1] for name, values in field.components.items()}
-    other = replace(field, lat=field.lat[::-1], lon=field.lon[::-1], time=field.time[::-1] + 12 * HOUR, **flipped)
+    flipped = {name: values[::-1, ::-1, ::-1] for name, values in field.variables.items()}
+    other = changed(
+        field, lat=field.grid.lat[::-1], lon=field.grid.lon[::-1], time=field.time[::-1] + 12 * HOUR, **flipped
+    )
     assert route(other) == route(field)
 
 
 def test_uneven_axes_are_interpolated_where_they_are():
     lat = np.array([-2, -0.1, 0.05, 0.1, 0.2, 3])
     u = np.broadcast_to((0.1 + 0.05 * lat)[None, :, None], (1, 6, 2)).astype(np.float32)
-    field = CurrentField(u=u, v=0 * u, time=FIRST_DAY[None], lat=lat, lon=np.array([-1.0, 1]))
+    field = Field.of(u=u, v=0 * u, time=FIRST_DAY[None], lat=lat, lon=np.array([-1.0, 1]))
     assert route(field).direct_hours == pytest.approx(STILL_HOURS * 0.3 / 0.4, rel=1e-4)
 
 
 def test_the_current_is_averaged_to_the_dive_depth():
     surface = field_of(lambda day, y, x: (0.2, 0), cells=7)
     u = np.stack([surface.u, 0 * surface.u], axis=1)
-    field = replace(surface, u=u, v=0 * u, depth=np.array([0.0, 1000]))
+    field = changed(surface, u=u, v=0 * u, depth=np.array([0.0, 1000]))
     assert route(field).duration_hours == pytest.approx(STILL_HOURS * 0.3 / 0.4, rel=1e-4)
     assert route(field, dive_depth=500).duration_hours == pytest.approx(STILL_HOURS * 0.3 / 0.45, rel=1e-4)
 

@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.ndimage import label
 
 from benchmarks.route_cases import field_of
-from oceanahead.formats.routes import seaglider, slocum
 from oceanahead.routing import choice
+from oceanahead.write.routes import seaglider, slocum
 from tests.routing.support import (
     ACROSS,
     STILL_HOURS,
@@ -26,6 +25,7 @@ from tests.routing.support import (
     still,
     with_land,
 )
+from tests.support import changed
 
 
 def assert_clear(planned, shapes, near_lon=0):
@@ -78,7 +78,7 @@ def test_places_joined_by_water_get_a_route_that_touches_no_land(seed, lat, lon,
     basin, _ = label(~land)
     a, b = random.permutation(np.argwhere(~land))[:2]
     assume(basin[tuple(a)] == basin[tuple(b)])
-    ends = [(field.lat[y] + random.uniform(-0.09, 0.09), field.lon[x]) for y, x in (a, b)]
+    ends = [(field.grid.lat[y] + random.uniform(-0.09, 0.09), field.grid.lon[x]) for y, x in (a, b)]
     planned = charted(field, ends, max_waypoints=30, clearance=random.choice([20, 1000]))
     assert len(planned.route.waypoints) <= 30
     assert_clear(planned, land_of(field), lon)
@@ -176,7 +176,7 @@ def test_a_cell_with_gaps_is_avoided_and_an_empty_frame_is_left_out():
     field = field_of(lambda day, y, x: (np.where((day == 2.5) & (np.hypot(y, x) < 0.01), np.nan, 0), 0))
     u = field.u.copy()
     u[5] = np.nan
-    planned = charted(replace(field, u=u, v=u))
+    planned = charted(changed(field, u=u, v=u))
     assert_clear(planned, land_of(field))
     assert "1 cell(s) have no current at some times" in " ".join(planned.route.notes)
     assert "Left out 1 frame" in " ".join(planned.route.notes)

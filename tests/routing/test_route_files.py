@@ -13,9 +13,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 from benchmarks.route_cases import field_of
-from oceanahead.formats.routes import geojson, kml, png, seaglider, slocum
-from oceanahead.formats.routes import json as route_json
-from oceanahead.formats.routes.wording import degrees_and_minutes
+from oceanahead.write.routes import geojson, kml, png, seaglider, slocum
+from oceanahead.write.routes import json as route_json
+from oceanahead.write.routes.wording import degrees_and_minutes
 from tests.routing.support import box, charted, places, read_seaglider, read_slocum
 
 CENTRES = [(41, 70), (41, -70), (-36, 20), (-36, -120), (-0.5, -0.5), (10, 180)]

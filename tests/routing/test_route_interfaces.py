@@ -14,10 +14,10 @@ import shapely
 
 import oceanahead
 from benchmarks.route_cases import field_of
-from oceanahead.formats.currents.dataset import to_dataset
-from oceanahead.formats.json import write_currents
-from oceanahead.formats.routes.json import read_route
-from oceanahead.formats.writing import ROUTE_FORMATS
+from oceanahead.write.currents.dataset import to_dataset
+from oceanahead.write.json import write_currents
+from oceanahead.write.routes.formats import ROUTE_FORMATS
+from oceanahead.write.routes.json import read_route
 from tests.routing.support import box, drawn_legs, places, read_seaglider, read_slocum
 from tests.support import run_cli
 

@@ -8,14 +8,14 @@ from fastapi.testclient import TestClient
 
 from oceanahead.api.app import create_app
 from oceanahead.demo.ocean import simulated_currents, simulated_profiles
-from oceanahead.formats import safetensors
-from oceanahead.formats.arrays import name_currents
-from oceanahead.formats.profiles.arrays import name_profiles
-from oceanahead.formats.writing import SAFETENSORS
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.settings import Settings
 from oceanahead.storage.tables import metadata
+from oceanahead.write import safetensors
+from oceanahead.write.arrays import name_currents
+from oceanahead.write.formats import SAFETENSORS
+from oceanahead.write.profiles.arrays import name_profiles
 
 START = np.datetime64("2024-03-01", "s")
 DEPTHS = np.array([0, 20, 50, 100, 200, 500, 1000.0])
@@ -34,7 +34,7 @@ def casts(*day_numbers, depth=DEPTHS):
 
 
 def body_of(observed):
-    named = name_currents(observed) if isinstance(observed, CurrentField) else name_profiles(observed)
+    named = name_currents(observed) if isinstance(observed, Field) else name_profiles(observed)
     return {"content": safetensors.encode(named), "headers": {"Content-Type": SAFETENSORS}}
 
 
@@ -59,7 +59,7 @@ class Site:
         self.http, self.name, self.path = http, name, f"/sites/{name}"
 
     def send(self, observed, **params):
-        route = "/currents" if isinstance(observed, CurrentField) else "/casts"
+        route = "/currents" if isinstance(observed, Field) else "/casts"
         return self.http.post(self.path + route, params=params, **body_of(observed))
 
     def push(self, observed, **params):

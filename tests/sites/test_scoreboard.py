@@ -1,11 +1,10 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from oceanahead.inference.registry import Registry
-from oceanahead_training.evaluate import backtest
+from oceanahead.verify.rolling import backtest
 from tests.sites.support import DEPTHS, casts, contents, days
+from tests.support import changed
 
 
 def rms(values):
@@ -45,7 +44,7 @@ def test_scores_follow_a_revised_day_and_forecasts_from_it_stay_as_issued(site):
         site.push(days(day))
     first, second, third = (np.stack([days(day).u, days(day).v]) for day in range(3))
     original = site.scores()
-    site.push(replace(days(1), u=days(1).u + 0.5))
+    site.push(changed(days(1), u=days(1).u + 0.5))
     revised = second + np.array([0.5, 0])[:, None, None, None]
     row = site.scores()["persistence", 1]
     # Day 2 is still set against day 1 as it was known then.
@@ -66,7 +65,7 @@ def test_history_that_comes_late_is_scored_but_issues_nothing_for_the_past(site,
 
 
 def test_the_newest_day_can_be_corrected_before_the_next_is_known(site):
-    site.push(replace(days(0), u=days(0).u + 2))
+    site.push(changed(days(0), u=days(0).u + 2))
     site.push(days(0))
     site.push(days(1))
     change = [days(1).u - days(0).u, days(1).v - days(0).v]

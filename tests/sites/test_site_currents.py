@@ -1,16 +1,15 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import xarray as xr
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from oceanahead.ocean.currents import CurrentField
-from oceanahead.ocean.daily import daily_means
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR, stamps
-from oceanahead.site_options import interval_seconds
+from oceanahead.physics.daily import daily_means
+from oceanahead.sites.options import interval_seconds
 from tests.sites.support import START, Site, answer_of, array, body_of, contents, days, hours, refusal_of
+from tests.support import changed
 
 LEVELS = np.array([0, 100, 500.0])
 
@@ -42,7 +41,7 @@ def test_a_revised_day_replaces_the_old_one_and_no_cached_forecast_outlives_it(s
     site.push(days(0, 1))
     path = f"{site.path}/current?model=persistence"
     assert [site.http.get(path).headers["X-Cache"] for _ in range(2)][1] == "hit"
-    revised = replace(days(1), u=days(1).u + 0.25, time=days(1).time + 12 * HOUR)
+    revised = changed(days(1), u=days(1).u + 0.25, time=days(1).time + 12 * HOUR)
     assert site.push(revised)["revised"] == 1
     np.testing.assert_array_equal(array(site.http.get(path).json()["u"]), revised.u)
     assert site.get()["current"]["observations"] == 2
@@ -57,7 +56,7 @@ def test_hourly_pushes_add_up_to_whole_days(site):
     assert site.push(hours(24, 25))["last"] == "2024-03-01T00:00:00Z"
     np.testing.assert_allclose(array(site.get("/currents")["u"][0]), hours(*range(24)).u.mean(axis=0), atol=1e-6)
     assert site.push(hours(5))["frames"] == 0
-    assert site.push(replace(hours(5), u=hours(5).u + 1))["revised"] == 1
+    assert site.push(changed(hours(5), u=hours(5).u + 1))["revised"] == 1
 
 
 @settings(max_examples=5, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -88,9 +87,9 @@ def test_daily_frames_at_an_hourly_site_must_say_what_they_are(site):
 def test_time_bounds_say_what_one_frame_is(site, tmp_path, span, outcome):
     field = days(0)
     dataset = xr.Dataset(
-        {name: (field.dims, values, {"units": "m/s"}) for name, values in field.components.items()}
+        {name: (field.dims, values, {"units": "m/s"}) for name, values in field.variables.items()}
         | {"time_bnds": (("time", "ends"), [[START, START + span]])},
-        {"time": ("time", [START + span // 2], {"bounds": "time_bnds"}), **field.coordinates},
+        {"time": ("time", [START + span // 2], {"bounds": "time_bnds"}), **field.grid.coordinates},
     )
     dataset.to_netcdf(tmp_path / "frame.nc", encoding={"time": {"units": "seconds since 1970-01-01"}})
     response = site.http.post(f"{site.path}/currents", files={"files": (tmp_path / "frame.nc").read_bytes()})
@@ -101,9 +100,9 @@ def test_another_grid_is_refused_and_nothing_is_kept(site, database_url):
     site.push(days(0))
     before, day = contents(database_url), days(1)
     for other in (
-        replace(day, lon=day.lon + 0.01),
-        replace(day, lat=None, lon=None),
-        replace(day, u=day.u[:, 1:], v=day.v[:, 1:], lat=day.lat[1:]),
+        changed(day, lon=day.grid.lon + 0.01),
+        changed(day, lat=None, lon=None),
+        changed(day, u=day.u[:, 1:], v=day.v[:, 1:], lat=day.grid.lat[1:]),
         days(1, depth=LEVELS),
     ):
         assert refusal_of(site.send(other)) == (422, "wrong_grid")
@@ -113,16 +112,16 @@ def test_another_grid_is_refused_and_nothing_is_kept(site, database_url):
 def test_the_same_cells_in_another_order_are_the_same_grid(site):
     day = days(0)
     site.push(day)
-    turned = replace(day, u=day.u[:, ::-1], v=day.v[:, ::-1], lat=day.lat[::-1], lon=day.lon + 360.00001)
+    turned = changed(day, u=day.u[:, ::-1], v=day.v[:, ::-1], lat=day.grid.lat[::-1], lon=day.grid.lon + 360.00001)
     assert site.push(turned)["unchanged"] == 1
 
 
 def test_a_refused_first_push_creates_no_site(site):
     day = days(0)
     for field, code in (
-        (replace(day, time=None), "missing_field"),
-        (replace(day, time=np.array([np.datetime64("now") + 3 * DAY])), "future_time"),
-        (replace(day, u=day.u * np.nan), "no_data"),
+        (changed(day, time=None), "missing_field"),
+        (changed(day, time=np.array([np.datetime64("now") + 3 * DAY])), "future_time"),
+        (changed(day, u=day.u * np.nan), "no_data"),
     ):
         assert refusal_of(site.send(field)) == (422, code)
     assert site.refusal("") == (404, "unknown_site")
@@ -131,7 +130,7 @@ def test_a_refused_first_push_creates_no_site(site):
 def test_an_empty_day_does_not_wipe_a_good_one(site):
     site.push(days(0))
     field = days(0, 1)
-    site.push(replace(field, u=field.u * array([np.nan, 1])[:, None, None]))
+    site.push(changed(field, u=field.u * array([np.nan, 1])[:, None, None]))
     np.testing.assert_array_equal(array(site.get("/currents")["u"]), field.u)
 
 
@@ -139,24 +138,24 @@ def test_a_point_gets_the_forecast_of_its_cell(site):
     field = days(*range(10), depth=LEVELS)
     site.push(field)
     whole = site.get("/current", steps=2, depth_average=200)
-    point = site.get("/current", steps=2, depth_average=200, lat=field.lat[2] + 0.1, lon=field.lon[4] + 359.9)
-    assert (point["lat"], point["lon"]) == ([field.lat[2]], [field.lon[4]])
+    point = site.get("/current", steps=2, depth_average=200, lat=field.grid.lat[2] + 0.1, lon=field.grid.lon[4] + 359.9)
+    assert (point["lat"], point["lon"]) == ([field.grid.lat[2]], [field.grid.lon[4]])
     np.testing.assert_allclose(array(point["u"])[:, 0], array(whole["u"])[:, 2, 4], atol=1e-6)
-    assert site.refusal("/current", lat=field.lat[-1] + 0.13, lon=field.lon[4]) == (422, "off_grid")
-    assert site.refusal("/current", lat=field.lat[0], lon=field.lon[0]) == (422, "on_land")
+    assert site.refusal("/current", lat=field.grid.lat[-1] + 0.13, lon=field.grid.lon[4]) == (422, "off_grid")
+    assert site.refusal("/current", lat=field.grid.lat[0], lon=field.grid.lon[0]) == (422, "on_land")
     assert site.refusal("/current", lat=36) == site.refusal("/current", units="cm/s") == (422, "bad_option")
 
 
 def test_a_point_near_a_mooring_gets_its_forecast(site):
     u = array([[0.3, 0.2, 0.1]])
-    site.push(CurrentField(u=u, v=-u, time=START[None], depth=LEVELS, lat=np.array([50.0]), lon=np.array([-4.0])))
+    site.push(Field.of(u=u, v=-u, time=START[None], depth=LEVELS, lat=np.array([50.0]), lon=np.array([-4.0])))
     np.testing.assert_array_equal(array(site.get("/current", model="persistence", lat=50.01, lon=-4)["u"]), u)
     assert site.refusal("/current", model="persistence", lat=51, lon=-4) == (422, "off_grid")
 
 
 @pytest.mark.parametrize(("age", "stale"), [(0, False), (3, True)])
 def test_a_forecast_from_old_observations_says_so(site, age, stale):
-    site.push(replace(days(0), time=np.array([np.datetime64("now") - age * DAY])))
+    site.push(changed(days(0), time=np.array([np.datetime64("now") - age * DAY])))
     response = site.http.get(f"{site.path}/current?model=persistence")
     assert any(note.startswith("Stale") for note in response.json()["notes"]) == stale
     assert response.headers["X-Stale"] == str(stale).lower()

@@ -1,5 +1,4 @@
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ from oceanahead.demo.ocean import simulated_currents
 from oceanahead.errors import InvalidInput
 from oceanahead.inference.model import Model
 from oceanahead.inference.registry import BUNDLED_DIR
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
 from oceanahead_training.gyre import fine_tune as tuning
 from oceanahead_training.gyre.course import Course, teach
@@ -17,6 +16,7 @@ from oceanahead_training.gyre.fit import fit
 from oceanahead_training.gyre.graph import MANIFEST, exportable, load_network, series_of
 from oceanahead_training.gyre.samples import Series, batches, cut_scenes
 from oceanahead_training.networks.gyre import Gyre
+from tests.support import changed
 
 CPU = torch.device("cpu")
 BUNDLED = Model(BUNDLED_DIR / "gyre")
@@ -40,7 +40,7 @@ def lagoon():
     kicks = np.random.default_rng(0).normal(0, 0.05, (len(TIME), 4, 4, 2)) @ [1, 1j]
     for day in range(1, len(TIME)):
         kicks[day] += 0.8j * kicks[day - 1].conj()
-    return CurrentField(u=kicks.real.astype(np.float32), v=kicks.imag.astype(np.float32), time=TIME)
+    return Field.of(u=kicks.real.astype(np.float32), v=kicks.imag.astype(np.float32), time=TIME)
 
 
 def test_the_bundled_graph_is_what_the_network_s_code_computes():
@@ -112,7 +112,7 @@ def test_validation_days_train_nothing(quick, tmp_path):
     days = lagoon()
     halved = np.where(np.arange(160) < 120, 1, 0.5).astype(np.float32)[:, None, None]
     _, model = tune(days, tmp_path / "a")
-    _, other = tune(replace(days, u=halved * days.u, v=halved * days.v), tmp_path / "b")
+    _, other = tune(changed(days, u=halved * days.u, v=halved * days.v), tmp_path / "b")
     assert model.manifest.sha256 == other.manifest.sha256 != BUNDLED.manifest.sha256
 
 

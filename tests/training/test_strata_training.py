@@ -5,7 +5,7 @@ import pytest
 import torch
 from torch.nn.functional import pad
 
-from oceanahead.ocean.extension import extend, speed_of
+from oceanahead.physics.extension import extend, speed_of
 from oceanahead_training.networks.strata import Strata
 from oceanahead_training.networks.strata_layers import Column, Window, cycles, fit_cycles
 from oceanahead_training.strata.archive import Archive, Series

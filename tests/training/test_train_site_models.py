@@ -1,7 +1,5 @@
 """Every model of the papers, from a simulated series to a served folder, with no sight of the future."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
@@ -13,17 +11,18 @@ from oceanahead.demo.ocean import simulated_currents, simulated_profiles
 from oceanahead.errors import InvalidInput, OceanAheadError
 from oceanahead.forecast.current import forecast_currents
 from oceanahead.forecast.ssp import forecast_levels
-from oceanahead.formats.currents.dataset import to_dataset
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.settings import Settings
-from oceanahead_training.evaluate import backtest
+from oceanahead.verify.rolling import backtest
+from oceanahead.write.currents.dataset import to_dataset
 from oceanahead_training.gyre.fine_tune import fine_tune
 from oceanahead_training.papers.catalogue import DESIGNS
 from oceanahead_training.papers.samples import current_samples, profile_samples
 from oceanahead_training.papers.site import fit_site
 from oceanahead_training.train import TrainOptions, train
+from tests.support import changed
 
 START = np.datetime64("2024-01-01", "s")
 FIRST_TEST_ROW = 28
@@ -35,12 +34,12 @@ def with_gaps(values):
 
 def currents():
     field = simulated_currents(START + DAY * np.delete(np.arange(41), 15), 4, 7)
-    return replace(field, u=with_gaps(field.u), v=with_gaps(field.v))
+    return changed(field, u=with_gaps(field.u), v=with_gaps(field.v))
 
 
 def casts(count=40):
     profiles = simulated_profiles(START + 2 * HOUR * np.arange(count), np.linspace(0, 400, 6))
-    return replace(profiles, sound_speed=with_gaps(profiles.sound_speed))
+    return changed(profiles, sound_speed=with_gaps(profiles.sound_speed))
 
 
 def series_for(task):
@@ -54,7 +53,7 @@ def changed_from(series, row):
     for values in arrays.values():
         values[row:] = np.nan_to_num(values[row:], nan=np.nanmean(values)) + 0.5
         values[row + 1 :, 1] = np.nan
-    return replace(series, **arrays)
+    return changed(series, **arrays)
 
 
 def quick(kind):
@@ -142,18 +141,18 @@ def test_a_cell_that_training_never_saw_keeps_its_last_value(trained):
     days = currents()
     land = np.isnan(days.u).all(axis=0)
     assert land.any()
-    flooded = replace(days, u=np.where(land, np.float32(0.25), days.u), v=np.where(land, np.float32(-0.5), days.v))
+    flooded = changed(days, u=np.where(land, np.float32(0.25), days.u), v=np.where(land, np.float32(-0.5), days.v))
     forecast = forecast_currents(flooded, trained["convlstm-f"].model)
     assert (set(forecast.u[0][land]), set(forecast.v[0][land])) == ({0.25}, {-0.5})
 
 
 def test_a_folder_is_served_under_its_name_and_refuses_another_grid(trained):
     days, model = currents(), trained["w-p-att"].model
-    body = {"lat": days.lat.tolist(), "lon": days.lon.tolist()}
+    body = {"lat": days.grid.lat.tolist(), "lon": days.grid.lon.tolist()}
     body |= {name: np.where(np.isnan(days.u), None, getattr(days, name))[-5:].tolist() for name in "uv"}
     with TestClient(create_app(Settings(model_dir=model.folder.parent)), base_url="http://127.0.0.1") as http:
         answer = http.post("/predict/current?model=my-w-p-att&steps=2", json=body).json()
-        refusal = http.post("/predict/current?model=my-w-p-att", json=body | {"lat": (days.lat + 1).tolist()})
+        refusal = http.post("/predict/current?model=my-w-p-att", json=body | {"lat": (days.grid.lat + 1).tolist()})
     assert answer["model"]["name"] == "my-w-p-att"
     np.testing.assert_allclose(np.array(answer["u"], float), forecast_currents(days, model, 2).u, atol=1e-4)
     assert (refusal.status_code, refusal.json()["code"]) == (422, "wrong_grid")
@@ -207,7 +206,7 @@ def test_a_folder_that_is_not_a_model_is_never_replaced(tmp_path):
 def test_the_command_ends_with_a_plain_verdict(noise, verdict, tmp_path, monkeypatch, capsys):
     """An average of past days lags a smooth current, and does better than the last day on a noisy one."""
     days = simulated_currents(START + DAY * np.arange(90), 4, 7)
-    to_dataset(replace(days, u=days.u + np.random.default_rng(0).normal(0, noise, days.u.shape).astype("f"))).to_netcdf(
+    to_dataset(changed(days, u=days.u + np.random.default_rng(0).normal(0, noise, days.u.shape).astype("f"))).to_netcdf(
         tmp_path / "days.nc"
     )
     monkeypatch.chdir(tmp_path)

@@ -3,8 +3,8 @@
 import numpy as np
 import orjson
 
-from oceanahead.formats import json
 from oceanahead.ocean.times import DAY
+from oceanahead.write import json
 
 FIRST_DAY = np.datetime64("2024-03-01", "s")
 

@@ -6,11 +6,11 @@ import netCDF4
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.ssp_window import with_data
-from oceanahead.observations import currents_in, profiles_in
-from oceanahead.ocean.currents import CurrentField
-from oceanahead.ocean.daily import daily_means
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
-from oceanahead.options import ReadOptions
+from oceanahead.physics.daily import daily_means
+from oceanahead.read.inputs import read_currents, read_profiles
+from oceanahead.read.options import ReadOptions
 
 # By the first word of a file's name.
 _PRODUCERS = {
@@ -38,12 +38,12 @@ def training_files(folder: Path) -> list[Path]:
     return paths
 
 
-def read_days(path: Path) -> CurrentField:
-    return daily_means(currents_in(path, ReadOptions()))
+def read_days(path: Path) -> Field:
+    return daily_means(read_currents(path, ReadOptions()))
 
 
 def read_casts(path: Path) -> Profiles:
-    return with_data(profiles_in(path, ReadOptions()))
+    return with_data(read_profiles(path, ReadOptions()))
 
 
 def credit(path: Path) -> str:

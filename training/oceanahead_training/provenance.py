@@ -7,11 +7,12 @@ import msgspec
 from torch import nn
 
 from oceanahead.inference.manifest import Manifest, Score
+from oceanahead.verify.cases import Series
+from oceanahead.verify.periods import HOLDOUT, describe_period, training_period
+from oceanahead.verify.rolling import backtest
 from oceanahead_training.data_folder import credit
-from oceanahead_training.evaluate import Series, backtest
 from oceanahead_training.export import Example, export
 from oceanahead_training.folders import staged, write_manifest
-from oceanahead_training.periods import HOLDOUT, describe_period, training_period
 
 
 def write_bundled(

@@ -6,25 +6,26 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from pydantic import Field
+import pydantic
 
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.forecast.ssp_window import with_data
 from oceanahead.inference.manifest import Score, Task
 from oceanahead.inference.model import Model
 from oceanahead.inference.registry import Registry
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.options import Options
 from oceanahead.ocean.profiles import Profiles
-from oceanahead.options import Options
-from oceanahead_training.evaluate import Series, StepScore, backtest
-from oceanahead_training.evaluate.rolling import as_scored
+from oceanahead.verify.cases import Series
+from oceanahead.verify.periods import HOLDOUT, describe_period, length, training_period
+from oceanahead.verify.rolling import as_scored, backtest
+from oceanahead.verify.scores import StepScore
 from oceanahead_training.export import export
 from oceanahead_training.folders import staged, write_manifest
 from oceanahead_training.gyre.fine_tune import fine_tune
 from oceanahead_training.papers.catalogue import DESIGNS
 from oceanahead_training.papers.fit import Progress
 from oceanahead_training.papers.site import fit_site
-from oceanahead_training.periods import HOLDOUT, describe_period, length, training_period
 
 _GYRE = "gyre"
 _GYRE_SETTINGS = ("epochs", "seed")
@@ -33,15 +34,15 @@ _GYRE_SETTINGS = ("epochs", "seed")
 class TrainOptions(Options):
     """None stands for the model's own default."""
 
-    holdout: float = Field(HOLDOUT, ge=0, lt=1)
-    seed: int | None = Field(None, ge=0, lt=2**32)
-    epochs: int | None = Field(None, ge=1)
-    patience: int | None = Field(None, ge=1)
-    learning_rate: float | None = Field(None, gt=0, le=1)
-    batch: int | None = Field(None, ge=1, le=65_536)
-    window: int | None = Field(None, ge=2, le=120)
-    hidden: int | None = Field(None, ge=1, le=1024)
-    omega: float | None = Field(None, ge=0, lt=1)
+    holdout: float = pydantic.Field(HOLDOUT, ge=0, lt=1)
+    seed: int | None = pydantic.Field(None, ge=0, lt=2**32)
+    epochs: int | None = pydantic.Field(None, ge=1)
+    patience: int | None = pydantic.Field(None, ge=1)
+    learning_rate: float | None = pydantic.Field(None, gt=0, le=1)
+    batch: int | None = pydantic.Field(None, ge=1, le=65_536)
+    window: int | None = pydantic.Field(None, ge=2, le=120)
+    hidden: int | None = pydantic.Field(None, ge=1, le=1024)
+    omega: float | None = pydantic.Field(None, ge=0, lt=1)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -113,7 +114,7 @@ def train(
 def _fit(kind: str, series: Series, folder: Path, options: TrainOptions, progress: Progress) -> list[str]:
     """Write the model to `folder`, and return notes on how its training went."""
     if kind == _GYRE:
-        assert isinstance(series, CurrentField)
+        assert isinstance(series, Field)
         return [fine_tune(series, folder, epochs=options.epochs, seed=options.seed or 0, progress=progress)]
     manifest = export(*fit_site(kind, series, options.settings, progress), folder).manifest
     notes = []

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from oceanahead.api.lanes import overloaded
 from oceanahead.api.problems import problem_from
 from oceanahead.errors import Unavailable
-from oceanahead.limits import MAX_BODY_BYTES, MIB
+from oceanahead.ocean.limits import MAX_BODY_BYTES, MIB
 
 Result = TypeVar("Result")
 

@@ -9,9 +9,9 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
 from oceanahead.errors import InvalidInput, TooLarge, UnsupportedFormat, quoted
-from oceanahead.formats.source import Kind, Source
-from oceanahead.formats.writing import CSV, JSON, NETCDF, SAFETENSORS
-from oceanahead.limits import MAX_BODY_BYTES, MIB
+from oceanahead.ocean.limits import MAX_BODY_BYTES, MIB
+from oceanahead.read.source import Kind, Source
+from oceanahead.write.formats import CSV, JSON, NETCDF, SAFETENSORS
 
 MULTIPART = "multipart/form-data"
 MOST_FILES = 4000

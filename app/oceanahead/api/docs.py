@@ -6,7 +6,7 @@ from fastapi import FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.staticfiles import StaticFiles
 
-from oceanahead.formats.writing import JSON
+from oceanahead.write.formats import JSON
 
 
 def add_docs(app: FastAPI) -> None:

@@ -9,7 +9,7 @@ from fastapi import FastAPI, Response
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
-from oceanahead.limits import MAX_BODY_BYTES
+from oceanahead.ocean.limits import MAX_BODY_BYTES
 from oceanahead.settings import Settings
 
 _FOLDER = Path(__file__).parents[1] / "web"

@@ -1,64 +1,25 @@
-"""`/predict/*`: stateless forecasts."""
+"""What the stateless forecasts share: the cache, and whether a request is worth a thread."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.metadata import version
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Response
 
-from oceanahead.api.bodies import read_sources
-from oceanahead.api.query import Query, RawRoute, respond
-from oceanahead.api.schema import CURRENTS, PROFILES, operation
-from oceanahead.api.service import Service, service_of
-from oceanahead.forecast.current import forecast_currents
-from oceanahead.forecast.ssp import forecast_profiles
-from oceanahead.formats.reading import read_currents, read_profiles
-from oceanahead.formats.source import Source
-from oceanahead.formats.writing import CURRENT_FORMATS, JSON, SAFETENSORS, SSP_FORMATS, Format
+from oceanahead.api.query import respond
+from oceanahead.api.service import Service
 from oceanahead.inference.model import Model
-from oceanahead.options import CurrentOptions, ReadOptions, SspOptions
+from oceanahead.read.options import ReadOptions
+from oceanahead.read.source import Source
 from oceanahead.storage.cache import cache_key
-
-router = APIRouter(tags=["forecasts"], route_class=RawRoute)
-
-CURRENT_QUERY = Query(CurrentOptions, CURRENT_FORMATS)
-SSP_QUERY = Query(SspOptions, SSP_FORMATS)
+from oceanahead.write.formats import JSON, SAFETENSORS, Format
 
 _RELEASE = version("oceanahead")
 # Below this, handing a request to a thread costs a large share of the request itself.
 _SMALL_BYTES = 512 * 1024
 
 
-@router.post("/predict/current", openapi_extra=operation(CURRENT_QUERY, CURRENTS, files=True))
-async def predict_current(request: Request) -> Response:
-    """Daily mean currents for the days after the last one sent."""
-    options, chosen = CURRENT_QUERY(request)
-    service = service_of(request)
-    model = service.registry.get("current", options.model)
-    sources = await read_sources(request)
-
-    def work() -> bytes:
-        field = read_currents(sources, options, model.manifest.window)
-        return chosen.write(forecast_currents(field, model, options.steps, options.depth_average), options)
-
-    return await _answer(service, work, sources, options, model, chosen)
-
-
-@router.post("/predict/ssp", openapi_extra=operation(SSP_QUERY, PROFILES, files=True))
-async def predict_ssp(request: Request) -> Response:
-    """Sound speed profiles, from the surface to the bottom, for times after the last one sent."""
-    options, chosen = SSP_QUERY(request)
-    service = service_of(request)
-    model = service.registry.get("ssp", options.model)
-    sources = await read_sources(request)
-
-    def work() -> bytes:
-        return chosen.write(forecast_profiles(read_profiles(sources, options), model, **options.asked), options)
-
-    return await _answer(service, work, sources, options, model, chosen, large_answer=options.depth_step < 1)
-
-
-async def _answer(
+async def answer(
     service: Service,
     work: Callable[[], bytes],
     sources: Sequence[Source],

@@ -10,8 +10,8 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
 from oceanahead.errors import InvalidInput, quoted
-from oceanahead.formats.writing import JSON, SAFETENSORS, TEXT, Format, format_named
-from oceanahead.options import parse_options
+from oceanahead.ocean.options import parse_options
+from oceanahead.write.formats import JSON, SAFETENSORS, TEXT, Format, format_named
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
 

@@ -5,7 +5,7 @@ from typing import Any
 from oceanahead.api.bodies import KINDS, MULTIPART
 from oceanahead.api.problems import PROBLEM
 from oceanahead.api.query import JsonQuery, Query
-from oceanahead.formats.writing import JSON
+from oceanahead.write.formats import JSON
 
 Schema = dict[str, Any]
 

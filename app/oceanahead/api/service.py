@@ -11,7 +11,7 @@ from oceanahead.api.lanes import Lane
 from oceanahead.api.metrics import Metrics
 from oceanahead.api.site_stores import SiteStores
 from oceanahead.inference.registry import Registry
-from oceanahead.ocean.currents import CurrentForecast
+from oceanahead.ocean.field import Forecast
 from oceanahead.settings import Settings
 from oceanahead.storage.cache import open_cache
 
@@ -22,10 +22,10 @@ class RecentForecasts:
     """Sites' forecasts as arrays, so that each point, dive depth, format and route needs no new one."""
 
     def __init__(self, most_bytes: int) -> None:
-        self._forecasts = LRUCache[Hashable, CurrentForecast](most_bytes, getsizeof=_size)
+        self._forecasts = LRUCache[Hashable, Forecast](most_bytes, getsizeof=_size)
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable, make: Callable[[], CurrentForecast]) -> tuple[CurrentForecast, bool]:
+    def get(self, key: Hashable, make: Callable[[], Forecast]) -> tuple[Forecast, bool]:
         """The forecast, and whether it was here already."""
         with self._lock:
             if (forecast := self._forecasts.get(key)) is not None:
@@ -37,10 +37,9 @@ class RecentForecasts:
         return forecast, False
 
 
-def _size(forecast: CurrentForecast) -> int:
-    # `last_u` and `last_v` are views that keep their whole window alive.
-    held = [*forecast.components.values(), *(a.base for a in (forecast.last_u, forecast.last_v) if a is not None)]
-    return 4096 + sum(getattr(values, "nbytes", 0) for values in held)
+def _size(forecast: Forecast) -> int:
+    frames = (forecast, forecast.last_observed) if forecast.last_observed else (forecast,)
+    return 4096 + sum(values.nbytes for field in frames for values in field.variables.values())
 
 
 class Service:

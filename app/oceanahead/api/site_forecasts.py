@@ -1,7 +1,6 @@
 """A site's latest forecast. It is made from the observations as they now stand, by the road of `/predict`."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, Request, Response
 
@@ -9,20 +8,16 @@ from oceanahead.api.query import Query, respond
 from oceanahead.api.schema import operation
 from oceanahead.api.service import Service, service_of
 from oceanahead.api.sites import Name
-from oceanahead.forecast.current import forecast_currents
-from oceanahead.forecast.ssp import forecast_profiles
-from oceanahead.formats import safetensors
-from oceanahead.formats.arrays import name_currents
-from oceanahead.formats.profiles.arrays import name_profiles
-from oceanahead.formats.reading import read_currents, read_profiles
-from oceanahead.formats.source import Source
-from oceanahead.formats.writing import CURRENT_FORMATS, SSP_FORMATS
-from oceanahead.ocean.currents import CurrentForecast
-from oceanahead.ocean.depth_average import depth_average
+from oceanahead.ocean.field import Forecast
+from oceanahead.ocean.options import MOST_CURRENT_STEPS
 from oceanahead.ocean.times import stamps
-from oceanahead.options import MOST_CURRENT_STEPS, ReadOptions
-from oceanahead.site_options import SiteCurrentOptions, SiteSspOptions
+from oceanahead.operations.current import current_forecast
+from oceanahead.operations.ssp import ssp_forecast
+from oceanahead.physics.depth_average import depth_average
 from oceanahead.sites.grid import at_point
+from oceanahead.sites.options import SiteCurrentOptions, SiteSspOptions
+from oceanahead.write.currents.formats import CURRENT_FORMATS
+from oceanahead.write.profiles.formats import SSP_FORMATS
 
 if TYPE_CHECKING:
     from oceanahead.sites.store import SiteStore
@@ -60,17 +55,13 @@ async def site_ssp(request: Request, name: Name) -> Response:
 
     def work(store: "SiteStore") -> Response:
         window = store.window_for(name, model, options.since, options.until)
-        profiles = window.profiles
-        if part := _part(options):
-            profiles = read_profiles(_as_sources(name_profiles(profiles)), part)
-        profiles = replace(profiles, notes=window.notes + profiles.notes)
-        forecast = forecast_profiles(profiles, model, **options.asked)
+        forecast = ssp_forecast(window.profiles.noted(*window.notes), options, model)
         return respond(chosen.write(forecast, options), chosen, _headers(window, cached=False))
 
     return await service.sites.forecast(name, work)
 
 
-async def latest_currents(request: Request, name: str) -> CurrentForecast:
+async def latest_currents(request: Request, name: str) -> Forecast:
     """A site's forecast by the default model, as far ahead as there is one, with any levels and spread."""
     service, options = service_of(request), SiteCurrentOptions.model_construct(steps=MOST_CURRENT_STEPS)
     return await service.sites.forecast(name, lambda store: _currents(service, store, name, options)[0])
@@ -78,28 +69,16 @@ async def latest_currents(request: Request, name: str) -> CurrentForecast:
 
 def _currents(
     service: Service, store: "SiteStore", name: str, options: SiteCurrentOptions
-) -> tuple[CurrentForecast, dict[str, str]]:
+) -> tuple[Forecast, dict[str, str]]:
     model = service.registry.get("current", options.model)
     window = store.window_for(name, model, options.since, options.until)
-    part = _part(options)
 
-    def make() -> CurrentForecast:
-        field = read_currents(_as_sources(name_currents(window.field)), part) if part else window.field
-        return forecast_currents(field, model, options.steps)
+    def make() -> Forecast:
+        return current_forecast(window.field, options.model_copy(update={"depth_average": None}), model)
 
     key = window.digest, model.id, options.steps, options.box, options.max_depth
     forecast, cached = service.site_forecasts.get(key, make)
-    return replace(forecast, notes=window.notes + forecast.notes), _headers(window, cached=cached)
-
-
-def _part(options: ReadOptions) -> ReadOptions | None:
-    """The options that cut a part out in space, which the readers know how to do."""
-    cuts = options.model_dump(include={"box", "max_depth"}, exclude_none=True)
-    return ReadOptions(**cuts) if cuts else None
-
-
-def _as_sources(named: dict[str, Any]) -> list[Source]:
-    return [Source("the site", safetensors.encode(named), "safetensors")]
+    return forecast.noted(before=window.notes), _headers(window, cached=cached)
 
 
 def _headers(window: "Window", *, cached: bool) -> dict[str, str]:

@@ -10,11 +10,13 @@ from oceanahead.api.bodies import read_sources
 from oceanahead.api.query import JsonQuery, Query, respond
 from oceanahead.api.schema import CURRENTS, PROFILES, operation
 from oceanahead.api.service import service_of
-from oceanahead.formats.reading import read_currents, read_profiles
-from oceanahead.formats.writing import CURRENT_FORMATS, JSON
+from oceanahead.ocean.options import Options
 from oceanahead.ocean.times import stamps
-from oceanahead.options import Options, ReadOptions
-from oceanahead.site_options import PushOptions, RecentOptions, SkillOptions, interval_seconds
+from oceanahead.read.inputs import read_currents, read_profiles
+from oceanahead.read.options import ReadOptions
+from oceanahead.sites.options import PushOptions, RecentOptions, SkillOptions, interval_seconds
+from oceanahead.write.currents.formats import CURRENT_FORMATS
+from oceanahead.write.formats import JSON
 
 if TYPE_CHECKING:
     from oceanahead.sites.store import SiteStore

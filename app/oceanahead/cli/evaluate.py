@@ -11,7 +11,7 @@ from oceanahead.cli.progress import progress_bar
 from oceanahead.errors import InvalidInput, quoted
 
 if TYPE_CHECKING:
-    from oceanahead_training.evaluate.evaluation import Evaluation
+    from oceanahead.verify.evaluation import Evaluation
 
 
 @reads_files
@@ -38,9 +38,9 @@ def evaluate(
 ) -> None:
     """Score models on past data, beside persistence."""
     kind = _choose_format(output, format_name, files)
-    from oceanahead.cli.inspection import read_either
-    from oceanahead.options import parse_options
-    from oceanahead_training.evaluate.evaluation import EvaluateOptions, evaluate_series, task_asked
+    from oceanahead.ocean.options import parse_options
+    from oceanahead.operations.inspect import read_either
+    from oceanahead.verify.evaluation import EvaluateOptions, evaluate_series, task_asked
 
     asked = {"model": model, "steps": steps, "skip": skip, "from": start, "most": most, "task": task}
     options = parse_options(EvaluateOptions, reading | asked)
@@ -52,7 +52,7 @@ def evaluate(
     if kind == "json":
         deliver(evaluation.to_json(), output)
     elif kind == "html":
-        from oceanahead_training.evaluate.report.page import write_report
+        from oceanahead.verify.report.page import write_report
 
         deliver(write_report(evaluation), output)
 
@@ -67,7 +67,7 @@ def _choose_format(output: Path | None, name: str | None, files: list[Path]) -> 
 
 
 def _summarise(evaluation: "Evaluation") -> None:
-    from oceanahead_training.evaluate import wording
+    from oceanahead.verify import wording
 
     console.print(wording.subject(evaluation), "Errors are in m/s.", end="\n\n")
     show_table(wording.HEADINGS, wording.rows(evaluation))

@@ -36,8 +36,8 @@ def hindcast(
         raise InvalidInput("bad_option", "Give --scheduler or --workers, not both.")
     from oceanahead.hindcast.plan import HindcastOptions
     from oceanahead.hindcast.run import run_hindcast
+    from oceanahead.ocean.options import parse_options
     from oceanahead.ocean.times import describe
-    from oceanahead.options import parse_options
 
     options = parse_options(HindcastOptions, reading | {"model": model, "steps": steps, "from": start, "tile": tile})
     try:

@@ -7,7 +7,9 @@ from typer import Option
 
 from oceanahead.cli.options import Files, Output, Reading, reads_files
 from oceanahead.cli.output import check_output, deliver
-from oceanahead.formats.writing import CURRENT_FORMATS, SSP_FORMATS, format_of_file
+from oceanahead.write.currents.formats import CURRENT_FORMATS
+from oceanahead.write.formats import format_of_file
+from oceanahead.write.profiles.formats import SSP_FORMATS
 
 
 class Task(StrEnum):
@@ -30,13 +32,15 @@ def inspect(
     if output is not None:
         check_output(output, files)
         format_of_file({name: CURRENT_FORMATS[name] for name in ("netcdf", "csv")}, output)
-    from oceanahead.cli.inspection import read_either, report
-    from oceanahead.ocean.currents import CurrentField
-    from oceanahead.options import ReadOptions, parse_options
+    from oceanahead.cli.inspection import report
+    from oceanahead.ocean.field import Field
+    from oceanahead.ocean.options import parse_options
+    from oceanahead.operations.inspect import read_either
+    from oceanahead.read.options import ReadOptions
 
     options = parse_options(ReadOptions, reading)
     data = read_either(files, options, task)
     report(data)
     if output is not None:
-        formats = CURRENT_FORMATS if isinstance(data, CurrentField) else SSP_FORMATS
+        formats = CURRENT_FORMATS if isinstance(data, Field) else SSP_FORMATS
         deliver(format_of_file(formats, output).write(data, options), output)

@@ -1,7 +1,6 @@
 """What `oceanahead inspect` finds out, in a few lines for a person."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,64 +9,33 @@ from oceanahead.errors import InvalidInput, OceanAheadError
 from oceanahead.forecast.cadence import describe_days
 from oceanahead.forecast.current import checked_window
 from oceanahead.forecast.ssp import forecast_levels
+from oceanahead.inference.local import local_registry
 from oceanahead.inference.manifest import Task
 from oceanahead.inference.model import Model
-from oceanahead.library import local_registry
-from oceanahead.observations import currents_in, profiles_in
 from oceanahead.ocean.axes import west_to_east
-from oceanahead.ocean.currents import CurrentField
-from oceanahead.ocean.daily import daily_means
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY, describe
-from oceanahead.ocean.types import Coordinates, Times
-from oceanahead.options import ReadOptions
-
-_NO_CURRENTS = ("no_currents", "no_header", "missing_field")
-_ONLY_PROFILES = (".cnv", ".asvp", ".svp")
-_OF_CURRENTS = {"u", "v", "u_std", "v_std"}
-_AXES = {"time", "depth", "lat", "lon"}
+from oceanahead.ocean.types import Float64Array, Times
+from oceanahead.physics.daily import daily_means
 
 
-def read_either(files: Sequence[Path], options: ReadOptions, task: str | None) -> CurrentField | Profiles:
-    """Currents if the files hold any, and profiles otherwise, unless the options say which is meant."""
-    named = (options.variables or {}).keys() - _AXES
-    if task == "current" or (task is None and named & _OF_CURRENTS):
-        return currents_in(files, options)
-    if task == "ssp" or named or options.position or files[0].suffix.lower() in _ONLY_PROFILES:
-        return profiles_in(files, options)
-    try:
-        return currents_in(files, options)
-    except InvalidInput as error:
-        as_currents = error
-    has_currents = as_currents.code not in _NO_CURRENTS
-    try:
-        profiles = profiles_in(files, options)
-    except OceanAheadError as as_profiles:
-        if as_profiles.code == "missing_variable" and not has_currents:
-            either = "If it holds currents, name them with variables=u=NAME,v=NAME."
-            raise InvalidInput(as_profiles.code, f"{as_profiles} {either}") from None
-        # A glider file has currents too, and is mostly wanted for its casts.
-        is_glider = as_currents.code == "moving_platform" and as_profiles.code != "missing_variable"
-        raise as_currents if has_currents and not is_glider else as_profiles from None
-    return profiles.noted(*[f"The currents were not read. {as_currents}"] * has_currents)
-
-
-def report(data: CurrentField | Profiles) -> None:
-    if isinstance(data, CurrentField):
+def report(data: Field | Profiles) -> None:
+    if isinstance(data, Field):
         _report_currents(data)
     else:
         _report_profiles(data)
 
 
-def _report_currents(field: CurrentField) -> None:
+def _report_currents(field: Field) -> None:
     shape = " × ".join(f"{size} {dim}" for dim, size in zip(field.dims, field.u.shape, strict=True))
-    console.print(f"Currents ({', '.join(field.components)}) on {shape}")
+    console.print(f"Currents ({', '.join(field.variables)}) on {shape}")
     _line("Time", "not given: rows are consecutive days" if field.time is None else _period(field.time))
-    if field.lat is not None and field.lon is not None:
-        _line("Latitude", _extent(field.lat, "°"))
-        _line("Longitude", _extent(west_to_east(field.lon)[1], "°"))
-    if field.depth is not None:
-        _line("Depth", _extent(field.depth, " m"))
+    if field.grid.lat is not None and field.grid.lon is not None:
+        _line("Latitude", _extent(field.grid.lat, "°"))
+        _line("Longitude", _extent(west_to_east(field.grid.lon)[1], "°"))
+    if field.grid.depth is not None:
+        _line("Depth", _extent(field.grid.depth, " m"))
     missing = 0.0 if field.missing is None else float(field.missing.mean())
     if missing < 1:
         u_rms, v_rms = (np.sqrt(np.nanmean(np.square(values), dtype=float)) for values in (field.u, field.v))
@@ -124,5 +92,5 @@ def _period(time: Times) -> str:
     return f"{describe(time[0])} to {describe(time[-1])} UTC, usually {usual} apart"
 
 
-def _extent(values: Coordinates, unit: str) -> str:
+def _extent(values: Float64Array, unit: str) -> str:
     return " to ".join(dict.fromkeys(f"{end:.6g}{unit}" for end in (values.min(), values.max())))

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from oceanahead.cli import evaluate, forecast, hindcast, inspect, route, serve, train
+from oceanahead.cli import current, evaluate, hindcast, inspect, models, route, serve, ssp, train
 from oceanahead.errors import OceanAheadError
 
 app = typer.Typer(
@@ -15,14 +15,14 @@ app = typer.Typer(
 )
 COMMANDS = (
     serve.serve,
-    forecast.current,
-    forecast.ssp,
+    current.current,
+    ssp.ssp,
     inspect.inspect,
     route.route,
     train.train,
     evaluate.evaluate,
     hindcast.hindcast,
-    forecast.models,
+    models.models,
 )
 for command in COMMANDS:
     app.command()(command)

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from oceanahead.errors import InvalidInput
-from oceanahead.formats.writing import Format, format_named, format_of_file
+from oceanahead.write.formats import Format, format_named, format_of_file
 
 # File names and notes are users' text, never markup.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)

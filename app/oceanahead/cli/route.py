@@ -8,7 +8,7 @@ from typer import Option
 
 from oceanahead.cli.options import Files, FormatName, Output, Reading, reads_files
 from oceanahead.cli.output import choose_format, console, deliver, show_notes, show_table
-from oceanahead.formats.writing import ROUTE_FORMATS
+from oceanahead.write.routes.formats import ROUTE_FORMATS
 
 
 @reads_files
@@ -32,9 +32,8 @@ def route(
 ) -> None:
     """Plan a glider's route through a forecast."""
     chosen = choose_format(ROUTE_FORMATS, output, format_name, [*forecast, *([keep_out] if keep_out else [])])
-    from oceanahead.formats.routes.json import read_option
-    from oceanahead.formats.routes.wording import headline, stamp, waypoint_names
-    from oceanahead.planning import chart_route, read_mission
+    from oceanahead.operations.route import chart_route, read_mission, read_option
+    from oceanahead.write.routes.wording import headline, stamp, waypoint_names
 
     options = {
         "speed": speed,

@@ -4,14 +4,14 @@ import numpy as np
 
 from oceanahead.cli.output import console, show_notes, show_table
 from oceanahead.inference.registry import Registry
-from oceanahead.ocean.currents import CurrentForecast
+from oceanahead.ocean.field import Forecast
 from oceanahead.ocean.profiles import ProfileForecast
 from oceanahead.ocean.times import describe
 
 _DEPTHS_SHOWN = 6
 
 
-def summarise_currents(forecast: CurrentForecast) -> None:
+def summarise_currents(forecast: Forecast) -> None:
     shape = " × ".join(f"{size} {dim}" for dim, size in zip(forecast.dims[1:], forecast.u.shape[1:], strict=True))
     console.print(f"Currents by {forecast.model.name}, on {shape}. Speeds are in m/s.")
     rows = []

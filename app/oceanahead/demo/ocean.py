@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY
-from oceanahead.ocean.types import Coordinates, Times
+from oceanahead.ocean.types import Float64Array, Times
 
 SIMULATED = "Simulated data: nothing here was observed."
 LAT, LON = 36.0, -40.0
@@ -16,8 +16,8 @@ _EPOCH = np.datetime64("2024-01-01", "s")
 
 
 def simulated_currents(
-    time: Times, rows: int, columns: int, depth: Coordinates | None = None, spacing: float = 0.125
-) -> CurrentField:
+    time: Times, rows: int, columns: int, depth: Float64Array | None = None, spacing: float = 0.125
+) -> Field:
     """Rossby-like waves and a jet beside a coast in the west. A time's values do not depend on the other times."""
     y = spacing * (np.arange(rows) - (rows - 1) / 2)[:, None]
     x = spacing * (np.arange(columns) - (columns - 1) / 2)
@@ -40,10 +40,10 @@ def simulated_currents(
         level = depth[:, None, None]
         flow = np.where(2500 * offshore > level, flow[:, :, None] * (0.25 + 0.75 * np.exp(-level / 400)), np.nan)
     u, v = flow.round(3).astype(np.float32)
-    return CurrentField(u=u, v=v, time=time, depth=depth, lat=LAT + y[:, 0], lon=LON + x, notes=(SIMULATED,))
+    return Field.of(u=u, v=v, time=time, depth=depth, lat=LAT + y[:, 0], lon=LON + x, notes=(SIMULATED,))
 
 
-def simulated_profiles(time: Times, depth: Coordinates) -> Profiles:
+def simulated_profiles(time: Times, depth: Float64Array) -> Profiles:
     """Munk's sound channel under a mixed layer that warms in summer and deepens in winter."""
     day = ((time - _EPOCH) / DAY)[:, None]
     summer = -np.cos(2 * np.pi * (day - 50) / 365.25)
@@ -51,7 +51,7 @@ def simulated_profiles(time: Times, depth: Coordinates) -> Profiles:
     heave = 25 * np.sin(day / 31) + 15 * np.sin(day / 13) + 5 * weather[:, :1]
     mixed_layer = 75 - 45 * summer
 
-    def channel(z: Coordinates) -> Coordinates:
+    def channel(z: Float64Array) -> Float64Array:
         eta = (z + heave * np.exp(-z / 1500) - 1100) / 750
         return np.asarray(1490 * (1 + 0.0074 * (eta - 1 + np.exp(-eta))))
 

@@ -8,10 +8,10 @@ import numpy as np
 import orjson
 
 from oceanahead.demo.ocean import LAT, LON, simulated_currents, simulated_profiles
-from oceanahead.formats import json
-from oceanahead.formats.arrays import name_currents
-from oceanahead.formats.profiles.arrays import name_profiles
 from oceanahead.ocean.times import DAY
+from oceanahead.write import json
+from oceanahead.write.arrays import name_currents
+from oceanahead.write.profiles.arrays import name_profiles
 
 FILES = {"/predict/current": "currents.json", "/predict/ssp": "profiles.json", "/plan/route": "route.json"}
 

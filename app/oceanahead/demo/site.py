@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from oceanahead.demo.ocean import simulated_currents, simulated_profiles
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY
 
@@ -17,7 +17,7 @@ _DAYS = (0, 14, 17, 20, 23, 26)
 _CASTS = (0, 40, 42, 44, 46, 48)
 
 
-def pushes() -> Iterator[CurrentField | Profiles]:
+def pushes() -> Iterator[Field | Profiles]:
     """What a job would have pushed until yesterday, in order. Each push scores the forecasts of those before."""
     yesterday = np.datetime64("today", "s") - DAY
     time = yesterday - DAY * np.arange(_DAYS[-1])[::-1]

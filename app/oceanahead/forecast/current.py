@@ -14,12 +14,12 @@ from oceanahead.forecast.layout import Layout
 from oceanahead.forecast.tiles import tiles
 from oceanahead.inference.manifest import Manifest
 from oceanahead.inference.model import Model
-from oceanahead.limits import check_decoded_size
-from oceanahead.ocean.currents import CurrentField, CurrentForecast
-from oceanahead.ocean.daily import daily_means
-from oceanahead.ocean.depth_average import depth_average
+from oceanahead.ocean.field import Field, Forecast
+from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import DAY, SECONDS_IN_DAY, describe
 from oceanahead.ocean.types import Mask, Values
+from oceanahead.physics.daily import daily_means
+from oceanahead.physics.depth_average import depth_average
 
 # Tiles bound a model's working memory. One with no halo can be small enough to stay in the CPU's cache.
 _CELLS_WITH_HALO, _CELLS_WITHOUT = 65_536, 8_192
@@ -39,30 +39,25 @@ class Window:
     notes: tuple[str, ...]
 
 
-def forecast_currents(
-    field: CurrentField, model: Model, steps: int = 1, dive_depth: float | None = None
-) -> CurrentForecast:
+def forecast_currents(field: Field, model: Model, steps: int = 1, dive_depth: float | None = None) -> Forecast:
     """Daily means for the `steps` days after the last whole day of `field`, averaged to any `dive_depth`."""
     days = daily_means(field)
     window = checked_window(days, model, steps)
-    results: dict[str, Any] = {
-        _OUTPUTS[name]: window.layout.to_user(values) for name, values in _run_tiled(window, model, steps).items()
-    }
-    forecast = CurrentForecast(
+    results = _run_tiled(window, model, steps)
+    # A copy, so that the forecast does not keep its whole window alive.
+    last_day = {name: days[name][-1:].copy() for name in "uv"}
+    forecast = Forecast(
         model=model.id,
+        variables={ours: window.layout.to_user(results[name]) for name, ours in _OUTPUTS.items() if name in results},
+        grid=days.grid,
         time=None if days.time is None else days.time[-1] + DAY * np.arange(1, steps + 1),
-        depth=days.depth,
-        lat=days.lat,
-        lon=days.lon,
-        last_u=days.u[-1],
-        last_v=days.v[-1],
+        last_observed=Field(variables=last_day, grid=days.grid),
         notes=days.notes + window.notes,
-        **results,
     )
     return forecast if dive_depth is None else depth_average(forecast, dive_depth)
 
 
-def checked_window(days: CurrentField, model: Model, steps: int = 1) -> Window:
+def checked_window(days: Field, model: Model, steps: int = 1) -> Window:
     """The window of a daily field, or the reason why `model` cannot forecast from it."""
     manifest = model.manifest
     _check_days(days, model)
@@ -77,9 +72,9 @@ def checked_window(days: CurrentField, model: Model, steps: int = 1) -> Window:
     return window
 
 
-def make_window(days: CurrentField, manifest: Manifest) -> Window:
+def make_window(days: Field, manifest: Manifest) -> Window:
     """The end of a daily field as a model reads it, with gaps filled if the model takes none."""
-    layout, length = Layout(days), manifest.window
+    layout, length = Layout(days.grid), manifest.window
     age = _ages(days)
     held = sum(a < length for a in age[-length:])
     u, v = layout.to_model(days.u[-held:]), layout.to_model(days.v[-held:])
@@ -94,7 +89,7 @@ def make_window(days: CurrentField, manifest: Manifest) -> Window:
     return Window(u, v, layout, tuple(notes))
 
 
-def _ages(days: CurrentField) -> Sequence[int]:
+def _ages(days: Field) -> Sequence[int]:
     """For each frame, the days from it to the last."""
     if days.time is None:
         return range(len(days.u) - 1, -1, -1)
@@ -102,7 +97,7 @@ def _ages(days: CurrentField) -> Sequence[int]:
     return [(seconds[-1] - second) // SECONDS_IN_DAY for second in seconds]
 
 
-def _check_days(days: CurrentField, model: Model) -> None:
+def _check_days(days: Field, model: Model) -> None:
     age, time = _ages(days), days.time
     if time is not None and (apart := min(map(sub, age, age[1:]), default=1)) >= _COARSE_DAYS:
         raise InvalidInput(
@@ -144,17 +139,17 @@ def _fill_in_time(values: Values) -> Values:
 
 def _run_tiled(window: Window, model: Model, steps: int) -> dict[str, Values]:
     layout, manifest = window.layout, model.manifest
-    halo = manifest.halo(steps) if layout.gridded and not manifest.place else 0
+    halo = manifest.halo(steps) if layout.grid.is_rectilinear and not manifest.place else 0
     most_cells = prod(layout.shape) if manifest.place else _CELLS_WITH_HALO if halo else _CELLS_WITHOUT
     results = {name: np.empty((steps, *layout.shape), np.float32) for name in model.outputs}
-    for layers, y, x in tiles(layout.shape, most_cells, halo, halo > 0 and layout.wraps):
+    for layers, y, x in tiles(layout.shape, most_cells, halo, halo > 0 and layout.grid.circles_the_globe):
         inputs: Inputs = {"u": window.u[:, layers, y.read, x.read], "v": window.v[:, layers, y.read, x.read]}
         if "gridded" in model.inputs:
-            inputs["gridded"] = np.array(layout.gridded, np.float32)
+            inputs["gridded"] = np.array(layout.grid.is_rectilinear, np.float32)
         if "lat" in model.inputs:
-            inputs["lat"] = layout.latitudes[y.read, x.read]
+            inputs["lat"] = layout.grid.latitudes[y.read, x.read]
         if "cell_km" in model.inputs:
-            inputs["cell_km"] = layout.cell_km[:, y.read, x.read]
+            inputs["cell_km"] = layout.grid.cell_km[:, y.read, x.read]
         for name, values in _run_steps(inputs, model, steps).items():
             results[name][:, layers, y.own, x.own] = values[..., y.inner, x.inner]
     return results

@@ -12,12 +12,12 @@ from oceanahead.forecast.cadence import Cadence, describe_days
 from oceanahead.forecast.ssp_window import ProfileWindow, make_window, on_trained_levels, with_data
 from oceanahead.forecast.stale_levels import join_stale_levels, narrow_holes
 from oceanahead.inference.model import Model
-from oceanahead.limits import check_decoded_size
-from oceanahead.ocean.extension import extend
+from oceanahead.ocean.limits import check_decoded_size
+from oceanahead.ocean.options import MOST_SSP_STEPS
 from oceanahead.ocean.profiles import FASTEST, SLOWEST, ProfileForecast, Profiles
 from oceanahead.ocean.times import DAY, LATEST, describe
-from oceanahead.ocean.types import Coordinates, Times, Values
-from oceanahead.options import MOST_SSP_STEPS
+from oceanahead.ocean.types import Float64Array, Times, Values
+from oceanahead.physics.extension import extend
 
 _SPEED, _STD = "sound_speed_next", "sound_speed_std"
 # A graph's working memory, in numbers for each value of its window. That leaves room for this many leads
@@ -31,7 +31,7 @@ class LevelForecast:
     """A forecast on (step, depth) at the input's own levels, NaN at those that it does not cover."""
 
     time: Times
-    depth: Coordinates
+    depth: Float64Array
     sound_speed: Values
     sound_speed_std: Values | None
     notes: tuple[str, ...]
@@ -175,7 +175,7 @@ def _run_whole_steps(
     return step_times[nearest], results, notes
 
 
-def _at_depths(depth: Coordinates, levels: Coordinates, values: Values) -> Values:
+def _at_depths(depth: Float64Array, levels: Float64Array, values: Values) -> Values:
     result = np.empty((len(values), len(depth)), np.float32)
     for row, profile in zip(result, values, strict=True):
         row[:] = np.interp(depth, levels, profile)

@@ -11,7 +11,7 @@ from oceanahead.inference.manifest import Manifest, Place
 from oceanahead.ocean.places import km_between
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY, describe
-from oceanahead.ocean.types import Coordinates, Indices, Times, Values
+from oceanahead.ocean.types import Float64Array, Indices, Times, Values
 
 # A profile this near a whole step, in steps, is taken as it is.
 _ON_STEP = 0.15
@@ -26,7 +26,7 @@ class ProfileWindow:
     """`sound_speed` on (time, depth), at those `levels` of the request that the model reads."""
 
     time: Times
-    depth: Coordinates
+    depth: Float64Array
     sound_speed: Values
     levels: Indices
     lat: float | None
@@ -125,7 +125,7 @@ def make_window(profiles: Profiles, manifest: Manifest) -> ProfileWindow:
     return ProfileWindow(time, profiles.depth[levels], speed, levels, profiles.lat, tuple(notes))
 
 
-def _fill_in_time(days: Coordinates, speed: Values) -> Values:
+def _fill_in_time(days: Float64Array, speed: Values) -> Values:
     """Linear between a level's values, and held before its first and after its last."""
     filled, missing = speed.copy(), np.isnan(speed)
     for level in np.flatnonzero(missing.any(axis=0)):
@@ -134,7 +134,7 @@ def _fill_in_time(days: Coordinates, speed: Values) -> Values:
     return filled
 
 
-def _resample(position: Coordinates, speed: Values, steps: Indices) -> Values:
+def _resample(position: Float64Array, speed: Values, steps: Indices) -> Values:
     row = np.interp(steps, position, np.arange(len(position)))
     before, after = np.floor(row).astype(int), np.ceil(row).astype(int)
     share = (row - before).astype(np.float32)[:, None]
@@ -162,7 +162,7 @@ def _check_site(profiles: Profiles, place: Place, name: str) -> None:
         )
 
 
-def _trained_levels(depth: Coordinates, place: Place, name: str) -> Indices:
+def _trained_levels(depth: Float64Array, place: Place, name: str) -> Indices:
     """Where in `depth` each level of a site-specific model is."""
     trained = depth if place.depth is None else np.array(place.depth)
     if (absent := ~np.isin(trained, depth)).any():

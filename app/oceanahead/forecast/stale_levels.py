@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from oceanahead.ocean.types import Coordinates, Mask, Values
+from oceanahead.ocean.types import Float64Array, Mask, Values
 
 
-def _nearby(depth: Coordinates) -> Coordinates:
+def _nearby(depth: Float64Array) -> Float64Array:
     """The distance in metres over which water at `depth` changes together."""
     return 20 + depth / 2
 
 
-def narrow_holes(depth: Coordinates, lacking: Mask) -> Mask:
+def narrow_holes(depth: Float64Array, lacking: Mask) -> Mask:
     """The lacking levels that are better interpolated from those around them, or held up to the surface."""
     known = depth[~lacking]
     if not len(known):
@@ -20,7 +20,7 @@ def narrow_holes(depth: Coordinates, lacking: Mask) -> Mask:
     return np.asarray(lacking & (depth < known[-1]) & (known[below] - above <= _nearby(above)))
 
 
-def join_stale_levels(forecast: Values, depth: Coordinates, observed: Values) -> Values:
+def join_stale_levels(forecast: Values, depth: Float64Array, observed: Values) -> Values:
     """Shift each run of lacking levels so that it meets the rest as it did when last seen with them.
 
     `forecast` is (step, depth) and `observed` is (time, depth).

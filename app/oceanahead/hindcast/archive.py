@@ -10,14 +10,14 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.tiles import Tile
-from oceanahead.formats.currents import files, velocity
-from oceanahead.formats.currents.stored import StoredCurrents
-from oceanahead.formats.source import Source
 from oceanahead.ocean.axes import circles_the_globe, west_to_east, wrap_longitude
-from oceanahead.ocean.currents import CurrentField
-from oceanahead.ocean.daily import daily_means, frame_interval
-from oceanahead.ocean.times import DAY
-from oceanahead.options import ReadOptions
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.times import DAY, frame_interval
+from oceanahead.physics.daily import daily_means
+from oceanahead.read.currents import files, velocity
+from oceanahead.read.currents.stored import StoredCurrents
+from oceanahead.read.options import ReadOptions
+from oceanahead.read.source import Source
 
 _VALUES_READ_AT_ONCE = 8_000_000
 
@@ -48,7 +48,7 @@ class Archive:
         distinct = np.unique(self._time)
         self._interval = frame_interval(distinct, stored.frame_span)
         still = np.zeros((len(distinct), 1), np.float32)
-        self.calendar = daily_means(CurrentField(u=still, v=still, time=distinct), self._interval)
+        self.calendar = daily_means(Field.of(u=still, v=still, time=distinct), self._interval)
         """Still water at one point, on the archive's whole days."""
         assert self.calendar.time is not None
         self.days = self.calendar.time
@@ -81,7 +81,7 @@ class Archive:
             known |= {"lat": self.lat[y if self.gridded else x], "lon": lon}
         return known
 
-    def load(self, days: slice, tile: Tile) -> CurrentField:
+    def load(self, days: slice, tile: Tile) -> Field:
         """Daily means on a tile with its halo. Finer frames are read and averaged a few days at a time."""
         parts = (tile.layers, tile.y.read, tile.x.read)
         region = self.in_frame(*(order[part] for order, part in zip(self._orders, parts, strict=True)))
@@ -95,8 +95,8 @@ class Archive:
             first, stop = np.searchsorted(self._time, [some[0], some[-1] + DAY])
             rows = slice(max(first - margin, 0), stop + margin)
             read = self._stored.load(self._frames[rows], *region).arrays
-            frames = CurrentField(u=read["u"], v=read["v"], time=self._time[rows], **coordinates)
+            frames = Field.of(u=read["u"], v=read["v"], time=self._time[rows], **coordinates)
             means = daily_means(frames, self._interval)
             kept = np.isin(np.asarray(means.time), some)
             u[done : done + at_once], v[done : done + at_once] = means.u[kept], means.v[kept]
-        return CurrentField(u=u, v=v, time=wanted, **coordinates)
+        return Field.of(u=u, v=v, time=wanted, **coordinates)

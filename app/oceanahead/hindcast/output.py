@@ -11,13 +11,13 @@ import xarray as xr
 import zarr
 
 from oceanahead.errors import InvalidInput, quoted
-from oceanahead.formats.currents.dataset import to_dataset
 from oceanahead.hindcast.archive import Archive
 from oceanahead.hindcast.plan import HindcastOptions, Plan
 from oceanahead.inference.model import Model
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Indices
+from oceanahead.write.currents.dataset import to_dataset
 
 Recipe = dict[str, Any]
 """Everything that decides the output's values and chunks."""
@@ -51,7 +51,7 @@ def create(path: Path, recipe: Recipe, archive: Archive, model: Model, plan: Pla
     cell = np.zeros((1,) * (1 + len(archive.frame_shape)), np.float32)
     arrays: dict[str, Any] = {name.removesuffix("_next"): cell for name in model.outputs}
     axes = archive.coordinates()
-    sample = to_dataset(CurrentField(**arrays | {name: values[:1] for name, values in axes.items()}))
+    sample = to_dataset(Field.of(**arrays | {name: values[:1] for name, values in axes.items()}))
     coordinates: dict[str, Any] = {
         "start": ("start", starts, _START),
         "step": ("step", steps, {"long_name": "Days ahead"}),

@@ -6,17 +6,18 @@ from math import ceil, prod
 from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field
+import pydantic
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.current import checked_window
 from oceanahead.forecast.tiles import Tile, spans, tiles
 from oceanahead.hindcast.archive import Archive
 from oceanahead.inference.model import Model
-from oceanahead.ocean.currents import CurrentField
-from oceanahead.ocean.daily import start_of_window
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.options import MOST_CURRENT_STEPS, Moment
 from oceanahead.ocean.times import describe
-from oceanahead.options import MOST_CURRENT_STEPS, Moment, ReadOptions
+from oceanahead.physics.daily import start_of_window
+from oceanahead.read.options import ReadOptions
 
 # What a block may read and write, in float32 numbers. A worker's peak is about three times that.
 _VALUES_IN_BLOCK = 96_000_000
@@ -25,9 +26,9 @@ _MOST_STARTS_IN_BLOCK = 32
 
 class HindcastOptions(ReadOptions):
     model: str | None = None
-    steps: int = Field(1, ge=1, le=MOST_CURRENT_STEPS)
-    start: Moment | None = Field(None, alias="from")
-    tile: int = Field(1024, ge=8, le=1024)
+    steps: int = pydantic.Field(1, ge=1, le=MOST_CURRENT_STEPS)
+    start: Moment | None = pydantic.Field(None, alias="from")
+    tile: int = pydantic.Field(1024, ge=8, le=1024)
 
 
 class Block(NamedTuple):
@@ -86,7 +87,7 @@ def _starts(archive: Archive, model: Model, options: HindcastOptions) -> range:
         days = archive.calendar.frames(window_of(archive, start, model))
         if model.manifest.place:
             still = np.broadcast_to(np.float32(0), (len(days.u), *archive.frame_shape))
-            days = CurrentField(u=still, v=still, time=days.time, **archive.coordinates())
+            days = Field.of(u=still, v=still, time=days.time, **archive.coordinates())
         checked_window(days, model, options.steps)
 
     def accepted(start: int) -> bool:

@@ -11,8 +11,8 @@ from oceanahead.hindcast.cluster import connect, run_all, workers_that_fit
 from oceanahead.hindcast.output import Output, create, is_vacant, recipe_of
 from oceanahead.hindcast.plan import HindcastOptions, make_plan
 from oceanahead.hindcast.work import Job, run_block
+from oceanahead.inference.local import local_model
 from oceanahead.inference.registry import BUNDLED_DIR
-from oceanahead.library import local_model
 from oceanahead.ocean.types import ModelId, Times
 
 

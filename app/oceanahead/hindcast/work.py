@@ -10,8 +10,8 @@ from oceanahead.forecast.current import forecast_currents
 from oceanahead.hindcast.archive import Archive, open_archive
 from oceanahead.hindcast.output import Output, Recipe
 from oceanahead.hindcast.plan import Block, HindcastOptions, window_of
+from oceanahead.inference.local import local_model
 from oceanahead.inference.model import Model
-from oceanahead.library import local_model
 from oceanahead.ocean.times import describe
 from oceanahead.ocean.types import Values
 
@@ -57,7 +57,7 @@ def _forecast(archive: Archive, block: Block, model: Model, steps: int) -> dict[
         if np.isnan(days.u[window.stop - 1 - first][inner]).all():
             continue
         forecast = forecast_currents(days.frames(slice(window.start - first, window.stop - first)), model, steps)
-        for name, values in forecast.components.items():
+        for name, values in forecast.variables.items():
             own = values[:, *inner]
             if name not in results:
                 results[name] = np.full((len(windows), *own.shape), np.nan, np.float32)

@@ -8,11 +8,11 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.axes import wrap_longitude
-from oceanahead.ocean.types import Coordinates
+from oceanahead.ocean.types import Float64Array
 
 MOST_CORNERS = 20_000
 
-Area = tuple[Coordinates, ...]
+Area = tuple[Float64Array, ...]
 """An outline and then its holes, each as rows of (lon, lat) that run on across the dateline."""
 
 _Position = Annotated[list[float], msgspec.Meta(min_length=2, max_length=4)]
@@ -79,7 +79,7 @@ def _area(rings: _Rings) -> Area:
     return (outline, *holes)
 
 
-def _ring(positions: list[_Position]) -> Coordinates:
+def _ring(positions: list[_Position]) -> Float64Array:
     ring = np.array([position[:2] for position in (*positions, positions[0])])
     if not (np.abs(ring) <= (360, 90)).all():
         raise InvalidInput(

@@ -7,10 +7,10 @@ from itertools import compress
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.limits import check_decoded_size
+from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import distinct_in_order
-from oceanahead.ocean.types import Coordinates, Values
+from oceanahead.ocean.types import Float64Array, Values
 
 # Levels are never made closer than this many metres, or this share of their depth.
 FINEST_SPACING, FINEST_SHARE = 0.1, 0.004
@@ -21,7 +21,7 @@ class Cast:
     """`sound_speed` in m/s at strictly rising `depth`, NaN where missing."""
 
     time: np.datetime64
-    depth: Coordinates
+    depth: Float64Array
     sound_speed: Values
     lat: float | None = None
     lon: float | None = None
@@ -81,13 +81,13 @@ def stack(casts: Sequence[Cast]) -> Profiles:
     )
 
 
-def finest_bins(depth: Coordinates) -> Coordinates:
+def finest_bins(depth: Float64Array) -> Float64Array:
     """Which of the thinnest layers each depth lies in."""
     knee = FINEST_SPACING / FINEST_SHARE
     return np.floor(np.minimum(depth, knee) / FINEST_SPACING + np.log(np.maximum(depth, knee) / knee) / FINEST_SHARE)
 
 
-def _common_levels(axes: list[Coordinates]) -> Coordinates:
+def _common_levels(axes: list[Float64Array]) -> Float64Array:
     """The latest cast's depths, joined by those of earlier casts where they are finer, or reach further."""
     levels = axes[-1]
     for depth in reversed(axes[:-1]):
@@ -100,7 +100,7 @@ def _common_levels(axes: list[Coordinates]) -> Coordinates:
     return np.append(levels, deepest) if deepest - levels[-1] > _hold(levels[-1]) else levels
 
 
-def _on_levels(depth: Coordinates, speed: Values, levels: Coordinates) -> Coordinates:
+def _on_levels(depth: Float64Array, speed: Values, levels: Float64Array) -> Float64Array:
     """Straight lines between samples, but not past the cast's ends, nor across a hole in it."""
     if not len(depth):
         return np.full(len(levels), np.nan)
@@ -112,12 +112,12 @@ def _on_levels(depth: Coordinates, speed: Values, levels: Coordinates) -> Coordi
     return np.where(inside | (_distance(levels, depth) <= _hold(levels)), np.interp(levels, depth, speed), np.nan)
 
 
-def _hold(depth: Coordinates) -> Coordinates:
+def _hold(depth: Float64Array) -> Float64Array:
     """How far from its depth a sample still speaks for the water."""
     return np.maximum(0.5, FINEST_SHARE * depth)
 
 
-def _distance(points: Coordinates, rising: Coordinates) -> Coordinates:
+def _distance(points: Float64Array, rising: Float64Array) -> Float64Array:
     """From each point to the nearest of `rising`."""
     after = np.searchsorted(rising, points)
     bounded = np.concatenate([[-np.inf], rising, [np.inf]])

@@ -8,7 +8,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.axes import check_distinct, check_range
 from oceanahead.ocean.times import check_times, distinct_in_order
-from oceanahead.ocean.types import Coordinates, Indices, ModelId, Times, Values, first_index
+from oceanahead.ocean.types import Float64Array, Indices, ModelId, Times, Values, first_index
 
 SLOWEST, FASTEST = 1350.0, 1750.0
 
@@ -18,7 +18,7 @@ class Profiles:
     """`sound_speed` in m/s on (time, depth), NaN where missing. The position is the latest one."""
 
     time: Times
-    depth: Coordinates
+    depth: Float64Array
     sound_speed: Values
     lat: float | None = None
     lon: float | None = None
@@ -72,7 +72,7 @@ class ProfileForecast:
 
     model: ModelId
     time: Times
-    depth: Coordinates
+    depth: Float64Array
     sound_speed: Values
     sound_speed_std: Values | None = None
     extended_below: float | None = None

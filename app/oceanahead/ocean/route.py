@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from oceanahead.ocean.areas import Area
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,6 @@ class ChartedRoute:
     """A route with what it was planned through, for writers that draw it."""
 
     route: Route
-    currents: CurrentField = field(repr=False)
+    currents: Field = field(repr=False)
     """Averaged over the dive."""
     keep_out: tuple[Area, ...] = field(repr=False)

@@ -12,6 +12,7 @@ SECOND = np.timedelta64(1, "s")
 HOUR = np.timedelta64(3600, "s")
 SECONDS_IN_DAY = 86_400
 DAY = np.timedelta64(SECONDS_IN_DAY, "s")
+_LONGEST_PART_OF_DAY = 18 * HOUR
 EARLIEST, LATEST = np.datetime64("1800-01-01", "s"), np.datetime64("2200-01-01", "s")
 
 
@@ -61,3 +62,17 @@ def distinct_in_order(time: Times, same: Callable[[int, int], bool]) -> Indices:
                 "repeated_time", f"{describe(time[row])} is given twice, with different values. Keep one."
             )
     return kept
+
+
+def frame_interval(time: Times, span: np.timedelta64 | None = None) -> np.timedelta64:
+    """The usual gap between sorted frames that are finer than daily; otherwise one day.
+
+    `span` is what each frame is a mean over, where that is known, and zero for snapshots.
+    """
+    if span is not None and span > _LONGEST_PART_OF_DAY:
+        return DAY
+    gaps = np.sort(time[1:] - time[:-1])
+    usual: np.timedelta64 = gaps[len(gaps) // 2] if len(gaps) else DAY
+    if usual > _LONGEST_PART_OF_DAY or (usual >= DAY // 2 and np.diff(start_of_day(time)).all()):
+        return span if span else DAY
+    return usual

@@ -6,10 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 Values = NDArray[np.float32]
-Coordinates = NDArray[np.float64]
+Float64Array = NDArray[np.float64]
 Times = NDArray[np.datetime64]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+
+# Nine in ten normal errors lie within this many standard deviations.
+SIGMAS_FOR_90 = 1.645
 
 
 class ModelId(NamedTuple):
@@ -19,7 +22,7 @@ class ModelId(NamedTuple):
     version: str
 
 
-def is_rising(values: Coordinates | Times) -> bool:
+def is_rising(values: Float64Array | Times) -> bool:
     # On short axes, counting is several times quicker than `all`.
     return bool(np.count_nonzero(values[1:] > values[:-1]) >= len(values) - 1)  # type: ignore[operator]
 

@@ -4,24 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oceanahead.ocean.types import Coordinates, Indices
+from oceanahead.ocean.types import Float64Array, Indices
 from oceanahead.routing.compiled import inner
 
 
 class Axis(NamedTuple):
-    nodes: Coordinates
+    nodes: Float64Array
     hints: Indices
     """The node at or before each of some evenly spaced places."""
     hints_per_unit: float
 
 
-def make_axis(nodes: Coordinates) -> Axis:
+def make_axis(nodes: Float64Array) -> Axis:
     places = np.linspace(nodes[0], nodes[-1], 4 * len(nodes) + 1)
     hints = np.minimum(np.searchsorted(nodes, places, "right") - 1, len(nodes) - 2)
     return Axis(np.array(nodes, np.float64), hints, float(4 * len(nodes) / (nodes[-1] - nodes[0])))
 
 
-def cell_edges(nodes: Coordinates) -> Coordinates:
+def cell_edges(nodes: Float64Array) -> Float64Array:
     """Each node's cell reaches halfway to its neighbours, and as far beyond the ends."""
     extended = np.concatenate([[2 * nodes[0] - nodes[1]], nodes, [2 * nodes[-1] - nodes[-2]]])
     return np.asarray((extended[1:] + extended[:-1]) / 2)

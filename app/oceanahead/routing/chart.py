@@ -7,15 +7,15 @@ import numpy as np
 import shapely
 
 from oceanahead.errors import InvalidInput
-from oceanahead.mission import LEAST_CLEARANCE, Mission
 from oceanahead.ocean.areas import Area
 from oceanahead.ocean.axes import circles_the_globe, west_to_east, wrap_longitude
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE, toward
-from oceanahead.ocean.types import Coordinates, Indices, Mask, Values
+from oceanahead.ocean.types import Float64Array, Indices, Mask, Values
 from oceanahead.routing import walls
 from oceanahead.routing.axis import cell_edges, make_axis
 from oceanahead.routing.frames import Frames
 from oceanahead.routing.glider import Glider
+from oceanahead.routing.options import LEAST_CLEARANCE, RouteOptions
 from oceanahead.routing.sea import Bounds, Sea
 from oceanahead.routing.terrain import Terrain, survey
 
@@ -30,20 +30,20 @@ class Chart:
     sea: Sea
     terrain: Terrain
     glider: Glider
-    stops: Coordinates
+    stops: Float64Array
     """The pilot's own waypoints as rows of (lat, lon), in the grid's longitudes."""
     spread: Values | None
     """The error's standard deviations, laid out as `Sea.flow`."""
     notes: tuple[str, ...]
 
 
-def make_chart(frames: Frames, mission: Mission, keep_out: tuple[Area, ...]) -> Chart:
+def make_chart(frames: Frames, mission: RouteOptions, keep_out: tuple[Area, ...]) -> Chart:
     field = frames.field
-    assert field.lat is not None
-    assert field.lon is not None
-    rows = np.argsort(field.lat)
-    lat = field.lat[rows]
-    columns, lon = _columns(field.lon, mission)
+    assert field.grid.lat is not None
+    assert field.grid.lon is not None
+    rows = np.argsort(field.grid.lat)
+    lat = field.grid.lat[rows]
+    columns, lon = _columns(field.grid.lon, mission)
     lat_edges, lon_edges = cell_edges(lat).tolist(), cell_edges(lon).tolist()
     bounds = max(lat_edges[0], -HIGHEST_LATITUDE), lon_edges[0], min(lat_edges[-1], HIGHEST_LATITUDE), lon_edges[-1]
     stops = _place_stops(mission, bounds)
@@ -94,7 +94,7 @@ def make_chart(frames: Frames, mission: Mission, keep_out: tuple[Area, ...]) -> 
     return Chart(sea, terrain, glider, stops, spread, tuple(notes))
 
 
-def _columns(lon: Coordinates, mission: Mission) -> tuple[Indices, Coordinates]:
+def _columns(lon: Float64Array, mission: RouteOptions) -> tuple[Indices, Float64Array]:
     """West to east. A grid that circles the globe is cut on the far side from the mission."""
     order, rising = west_to_east(lon)
     once = rising < rising[0] + 360
@@ -108,7 +108,7 @@ def _columns(lon: Coordinates, mission: Mission) -> tuple[Indices, Coordinates]:
     return order[np.argsort(wrap_longitude(rising - middle))], np.sort(wrap_longitude(rising - middle)) + middle
 
 
-def _place_stops(mission: Mission, bounds: Bounds) -> Coordinates:
+def _place_stops(mission: RouteOptions, bounds: Bounds) -> Float64Array:
     south, west, north, east = bounds
     stops = np.array(mission.waypoints)
     stops[:, 1] -= 360 * ((stops[:, 1] - west) // 360)
@@ -127,11 +127,11 @@ def _place_stops(mission: Mission, bounds: Bounds) -> Coordinates:
 
 def _check_stop(
     name: str,
-    stop: Coordinates,
+    stop: Float64Array,
     wet: bool,
     land: bool,
-    coasts: Coordinates,
-    fences: Coordinates,
+    coasts: Float64Array,
+    fences: Float64Array,
     shapes: list[shapely.Polygon],
 ) -> None:
     name = name.capitalize()
@@ -146,7 +146,7 @@ def _check_stop(
         raise InvalidInput("in_keep_out", f"{name} is inside a keep-out area, or on its edge.")
 
 
-def _check_stages(mission: Mission, stages: list[float]) -> None:
+def _check_stages(mission: RouteOptions, stages: list[float]) -> None:
     if min(stages) < _SHORTEST_STAGE:
         index = stages.index(min(stages))
         raise InvalidInput(

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.mission import MOST_WAYPOINTS, Mission
 from oceanahead.ocean.geodesy import toward
 from oceanahead.routing.chart import Chart
 from oceanahead.routing.flight import LONGEST_MISSION, Fix, Mark, Pilot, Plan
+from oceanahead.routing.options import MOST_WAYPOINTS, RouteOptions
 from oceanahead.routing.sea import current
 from oceanahead.routing.search import search
 from oceanahead.routing.terrain import bin_size
@@ -43,7 +43,7 @@ class _Path(NamedTuple):
 
 
 class Chooser:
-    def __init__(self, chart: Chart, mission: Mission, work: int = _ALL_WORK) -> None:
+    def __init__(self, chart: Chart, mission: RouteOptions, work: int = _ALL_WORK) -> None:
         self._chart, self._mission, self._most = chart, mission, mission.max_waypoints
         self._pilot = Pilot(chart.sea, chart.glider)
         self._stops = [Mark((lat, lon), fixed=True) for lat, lon in chart.stops.tolist()]

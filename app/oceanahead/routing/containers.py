@@ -1,13 +1,13 @@
 """A heap and a hash table in arrays that the caller owns, as the compiled search allocates nothing."""
 
-from oceanahead.ocean.types import Coordinates, Indices
+from oceanahead.ocean.types import Float64Array, Indices
 from oceanahead.routing.compiled import inner
 
 _MIX = 0x5851F42D4C957F2D
 
 
 @inner
-def push(heap: Coordinates, size: int, priority: float, item: int) -> int:
+def push(heap: Float64Array, size: int, priority: float, item: int) -> int:
     """Add to the first `size` rows of (priority, item), and return the new size."""
     place = size
     while place:
@@ -21,7 +21,7 @@ def push(heap: Coordinates, size: int, priority: float, item: int) -> int:
 
 
 @inner
-def pop(heap: Coordinates, size: int) -> int:
+def pop(heap: Float64Array, size: int) -> int:
     """Take out the item of least priority, which leaves `size - 1` rows."""
     least, last, place = int(heap[0, 1]), size - 1, 0
     while 2 * place + 1 < last:

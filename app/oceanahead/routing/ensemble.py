@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
-from oceanahead.ocean.types import Coordinates, Values
+from oceanahead.ocean.types import Float64Array, Values
 from oceanahead.routing.compiled import compiled
 from oceanahead.routing.flight import LONGEST_MISSION, Fix, Mark, Pilot, Plan
 from oceanahead.routing.glider import NO_TRACK, Glider, fly_leg
@@ -25,7 +25,7 @@ LATE = 3
 class Ensemble:
     pilot: Pilot
     error: Draw
-    origins: Coordinates
+    origins: Float64Array
     """For each draw, where it starts in the noise."""
 
     @classmethod
@@ -38,7 +38,7 @@ class Ensemble:
             NOISE_SIZE * np.random.default_rng(seed).random((draws, 3)),
         )
 
-    def arrivals(self, marks: Sequence[Mark], wait: float, deadline: float, mean_below: float = inf) -> Coordinates:
+    def arrivals(self, marks: Sequence[Mark], wait: float, deadline: float, mean_below: float = inf) -> Float64Array:
         """The arrival in each draw; infinite where the glider is blocked or late.
 
         Draws are left out once the work runs out, or the mean (with failures at `deadline`) passes `mean_below`.
@@ -78,11 +78,11 @@ def _fly_draws(
     sea: Sea,
     glider: Glider,
     error: Draw,
-    origins: Coordinates,
-    places: Coordinates,
+    origins: Float64Array,
+    places: Float64Array,
     limits: tuple[float, float, float],
-    no_track: Coordinates,
-    times: Coordinates,
+    no_track: Float64Array,
+    times: Float64Array,
 ) -> int:
     wait, deadline, allowed = limits
     for index in range(len(origins)):

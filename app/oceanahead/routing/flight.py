@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oceanahead.ocean.geodesy import toward
-from oceanahead.ocean.types import Coordinates
+from oceanahead.ocean.types import Float64Array
 from oceanahead.routing.glider import NO_ERROR, NO_TRACK, Glider, fly_leg
 from oceanahead.routing.sea import Sea, leg_is_clear
 
@@ -70,7 +70,7 @@ class Pilot:
     def cost(self, fix: Fix) -> float:
         return fix.time + (_SLIP_PENALTY * fix.slipped + fix.cramped) / self.glider.speed
 
-    def leg(self, fix: Fix, to: Place, deadline: float, track: Coordinates = NO_TRACK) -> Fix:
+    def leg(self, fix: Fix, to: Place, deadline: float, track: Float64Array = NO_TRACK) -> Fix:
         """One leg on from `fix`. Its time is infinite if the glider does not get there by `deadline`."""
         self.sea.work[0] -= 1000  # The call itself.
         lat, lon, time, slipped, steps = fly_leg(self.sea, self.glider, NO_ERROR, fix[:3], to, deadline, track)
@@ -92,7 +92,7 @@ class Pilot:
             return None
         return Plan(tuple(marks), tuple(fixes), self.cost(fixes[-1]))
 
-    def track(self, plan: Plan) -> Coordinates:
+    def track(self, plan: Plan) -> Float64Array:
         """Rows of (lat, lon, time, heading) at each step of the flight, and at its end."""
         self.allow(np.iinfo(np.int64).max)  # It has been flown before.
         rows = np.empty((plan.fixes[-1].steps + 1, 4))

@@ -5,26 +5,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.mission import Mission
-from oceanahead.ocean.currents import CurrentField
-from oceanahead.ocean.daily import frame_interval
-from oceanahead.ocean.depth_average import depth_average
-from oceanahead.ocean.times import DAY, HOUR, SECOND, describe, start_of_day
-from oceanahead.ocean.types import Coordinates
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.times import DAY, HOUR, SECOND, describe, frame_interval, start_of_day
+from oceanahead.ocean.types import Float64Array
+from oceanahead.physics.depth_average import depth_average
+from oceanahead.routing.options import RouteOptions
 
 
 @dataclass(frozen=True)
 class Frames:
-    field: CurrentField
+    field: Field
     """Averaged over the dive. Its `time` is when each frame holds exactly: noon, for a daily mean."""
     depart: np.datetime64
-    seconds: Coordinates
+    seconds: Float64Array
     """Of each frame, after departure."""
     end: np.datetime64
     """Where the forecast ends."""
 
 
-def frames_for(field: CurrentField, mission: Mission) -> Frames:
+def frames_for(field: Field, mission: RouteOptions) -> Frames:
     _check_layout(field)
     field = _with_data(field.in_time_order())
     assert field.time is not None
@@ -52,8 +51,8 @@ def frames_for(field: CurrentField, mission: Mission) -> Frames:
     return Frames(depth_average(ahead, mission.dive_depth), depart, (centres[used] - depart) / SECOND, end)
 
 
-def _check_layout(field: CurrentField) -> None:
-    if not field.gridded or field.lat is None or min(field.u.shape[-2:]) < 2:
+def _check_layout(field: Field) -> None:
+    if not field.grid.is_rectilinear or field.grid.lat is None or min(field.u.shape[-2:]) < 2:
         raise InvalidInput(
             "not_gridded",
             "A route needs currents on a grid of at least 2 × 2 cells, (time, lat, lon), with lat and lon given.",
@@ -62,7 +61,7 @@ def _check_layout(field: CurrentField) -> None:
         raise InvalidInput("missing_field", "The currents have no time, and a route needs their dates.")
 
 
-def _with_data(field: CurrentField) -> CurrentField:
+def _with_data(field: Field) -> Field:
     if field.missing is None:
         return field
     empty = field.missing.reshape(len(field.u), -1).all(axis=1)

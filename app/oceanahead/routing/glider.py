@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
-from oceanahead.ocean.types import Coordinates
+from oceanahead.ocean.types import Float64Array
 from oceanahead.routing.axis import between
 from oceanahead.routing.compiled import compiled, inner, toward
 from oceanahead.routing.sea import Draw, Sea, blocked, drawn_current
@@ -82,7 +82,7 @@ def fly_leg(
     start: tuple[float, float, float],
     target: tuple[float, float],
     deadline: float,
-    track: Coordinates,
+    track: Float64Array,
 ) -> tuple[float, float, float, float, int]:
     """Fly from `start` (lat, lon, time), always correcting for the current on the bearing to `target`.
 

@@ -4,9 +4,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from oceanahead.mission import Mission
 from oceanahead.ocean.areas import areas_in
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.geodesy import toward
 from oceanahead.ocean.route import ChartedRoute, Route, TrackPoint, Waypoint
 from oceanahead.ocean.times import HOUR, describe
@@ -14,10 +13,11 @@ from oceanahead.routing.chart import Chart, make_chart
 from oceanahead.routing.choice import Chooser
 from oceanahead.routing.flight import Pilot, Plan
 from oceanahead.routing.frames import Frames, frames_for
+from oceanahead.routing.options import RouteOptions
 from oceanahead.routing.risk import Risk, weigh
 
 
-def plan(field: CurrentField, mission: Mission) -> ChartedRoute:
+def plan(field: Field, mission: RouteOptions) -> ChartedRoute:
     """The best waypoints found through `field`, and the times that flying them gives."""
     keep_out = () if mission.keep_out is None else areas_in(mission.keep_out)
     frames = frames_for(field, mission)

@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from oceanahead.ocean.types import Coordinates
+from oceanahead.ocean.types import Float64Array
 from oceanahead.routing.chart import Chart
 from oceanahead.routing.choice import Chooser
 from oceanahead.routing.ensemble import LATE, Ensemble, WaryPilot
@@ -24,7 +24,7 @@ _SLOWEST = 1.75
 @dataclass(frozen=True)
 class Risk:
     plan: Plan
-    arrivals: Coordinates
+    arrivals: Float64Array
     """In each draw; infinite where the glider does not arrive."""
     quickest: "Risk | None" = None
     """The plan that was passed over for this one, if any."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
-from oceanahead.ocean.types import Coordinates, Indices, Values
+from oceanahead.ocean.types import Float64Array, Indices, Values
 from oceanahead.routing.axis import Axis, between, nearest
 from oceanahead.routing.compiled import compiled, inner, toward, travel
 
@@ -26,7 +26,7 @@ Bounds = tuple[float, float, float, float]
 class Walls(NamedTuple):
     """Coasts and the outlines of keep-out areas, in short pieces, sorted by the cell of their middle."""
 
-    pieces: Coordinates
+    pieces: Float64Array
     """Rows of (lat, lon, lat, lon, metres to keep away)."""
     first: Indices
     """For each cell in row order, its first piece."""

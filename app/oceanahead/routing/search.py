@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
-from oceanahead.ocean.types import Coordinates, Indices
+from oceanahead.ocean.types import Float64Array, Indices
 from oceanahead.routing.axis import nearest
 from oceanahead.routing.compiled import compiled, inner, toward
 from oceanahead.routing.containers import pop, push, seat
@@ -30,10 +30,10 @@ _LAT, _LON, _TIME, _EAST, _NORTH, _OPEN = range(6)
 
 
 class _Tree(NamedTuple):
-    nodes: Coordinates
+    nodes: Float64Array
     parents: Indices
     bins: Indices
-    queue: Coordinates
+    queue: Float64Array
 
 
 def search(
@@ -44,7 +44,7 @@ def search(
     goal: tuple[float, float],
     bin_size: float,
     deadline: float,
-) -> Coordinates | None:
+) -> Float64Array | None:
     """Rows of (lat, lon, time) from `start` to `goal`; None if no way is found that ends by `deadline`."""
     # Most searches are small, and a small table stays in the processor's cache.
     for most in (MOST_NODES // 8, MOST_NODES):
@@ -78,7 +78,7 @@ def _local_size(sea: Sea, terrain: Terrain, base: float, usual: float, row: int,
 
 @inner
 def _drift(
-    sea: Sea, node: Coordinates, flow: tuple[float, float], own: tuple[float, float], span: float, steps: int
+    sea: Sea, node: Float64Array, flow: tuple[float, float], own: tuple[float, float], span: float, steps: int
 ) -> tuple[float, float, float, float]:
     """The place and the current after `span` seconds at velocity `own`; NaN if something is in the way."""
     lat, lon, time = node[_LAT], node[_LON], node[_TIME]
@@ -99,7 +99,7 @@ def _spread(
     terrain: Terrain,
     glider: Glider,
     no_error: Draw,
-    no_track: Coordinates,
+    no_track: Float64Array,
     tree: _Tree,
     start: tuple[float, float, float],
     goal: tuple[float, float],

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from oceanahead.ocean.types import Coordinates, Mask, Values
+from oceanahead.ocean.types import Float64Array, Mask, Values
 
 _BINS_IN_STAGE, _MOST_BINS_IN_STAGE = 30, 70
 
@@ -28,7 +28,7 @@ def bin_size(stage: float, cell: float) -> float:
 
 
 def survey(
-    flow: Values, seconds: Coordinates, wet: Mask, fenced: Mask, cell: float, speed: float, longest_stage: float
+    flow: Values, seconds: Float64Array, wet: Mask, fenced: Mask, cell: float, speed: float, longest_stage: float
 ) -> Terrain:
     peak = np.zeros(wet.shape, np.float32)
     for frame in flow:

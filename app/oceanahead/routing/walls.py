@@ -9,18 +9,18 @@ from scipy import ndimage
 from shapely.affinity import translate
 
 from oceanahead.errors import InvalidInput
-from oceanahead.mission import LEAST_CLEARANCE
 from oceanahead.ocean.areas import Area
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
-from oceanahead.ocean.types import Coordinates, Indices, Mask
+from oceanahead.ocean.types import Float64Array, Indices, Mask
 from oceanahead.routing.axis import cell_edges
+from oceanahead.routing.options import LEAST_CLEARANCE
 from oceanahead.routing.sea import Bounds, Walls
 
 _MOST_PIECES = 1_000_000
 _NEAR = 0.2
 
 
-def coasts(wet: Mask, lat: Coordinates, lon: Coordinates) -> Coordinates:
+def coasts(wet: Mask, lat: Float64Array, lon: Float64Array) -> Float64Array:
     """Rows of (lat, lon, lat, lon): each side that a cell with water shares with one without."""
     lat_edges, lon_edges = cell_edges(lat), cell_edges(lon)
     y, x = np.nonzero(wet[1:] != wet[:-1])
@@ -44,7 +44,7 @@ def on_grid(areas: Sequence[Area], bounds: Bounds) -> tuple[list[shapely.Polygon
     return shapes, elsewhere
 
 
-def fences(shapes: Sequence[shapely.Polygon], bounds: Bounds, longest: float) -> Coordinates:
+def fences(shapes: Sequence[shapely.Polygon], bounds: Bounds, longest: float) -> Float64Array:
     """The outlines of `shapes` near the grid, as rows of (lat, lon, lat, lon), none over `longest` degrees.
 
     Only lines are handled, never areas, so an outline may cross itself.
@@ -60,7 +60,7 @@ def fences(shapes: Sequence[shapely.Polygon], bounds: Bounds, longest: float) ->
     return np.hstack([points[:-1, ::-1], points[1:, ::-1]]).compress(line[1:] == line[:-1], axis=0)
 
 
-def distances(pieces: Coordinates, lat: float, lon: float) -> Coordinates:
+def distances(pieces: Float64Array, lat: float, lon: float) -> Float64Array:
     """Metres from a place to each piece; right only for those nearby."""
     scale = METRES_PER_DEGREE * np.array([1, np.cos(np.radians(lat))])
     offset, along = (np.array([lat, lon]) - pieces[:, :2]) * scale, (pieces[:, 2:4] - pieces[:, :2]) * scale
@@ -68,7 +68,7 @@ def distances(pieces: Coordinates, lat: float, lon: float) -> Coordinates:
     return np.asarray(np.linalg.norm(offset - share[:, None] * along, axis=1))
 
 
-def cells_of(pieces: Coordinates, lat: Coordinates, lon: Coordinates) -> Indices:
+def cells_of(pieces: Float64Array, lat: Float64Array, lon: Float64Array) -> Indices:
     """The cell of each piece's middle, counted in row order."""
     middles = (pieces[:, :2] + pieces[:, 2:]) / 2
     rows = np.searchsorted(cell_edges(lat)[1:-1], middles[:, 0])
@@ -76,7 +76,7 @@ def cells_of(pieces: Coordinates, lat: Coordinates, lon: Coordinates) -> Indices
 
 
 def index_walls(
-    pieces: Coordinates, lat: Coordinates, lon: Coordinates, clearance: float, waypoints: Coordinates
+    pieces: Float64Array, lat: Float64Array, lon: Float64Array, clearance: float, waypoints: Float64Array
 ) -> Walls:
     """Walls beside the pilot's own `waypoints` get less clearance, so that those can be reached."""
     keep = np.full(len(pieces), clearance)

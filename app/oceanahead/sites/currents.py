@@ -1,43 +1,41 @@
 """A site's currents: frames at any rate come in, and whole days are kept."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.ocean.currents import CurrentField
-from oceanahead.ocean.daily import daily_means, frame_interval
-from oceanahead.ocean.times import DAY, HOUR, SECOND, describe, start_of_day
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.times import DAY, HOUR, SECOND, describe, frame_interval, start_of_day
 from oceanahead.ocean.types import Times
-from oceanahead.site_options import interval_of_means
+from oceanahead.physics.daily import daily_means
 from oceanahead.sites.changes import Changes, check_times, keep
-from oceanahead.sites.grid import grid_of, on_grid
+from oceanahead.sites.grid import on_grid, packed, unpacked
+from oceanahead.sites.options import interval_of_means
 from oceanahead.storage.packing import Arrays
 from oceanahead.storage.series import Record, Series, seconds
 
 _MIDNIGHT_AND_NOON = 12 * 3600
 
 
-def field_of(records: Sequence[Record], grid: Arrays) -> CurrentField:
-    u, v = (np.stack([record.arrays[name] for record in records]) for name in "uv")
-    time = np.array([record.time for record in records])
-    return CurrentField(u=u, v=v, time=time, depth=grid.get("depth"), lat=grid.get("lat"), lon=grid.get("lon"))
+def field_of(records: Sequence[Record], grid: Arrays) -> Field:
+    variables = {name: np.stack([record.arrays[name] for record in records]) for name in "uv"}
+    return Field(variables=variables, grid=unpacked(grid), time=np.array([record.time for record in records]))
 
 
-def keep_currents(series: Series, field: CurrentField, interval: np.timedelta64 | None) -> Changes:
+def keep_currents(series: Series, field: Field, interval: np.timedelta64 | None) -> Changes:
     """Store a field, and tell which whole days that adds or revises."""
-    field = replace(field, u_std=None, v_std=None).in_time_order()
+    field = field.with_variables(u_std=None, v_std=None).in_time_order()
     if (time := field.time) is None:
         raise InvalidInput("missing_field", "A site keeps currents by date, so the push needs time.")
     check_times(time)
     if not series.grid:
-        series.set_grid(grid_of(field))
-    field = on_grid(field, series.grid)
+        series.set_grid(packed(field.grid))
+    field = on_grid(field, unpacked(series.grid))
     notes = []
     if interval is None:
         interval = _interval(time, field.frame_span, series.interval)
-        if interval == DAY and len(time) == 1 and field.frame_span is None:
+        if interval == DAY and len(time) == 1 and not field.frame_span:
             _check_lone_frame(series, time[0], _vectors(field, 0))
             if seconds(time[0]) % _MIDNIGHT_AND_NOON:
                 notes.append(f"Took the frame of {describe(time[0])} as its day's mean. If it is not, give interval.")
@@ -52,7 +50,7 @@ def keep_currents(series: Series, field: CurrentField, interval: np.timedelta64 
 
 def _interval(time: Times, span: np.timedelta64 | None, earlier: np.timedelta64 | None) -> np.timedelta64:
     """The time between a push's frames, as its time bounds, its times and the site's earlier pushes show."""
-    if span is not None:
+    if span:
         return interval_of_means(time, span)
     shown = frame_interval(time)
     if earlier is None or earlier == DAY:
@@ -82,7 +80,7 @@ def _check_lone_frame(series: Series, time: np.datetime64, vectors: Arrays) -> N
         )
 
 
-def _keep_days(series: Series, field: CurrentField, time: Times) -> Changes:
+def _keep_days(series: Series, field: Field, time: Times) -> Changes:
     days = daily_means(field, DAY)
     dates, rows = np.unique(start_of_day(time), return_index=True)
     observed = np.flatnonzero(~np.isnan(days.u).reshape(len(dates), -1).all(axis=1)).tolist()
@@ -95,7 +93,7 @@ def _keep_days(series: Series, field: CurrentField, time: Times) -> Changes:
     return changes
 
 
-def _keep_frames(series: Series, field: CurrentField, time: Times, interval: np.timedelta64) -> Changes:
+def _keep_frames(series: Series, field: Field, time: Times, interval: np.timedelta64) -> Changes:
     frames = keep(series.frames, ((moment, _vectors(field, row)) for row, moment in enumerate(time)), _same)
     # A day that lacks its first or last frame becomes whole once the record runs past it.
     beside = series.frames.last(1, time[0] - SECOND) + series.frames.first(time[-1] + SECOND)
@@ -134,7 +132,7 @@ def _mean_of_day(series: Series, day: np.datetime64, interval: np.timedelta64) -
     return _vectors(means, rows[0]) if len(rows) and not np.isnan(means.u[rows[0]]).all() else None
 
 
-def _vectors(field: CurrentField, row: int) -> Arrays:
+def _vectors(field: Field, row: int) -> Arrays:
     return {"u": field.u[row], "v": field.v[row]}
 
 

@@ -12,15 +12,16 @@ from oceanahead.forecast.cadence import Cadence
 from oceanahead.forecast.current import forecast_currents
 from oceanahead.forecast.ssp import forecast_levels
 from oceanahead.inference.model import Model
-from oceanahead.ocean.skill import ErrorSums, error_sums, layer_thickness
+from oceanahead.ocean.options import MOST_CURRENT_STEPS, MOST_SSP_STEPS
 from oceanahead.ocean.times import DAY
-from oceanahead.ocean.types import Coordinates, Times, Values
-from oceanahead.options import MOST_CURRENT_STEPS, MOST_SSP_STEPS
+from oceanahead.ocean.types import Float64Array, Times, Values
+from oceanahead.physics.layers import layer_thickness
 from oceanahead.sites.window import Window, window_length
 from oceanahead.storage.ledger import Ledger, Span, Step, Total
 from oceanahead.storage.packing import Arrays
 from oceanahead.storage.series import Series
 from oceanahead.storage.tables import SUMS
+from oceanahead.verify.error_sums import ErrorSums, error_sums
 
 
 def issue(series: Series, models: Sequence[Model]) -> tuple[list[str], list[str]]:
@@ -96,11 +97,11 @@ def _stored(change: Values, std: Any) -> Arrays:
     return {"change": change.astype(np.float16)} | ({} if std is None else {"std": np.array(std, np.float16)})
 
 
-def _sums(observed: Arrays, basis: Arrays, forecast: Arrays) -> Coordinates:
+def _sums(observed: Arrays, basis: Arrays, forecast: Arrays) -> Float64Array:
     last = basis["last"]
     made = last + forecast["change"]
     std = forecast["std"].astype(np.float32) if "std" in forecast else None
-    weight: Coordinates | float = 1.0
+    weight: Float64Array | float = 1.0
     if "depth" in basis:
         depth, truth = observed["depth"], observed["sound_speed"]
         weight = layer_thickness(depth)
@@ -114,7 +115,7 @@ def _sums(observed: Arrays, basis: Arrays, forecast: Arrays) -> Coordinates:
     return np.array([sums[name] for name in SUMS], np.float64)
 
 
-def _at_depths(depth: Coordinates, levels: Coordinates, values: Values) -> Values:
+def _at_depths(depth: Float64Array, levels: Float64Array, values: Values) -> Values:
     """The forecast moves to the cast's depths, so that no truth is made up."""
     return np.interp(depth, levels, values, np.nan, np.nan).astype(np.float32)
 

@@ -12,15 +12,15 @@ from oceanahead.forecast.cadence import CADENCE_PROFILES
 from oceanahead.inference.manifest import Task
 from oceanahead.inference.model import Model
 from oceanahead.inference.registry import Registry
-from oceanahead.limits import check_decoded_size
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import HOUR, stamps
-from oceanahead.site_options import SITE_NAME, check_site_name
 from oceanahead.sites import scoreboard
 from oceanahead.sites.casts import cast_of, keep_casts
 from oceanahead.sites.changes import Changes
 from oceanahead.sites.currents import keep_currents
+from oceanahead.sites.options import SITE_NAME, check_site_name
 from oceanahead.sites.window import Age, Window, window_length
 from oceanahead.storage.database import Database
 from oceanahead.storage.series import Series
@@ -41,7 +41,7 @@ class SiteStore:
         with self._database.reading():
             pass
 
-    def push(self, name: str, observed: CurrentField | Profiles, interval: np.timedelta64 | None = None) -> Described:
+    def push(self, name: str, observed: Field | Profiles, interval: np.timedelta64 | None = None) -> Described:
         """Keep observations, score earlier forecasts against them and issue the next: all of it, or none."""
         if isinstance(observed, Profiles):
             return self._push(name, "ssp", lambda series: keep_casts(series, observed), observed.notes)

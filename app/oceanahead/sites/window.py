@@ -11,7 +11,7 @@ from oceanahead.forecast.cadence import CADENCE_PROFILES, Cadence, describe_days
 from oceanahead.inference.manifest import Task
 from oceanahead.inference.model import Model
 from oceanahead.ocean.casts import Cast, stack
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY, describe
 from oceanahead.ocean.types import Times
@@ -73,7 +73,7 @@ class Window:
         return Age.of(self.task, self.time)
 
     @cached_property
-    def field(self) -> CurrentField:
+    def field(self) -> Field:
         return field_of(self.records, self.grid)
 
     @property

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import and_, delete, func
 
-from oceanahead.ocean.types import Coordinates, ModelId
+from oceanahead.ocean.types import Float64Array, ModelId
 from oceanahead.storage.packing import Arrays, pack, unpack
 from oceanahead.storage.series import Rows, seconds
 from oceanahead.storage.tables import SUMS, forecasts, issues, scores, totals
@@ -38,7 +38,7 @@ class Issued:
     model: str
     step: int
     arrays: Arrays
-    sums: Coordinates | None
+    sums: Float64Array | None
 
 
 class Total(NamedTuple):
@@ -88,10 +88,10 @@ class Ledger(Rows):
         query = self._select(issues, issues.c.data).where(issues.c.origin == origin)
         return unpack(self._connection.execute(query).scalar_one())
 
-    def score(self, observed: np.datetime64, results: Iterable[tuple[Issued, Coordinates]]) -> int:
+    def score(self, observed: np.datetime64, results: Iterable[tuple[Issued, Float64Array]]) -> int:
         """Keep each forecast's `SUMS` in place of any earlier ones. Returns how many had values to compare."""
         rows, compared = [], 0
-        changes: dict[tuple[str, int], Coordinates] = defaultdict(lambda: np.zeros(1 + len(SUMS)))
+        changes: dict[tuple[str, int], Float64Array] = defaultdict(lambda: np.zeros(1 + len(SUMS)))
         for issued, sums in results:
             key = {"origin": issued.origin, "model": issued.model, "step": issued.step}
             rows.append(key | {"observed": seconds(observed)} | _named(sums.tolist()))
@@ -124,6 +124,6 @@ def _named(sums: Sequence[float]) -> dict[str, float]:
     return dict(zip(SUMS, sums, strict=True))
 
 
-def _counted(sums: Coordinates | None) -> Coordinates:
+def _counted(sums: Float64Array | None) -> Float64Array:
     """The sums, after a 1 if the forecast counts."""
     return np.zeros(1 + len(SUMS)) if sums is None else np.append(sums[0] > 0, sums)

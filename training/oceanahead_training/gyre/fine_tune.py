@@ -12,13 +12,13 @@ from oceanahead.errors import InvalidInput
 from oceanahead.inference.manifest import GRAPH_FILE
 from oceanahead.inference.model import Model
 from oceanahead.inference.registry import BUNDLED_DIR
-from oceanahead.ocean.currents import CurrentField
-from oceanahead_training.evaluate import Backtest, compare
+from oceanahead.ocean.field import Field
+from oceanahead.verify.periods import training_period
+from oceanahead.verify.rolling import Backtest, compare
 from oceanahead_training.folders import write_manifest
 from oceanahead_training.gyre.fit import LEAD_WEIGHTS, fit, schedule
 from oceanahead_training.gyre.graph import graph_with_weights, load_network, series_of
 from oceanahead_training.gyre.samples import batches, cut_scenes
-from oceanahead_training.periods import training_period
 from oceanahead_training.simulate.scenes import COLUMNS, ROWS
 
 FEWEST_DAYS = 40
@@ -28,9 +28,7 @@ LEAST_GAIN = 0.005  # of the error; less than this is likely to be chance
 LEAST_COVERAGE = 0.87
 
 
-def fine_tune(
-    days: CurrentField, folder: Path, *, epochs: int | None, seed: int, progress: Callable[[int, int], None]
-) -> str:
+def fine_tune(days: Field, folder: Path, *, epochs: int | None, seed: int, progress: Callable[[int, int], None]) -> str:
     """Write a model to the empty `folder`, and say whether it has new weights or the bundled ones.
 
     `days` are daily means. Their last quarter trains nothing, and decides between the two.
@@ -58,9 +56,7 @@ def fine_tune(
     return f"Kept the bundled weights: fine-tuning {reason}."
 
 
-def _tuned_graph(
-    bundled: Model, days: CurrentField, epochs: int, seed: int, progress: Callable[[int, int], None]
-) -> bytes:
+def _tuned_graph(bundled: Model, days: Field, epochs: int, seed: int, progress: Callable[[int, int], None]) -> bytes:
     device = torch.device("cpu")  # So short a run would end before a GPU had compiled it.
     series, network = series_of(days, device), load_network(bundled)
     if not series.current.isfinite().any():

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from oceanahead.forecast.current import make_window
 from oceanahead.inference.manifest import GRAPH_FILE, Manifest
 from oceanahead.inference.model import Model
-from oceanahead.limits import check_decoded_size
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import DAY
 from oceanahead_training.export import Example
 from oceanahead_training.gyre.samples import SHORTEST_WINDOW, Series
@@ -77,16 +77,17 @@ def graph_with_weights(model: Model, network: Gyre) -> bytes:
     return bytes(ir.to_proto(onnx_model).SerializeToString())
 
 
-def series_of(days: CurrentField, device: torch.device) -> Series:
+def series_of(days: Field, device: torch.device) -> Series:
     """Daily means as the service would lay them out for the network, with absent days as gaps."""
     span = len(days.u) if days.time is None else int((days.time[-1] - days.time[0]) // DAY) + 1
     check_decoded_size(4 * span * days.u[0].size, "This series", "Train on a shorter period or a smaller area.")
     window = make_window(days, msgspec.structs.replace(MANIFEST, window=span))
     layout = window.layout
     u, v, lat, cell_km = (
-        torch.tensor(values.copy(), device=device) for values in (window.u, window.v, layout.latitudes, layout.cell_km)
+        torch.tensor(values.copy(), device=device)
+        for values in (window.u, window.v, layout.grid.latitudes, layout.grid.cell_km)
     )
-    return Series(torch.complex(u, v), lat, cell_km, layout.gridded)
+    return Series(torch.complex(u, v), lat, cell_km, layout.grid.is_rectilinear)
 
 
 def _example(layers: int, rows: int, columns: int, steps: int) -> Example:

@@ -7,12 +7,12 @@ from pathlib import Path
 import msgspec
 import torch
 
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
+from oceanahead.verify.periods import training_period
 from oceanahead_training.data_folder import read_days, training_files
 from oceanahead_training.gyre.course import FULL, SHORT, Course, teach
 from oceanahead_training.gyre.graph import MANIFEST, exportable, series_of
 from oceanahead_training.networks.gyre import Gyre
-from oceanahead_training.periods import training_period
 from oceanahead_training.provenance import write_bundled
 
 
@@ -25,7 +25,7 @@ def build(data: Path, folder: Path, seed: int, course: Course | None = None) -> 
     write(teach(series, course, seed, device), course, seed, whole, folder)
 
 
-def write(network: Gyre, course: Course, seed: int, whole: Mapping[Path, CurrentField], folder: Path) -> None:
+def write(network: Gyre, course: Course, seed: int, whole: Mapping[Path, Field], folder: Path) -> None:
     manifest = msgspec.structs.replace(
         MANIFEST,
         training_data=["Simulated eddies, weather, tides and measurement errors"],

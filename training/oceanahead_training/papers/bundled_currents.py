@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 import torch
 
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead_training.networks.p_att import PureAttention
 from oceanahead_training.networks.signature import AnyCells
 from oceanahead_training.papers.catalogue import DESIGNS
@@ -20,7 +20,7 @@ _DESCRIPTIONS = {
 }
 
 
-def fit_any_grid(kind: str, series: Sequence[CurrentField], seed: int) -> Trained:
+def fit_any_grid(kind: str, series: Sequence[Field], seed: int) -> Trained:
     """Both kinds get the same layer from the same seed."""
     torch.manual_seed(seed)
     settings = DESIGNS[kind].defaults

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from oceanahead.verify.periods import training_period
 from oceanahead_training.data_folder import read_casts, read_days, training_files
 from oceanahead_training.export import export
 from oceanahead_training.papers.bundled_currents import fit_any_grid
 from oceanahead_training.papers.bundled_profiles import fit_any_site
 from oceanahead_training.papers.persistence import persistence
-from oceanahead_training.periods import training_period
 from oceanahead_training.provenance import write_bundled
 
 

@@ -13,7 +13,7 @@ from oceanahead.forecast import current, ssp_window
 from oceanahead.forecast.cadence import Cadence
 from oceanahead.forecast.layout import Layout
 from oceanahead.inference.manifest import Manifest
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Values
@@ -60,9 +60,9 @@ class Samples:
         return self.rows(slice(cut)), self.rows(slice(cut, None))
 
 
-def current_samples(days: CurrentField, manifest: Manifest) -> tuple[Samples, Groups]:
+def current_samples(days: Field, manifest: Manifest) -> tuple[Samples, Groups]:
     """A sample for each day that follows a window, on the cells with data both to train and to validate."""
-    layout, length = Layout(days), manifest.window
+    layout, length = Layout(days.grid), manifest.window
     number = np.arange(len(days.u)) if days.time is None else (days.time - days.time[0]) // DAY
     u, v = layout.to_model(days.u), layout.to_model(days.v)
     scored = ~np.isnan(u[1:] + u[:-1])

@@ -13,7 +13,7 @@ from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.forecast.cadence import Cadence
 from oceanahead.forecast.layout import Layout
 from oceanahead.inference.manifest import Manifest, Place
-from oceanahead.ocean.currents import CurrentField
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
 from oceanahead_training.export import Example
 from oceanahead_training.networks.p_att import PureAttention
@@ -38,7 +38,7 @@ class Trained(NamedTuple):
 
 
 def fit_site(
-    kind: str, series: CurrentField | Profiles, given: Mapping[str, Any], progress: Progress | None = None
+    kind: str, series: Field | Profiles, given: Mapping[str, Any], progress: Progress | None = None
 ) -> Trained:
     """Train on all of `series`: daily means, or profiles with data. `given` overrides default settings."""
     design = DESIGNS[kind]
@@ -75,9 +75,9 @@ def current_example(window: int, *shape: int) -> Example:
 
 
 def _fit_groups(
-    design: Design, days: CurrentField, settings: Settings, manifest: Manifest, progress: Progress | None
+    design: Design, days: Field, settings: Settings, manifest: Manifest, progress: Progress | None
 ) -> Trained:
-    layout = Layout(days)
+    layout = Layout(days.grid)
     samples, groups = current_samples(days, manifest)
     network, manifest = _fit(design, samples, settings, manifest, progress)
     if isinstance(network, PureAttention):

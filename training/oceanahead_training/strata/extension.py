@@ -11,7 +11,9 @@ import xarray as xr
 from scipy.ndimage import uniform_filter
 from torch import nn
 
-from oceanahead.ocean.extension import (
+from oceanahead.ocean.profiles import Profiles
+from oceanahead.ocean.types import Float64Array, Values
+from oceanahead.physics.extension import (
     DEPTHS,
     FEATURES,
     OPEN_OCEAN,
@@ -26,8 +28,6 @@ from oceanahead.ocean.extension import (
     read_depths,
     temperature_of,
 )
-from oceanahead.ocean.profiles import Profiles
-from oceanahead.ocean.types import Coordinates, Values
 from oceanahead_training.strata.fit import coverage_loss
 
 CLIMATOLOGY_FILE = "levitus-4deg.nc"
@@ -40,7 +40,7 @@ SPEED_PER_DEGREE = 4.3  # m/s, in cold water
 class Sounding(NamedTuple):
     """One profile with no gap."""
 
-    depth: Coordinates
+    depth: Float64Array
     sound_speed: Values
     lat: float
     lon: float
@@ -119,7 +119,7 @@ def _perceptron(name: str, inputs: int, outputs: int, generator: torch.Generator
 class _Water(NamedTuple):
     """A profile as the temperature of standard sea water."""
 
-    depth: Coordinates
+    depth: Float64Array
     temperature: Floats
     site: Site
 

@@ -9,13 +9,13 @@ import torch
 from safetensors.numpy import save
 
 from oceanahead.inference.manifest import Manifest
-from oceanahead.ocean.extension import WEIGHTS_FILE
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY
+from oceanahead.physics.extension import WEIGHTS_FILE
+from oceanahead.verify.periods import training_period
 from oceanahead_training.data_folder import read_casts, training_files
 from oceanahead_training.export import Example
 from oceanahead_training.networks.strata import WINDOW, ServedStrata, Strata
-from oceanahead_training.periods import training_period
 from oceanahead_training.provenance import write_bundled
 from oceanahead_training.strata.archive import Archive, Series
 from oceanahead_training.strata.batch import Dice

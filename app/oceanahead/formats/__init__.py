@@ -1,1 +1,0 @@
-"""Bytes and files to and from the ocean types, one module for each format."""

@@ -1,1 +1,0 @@
-"""Currents from files and Datasets, and to NetCDF, CSV and PNG."""

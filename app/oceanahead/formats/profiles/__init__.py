@@ -1,1 +1,0 @@
-"""Sound speed profiles and casts, one module for each format."""

@@ -1,1 +1,0 @@
-"""Route requests in, and routes out, one module for each format."""

@@ -1,0 +1,35 @@
+"""The models that the command line and Python callers use."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from oceanahead.inference.manifest import MANIFEST_FILE, Task
+from oceanahead.inference.model import Model
+from oceanahead.inference.registry import Registry
+from oceanahead.settings import load_settings
+
+if TYPE_CHECKING:
+    pass
+
+
+def local_model(task: Task, name: str | None) -> Model:
+    """A model by name or, unlike over HTTP, by the path of its folder."""
+    registry = local_registry()
+    is_known = any(model.id.name == name for model in registry)
+    if name and not is_known and (Path(name) / MANIFEST_FILE).is_file():
+        model = Model(Path(name), Path(name).resolve().name)
+        if model.manifest.task == task:
+            return model
+    return registry.get(task, name)
+
+
+def local_registry() -> Registry:
+    model_dir = load_settings().model_dir
+    # A user's folders may have been retrained since the last call; the bundled ones have not.
+    return Registry(model_dir) if model_dir else _bundled()
+
+
+@cache
+def _bundled() -> Registry:
+    return Registry()

@@ -1,0 +1,1 @@
+"""Sea water, acoustics, and means in time and depth."""

@@ -1,0 +1,1 @@
+"""Currents from files."""

@@ -1,0 +1,164 @@
+"""Long tables, with one row for each time and place, as a field."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from oceanahead.errors import InvalidInput
+from oceanahead.ocean.axes import RANGES, SAME_DEGREES, UNITS, west_to_east
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.limits import check_decoded_size
+from oceanahead.ocean.times import describe
+from oceanahead.ocean.types import Float64Array, Indices, Times, Values
+from oceanahead.read.currents.axes import fixed_position, moving_platform
+
+_SAME_METRES = 0.005
+# A series keeps coming back to its places: it has at most this many for each that one time has.
+_PLACES_OVER_TIME = 4
+# A grid whose land rows are left out still fills this share of its rectangle.
+_LEAST_FILL = 0.05
+
+
+@dataclass(frozen=True)
+class Rows:
+    time: Times
+    coordinates: dict[str, Float64Array]
+    """Those of `depth`, `lat` and `lon` that the table has."""
+    arrays: dict[str, Values]
+    """In m/s."""
+    notes: tuple[str, ...]
+
+
+def checked(rows: Rows, where: Callable[[int], str]) -> Rows:
+    """Without rows that are neither placed nor hold a current. `where` names a row, for a refusal."""
+    has_current = ~np.isnan(rows.arrays["u"] + rows.arrays["v"])
+    absent = {"time": np.isnat(rows.time)} | {name: np.isnan(v) for name, v in rows.coordinates.items()}
+    for name, gaps in absent.items():
+        if (orphans := gaps & has_current).any():
+            raise InvalidInput("bad_coordinate", f"{where(int(orphans.argmax()))} has a current and no {name}.")
+    for name, values in rows.coordinates.items():
+        low, high = RANGES[name]
+        if (outside := (values < low) | (values > high)).any():
+            raise InvalidInput(
+                "bad_coordinate",
+                f"{where(int(outside.argmax()))}: {name} is {values[outside][0]:g}; "
+                f"it must be from {low:g} to {high:g} ({UNITS[name]}).",
+            )
+    kept = ~np.any(list(absent.values()), axis=0)
+    return Rows(
+        rows.time[kept],
+        {name: values[kept] for name, values in rows.coordinates.items()},
+        {name: values[kept] for name, values in rows.arrays.items()},
+        rows.notes,
+    )
+
+
+def pivot(tables: Sequence[Rows]) -> Field:
+    """All the rows as one field: a grid if their positions form one, and points if not."""
+    if any(table.coordinates.keys() != tables[0].coordinates.keys() for table in tables):
+        raise InvalidInput("different_grids", "Some tables have depth, lat or lon columns that others lack.")
+    columns = {name: np.concatenate([t.coordinates[name] for t in tables]) for name in tables[0].coordinates}
+    time, frame = np.unique(np.concatenate([table.time for table in tables]), return_inverse=True)
+    if not len(time):
+        raise InvalidInput("no_data", "No row has a time, a place and a current.")
+    notes = list(dict.fromkeys(note for table in tables for note in table.notes))
+    axes: dict[str, Float64Array] = {}
+    indices = [frame]
+    if "depth" in columns and (levels := _levels(columns["depth"], frame, notes)):
+        axes["depth"] = levels[0]
+        indices.append(levels[1])
+    if "lat" in columns:
+        axes["lat"], axes["lon"], cells = _cells(columns["lat"], columns["lon"], frame, notes)
+        # At one position, depth levels alone are the contract's layout for a mooring.
+        indices += [] if len(axes["lat"]) == 1 and "depth" in axes else cells
+    if len(indices) == 1:
+        indices.append(np.zeros_like(frame))
+    shape = tuple(int(index.max()) + 1 for index in indices)
+    parts = [part for part in tables[0].arrays if all(part in table.arrays for table in tables)]
+    check_decoded_size(len(parts) * np.prod(shape, dtype=float), "The table as a field", "Send fewer rows.")
+
+    place = np.ravel_multi_index(indices, shape)
+    arrays = {}
+    for part in parts:
+        values = np.concatenate([table.arrays[part] for table in tables])
+        filled = np.full(shape, np.nan, np.float32)
+        known = ~np.isnan(values)
+        filled.flat[place[known]] = values[known]
+        if (differ := np.abs(filled.ravel()[place] - values) > 1e-6).any():
+            raise InvalidInput(
+                "repeated_time",
+                f"{describe(time[frame[differ.argmax()]])} is given twice for one place, with different values. "
+                "Keep one or, if a column tells the rows apart, name it with the variables option "
+                "(as depth=NAME or lat=NAME,lon=NAME).",
+            )
+        arrays[part] = filled
+    if repeats := len(place) - _distinct(place):
+        notes.append(f"Merged {repeats} repeated row(s) with equal values.")
+    return Field.of(time=time, notes=tuple(notes), **axes, **arrays)  # type: ignore[arg-type]
+
+
+def _levels(depth: Float64Array, frame: Indices, notes: list[str]) -> tuple[Float64Array, Indices] | None:
+    levels, level = _grouped(depth, _SAME_METRES)
+    at_once = _most_at_once(level, frame)
+    if len(levels) > at_once == 1 and np.ptp(levels) <= max(2.0, 0.2 * levels[0]):
+        notes.append(f"Took depths from {levels[0]:g} to {levels[-1]:g} m to be one instrument's.")
+        return np.array([np.median(depth)]), np.zeros_like(level)
+    if len(levels) > _PLACES_OVER_TIME * at_once:
+        raise InvalidInput(
+            "moving_platform",
+            f"The rows have {len(levels)} depths, and at most {at_once} at one time: a moving instrument gives "
+            "no series at one depth. Interpolate the currents to fixed depths.",
+        )
+    return levels, level
+
+
+def _cells(
+    lat: Float64Array, lon: Float64Array, frame: Indices, notes: list[str]
+) -> tuple[Float64Array, Float64Array, list[Indices]]:
+    # Tables joined from several downloads may count longitude both ways.
+    lon = lon % 360 if np.ptp(lon) >= 360 - SAME_DEGREES else lon
+    (lats, row), (lons, column) = _grouped(lat, SAME_DEGREES), _grouped(lon, SAME_DEGREES)
+    _, first, point = np.unique(row * len(lons) + column, return_index=True, return_inverse=True)
+    count, at_once = len(first), _most_at_once(point, frame)
+    if count > at_once == 1:
+        one_lat, one_lon = fixed_position(lat[:, None], lon[:, None])
+        notes.append(f"Took {count} positions close together to be one mooring's.")
+        return one_lat, one_lon, [np.zeros_like(point)]
+    if count > _PLACES_OVER_TIME * at_once:
+        raise moving_platform(f"The rows have {count} positions, and at most {at_once} at one time")
+    if min(len(lats), len(lons)) > 1 and count >= 1.5 * max(len(lats), len(lons)):
+        order, rising = west_to_east(lons)
+        (grid_lat, rows), (grid_lon, columns) = _completed(lats), _completed(rising)
+        if count >= _LEAST_FILL * len(grid_lat) * len(grid_lon):
+            grid_lon[columns] = lons[order]
+            return grid_lat, grid_lon, [rows[row], columns[np.argsort(order)][column]]
+    in_order = np.sort(first)
+    return lat[in_order], lon[in_order], [np.argsort(np.argsort(first))[point]]
+
+
+def _grouped(values: Float64Array, tolerance: float) -> tuple[Float64Array, Indices]:
+    """The distinct values, however many digits they were printed with, and which each value is."""
+    distinct, index = np.unique(values, return_inverse=True)
+    starts = np.diff(distinct, prepend=-np.inf) > tolerance
+    return distinct[starts], (starts.cumsum() - 1)[index]
+
+
+def _completed(axis: Float64Array) -> tuple[Float64Array, Indices]:
+    """An even axis with its absent lines (all land, say) put back, and where the given ones lie on it."""
+    gaps = np.diff(axis)
+    steps = gaps / np.sort(gaps)[(len(gaps) - 1) // 2]
+    if np.abs(steps - np.maximum(steps.round(), 1)).max() > 0.1 or steps.sum() > _PLACES_OVER_TIME * len(axis):
+        return axis.copy(), np.arange(len(axis))
+    at = np.append(0, steps.round().cumsum()).astype(np.intp)
+    return np.interp(np.arange(at[-1] + 1), at, axis), at
+
+
+def _most_at_once(place: Indices, frame: Indices) -> int:
+    width = int(place.max()) + 1
+    pairs = np.sort(frame * width + place)
+    return int(np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] // width).max())
+
+
+def _distinct(place: Indices) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(place)))) + 1

@@ -1,0 +1,64 @@
+"""Reading uploaded NetCDF in another process, because a damaged file can crash or hang the HDF5 library."""
+
+import atexit
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import IO, Any, cast
+
+from oceanahead.errors import Unavailable
+from oceanahead.read.source import Source
+
+_Worker = subprocess.Popen[bytes]
+
+# As many as there have been threads reading at once. Taking and adding one are atomic.
+_idle: list[_Worker] = []
+
+
+def read(reader: str, sources: Sequence[Source], *arguments: Any) -> Any:
+    """What the function named `reader` returns or raises, given the sources and arguments."""
+    worker = _take()
+    jobs, answers = cast("tuple[IO[bytes], IO[bytes]]", (worker.stdin, worker.stdout))
+    try:
+        pickle.dump((reader, sources, arguments), jobs, pickle.HIGHEST_PROTOCOL)
+        jobs.flush()
+        result = pickle.load(answers)
+    except BaseException as error:
+        _stop(worker)
+        if isinstance(error, EOFError | pickle.UnpicklingError | OSError):
+            raise Unavailable("no_reader", "The process that reads NetCDF stopped. Try again.") from error
+        raise
+    _idle.append(worker)
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _take() -> _Worker:
+    with suppress(IndexError):
+        while (worker := _idle.pop()).poll() is not None:
+            _stop(worker)
+        return worker
+    # Not multiprocessing: it would fork a process with threads, or import the user's main script again.
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("OCEANAHEAD_")}
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "oceanahead.read.worker"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=inherited | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
+    )
+
+
+def _stop(worker: _Worker) -> None:
+    worker.kill()
+    with suppress(OSError), worker:  # Closes its pipes and waits for it.
+        pass
+
+
+@atexit.register
+def _stop_all() -> None:
+    while _idle:
+        _stop(_idle.pop())

@@ -1,0 +1,47 @@
+"""The reading options."""
+
+from contextlib import suppress
+from datetime import date, datetime, time
+from functools import cached_property
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from oceanahead.ocean.options import Box, Depth, Moment, Options, Position, as_moment
+
+
+def _assignments(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    pairs = [part.partition("=") for part in value.split(",")]
+    if not all(key.strip() and name.strip() for key, _, name in pairs):
+        raise ValueError("write it as u=east,v=north")
+    return {key.strip().lower(): name.strip() for key, _, name in pairs}
+
+
+def _end_of_period(value: object) -> datetime:
+    """A date alone means all of that day."""
+    with suppress(ValueError):
+        return datetime.combine(date.fromisoformat(str(value).strip().upper()), time(23, 59, 59))
+    return as_moment(value)
+
+
+class ReadOptions(Options):
+    """What a file leaves out, and which part of it to read."""
+
+    units: str | None = Field(None, description="Units that the data leave out, such as cm/s")
+    variables: Annotated[dict[str, str], BeforeValidator(_assignments)] | None = Field(
+        None, description="Which variable or column is which, such as u=east,v=north"
+    )
+    position: Position | None = Field(None, description="LAT,LON of the profiles")
+    box: Box | None = Field(None, description="SOUTH,WEST,NORTH,EAST: read only what lies inside")
+    max_depth: Depth | None = Field(None, description="Read nothing deeper, in metres")
+    since: Moment | None = Field(None, description="Read nothing earlier")
+    until: Annotated[datetime, BeforeValidator(_end_of_period)] | None = Field(
+        None, description="Read nothing later; a date includes that whole day"
+    )
+
+    @cached_property
+    def reads_as_it_is(self) -> bool:
+        """Whether no reading option is set."""
+        return all(getattr(self, name) is None for name in ReadOptions.model_fields)

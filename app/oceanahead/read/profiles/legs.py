@@ -1,0 +1,126 @@
+"""Splitting one long run of samples, from a glider or a table, into casts."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from oceanahead.ocean.findings import Findings
+from oceanahead.ocean.types import Float64Array, Indices, Mask, Times
+from oceanahead.physics.seawater import Measured
+from oceanahead.read.profiles.cleaning import RawCast, check_count
+
+# Seconds with no sample that end a cast: ten of the usual steps, within these bounds.
+SHORTEST_PAUSE, LONGEST_PAUSE = 1200, 10_800
+SHORTEST_LEG = 2.0
+
+
+def split_into_casts(
+    time: Times,
+    measured: Measured,
+    lat: Float64Array,
+    lon: Float64Array,
+    findings: Findings,
+    *,
+    label: Indices | None = None,
+    gliding: bool = False,
+) -> list[RawCast]:
+    """All arrays have a value for each sample, and `label` tells apart casts that share a time.
+
+    A glider's dive and climb are two casts. Otherwise one trip down and up is one cast.
+    """
+    verticals = [np.abs(measured[name], dtype=np.float64) for name in ("pressure", "depth") if name in measured]
+    vertical = max(verticals, key=lambda values: np.isfinite(values).sum())
+    rows = np.flatnonzero(np.isfinite(vertical) & ~np.isnat(time))
+    findings.add("Dropped {n} sample(s) with no usable time or depth.", len(time) - len(rows))
+    if not len(rows):
+        return []
+    rows = rows[np.argsort(time[rows], kind="stable")]
+    seconds = time.astype(np.int64)
+    if _stamped_by_cast(seconds[rows], vertical[rows]):
+        runs = _cut(rows, np.diff(seconds[rows]) > 0)
+        groups = [group for run in runs for group in _stations(run, vertical, lat, lon, label)]
+    else:
+        steps = np.diff(seconds[rows])
+        pause = np.clip(10 * np.median(steps), SHORTEST_PAUSE, LONGEST_PAUSE)
+        groups = [leg for run in _cut(rows, steps > pause) for leg in _legs(run, seconds, vertical, gliding)]
+        findings.add("Split a series of samples into {n} cast(s).", len(groups))
+    check_count(len(groups))
+    return [
+        RawCast(
+            time[group[len(group) // 2 if gliding else 0]],
+            {name: values[group] for name, values in measured.items()},
+            *_position(lat[group], lon[group]),
+        )
+        for group in groups
+    ]
+
+
+def _cut(rows: Indices, ends: Mask) -> list[Indices]:
+    check_count(int(ends.sum()))
+    return np.split(rows, np.flatnonzero(ends) + 1)
+
+
+def _stamped_by_cast(seconds: Indices, vertical: Float64Array) -> bool:
+    """Whether each time stamp holds a profile, rather than the next short piece of a path."""
+    starts = np.flatnonzero(np.diff(seconds, prepend=seconds[0] - 1))
+    top, bottom = np.minimum.reduceat(vertical, starts), np.maximum.reduceat(vertical, starts)
+    overlap = np.minimum(bottom[1:], bottom[:-1]) - np.maximum(top[1:], top[:-1])
+    shorter = np.minimum((bottom - top)[1:], (bottom - top)[:-1])
+    alike = (overlap > np.maximum(1, shorter / 2)) | (np.diff(seconds[starts]) > LONGEST_PAUSE)
+    return bool(alike.sum() >= len(alike) / 2)
+
+
+def _stations(
+    rows: Indices, vertical: Float64Array, lat: Float64Array, lon: Float64Array, label: Indices | None
+) -> list[Indices]:
+    """Rows of one time are several casts if labelled so, or if they are of several places and not of a drift."""
+    station = np.zeros(len(rows), np.intp) if label is None else label[rows]
+    places, place = np.unique(np.nan_to_num(lat[rows]) + 1j * np.nan_to_num(lon[rows]), return_inverse=True)
+    if 1 < len(places) <= len(rows) / 2 and (
+        len(np.unique(vertical[rows])) <= len(rows) / 2 or np.abs(places - places[0]).max() % 359 > 0.2
+    ):
+        station = station * len(places) + place
+    order = np.argsort(station, kind="stable")
+    return _cut(rows[order], np.diff(station[order]) != 0)
+
+
+def _legs(rows: Indices, seconds: Indices, vertical: Float64Array, gliding: bool) -> list[Indices]:
+    depth = vertical[rows]
+    least = float(np.clip(0.1 * np.ptp(depth), SHORTEST_LEG, 20))
+    legs = [rows[start : stop + 1] for start, stop in pairwise(_turns(depth, least)) if stop - start >= 3]
+    deep = sum(np.ptp(vertical[leg]) > min(25, np.ptp(depth) / 2) for leg in legs)
+    if not legs or seconds[rows[0]] == seconds[rows[-1]] or (deep <= 2 and not gliding):
+        return [rows]
+    return legs
+
+
+def _turns(depth: Float64Array, least: float) -> list[int]:
+    """The tops and bottoms of a path, ignoring wobbles of less than `least`."""
+    moving = np.flatnonzero(np.diff(depth))
+    reversals = moving[1:][np.diff(np.sign(np.diff(depth)[moving])) != 0]
+    candidates = np.concatenate([[0], reversals, [len(depth) - 1]])
+    turns: list[int] = []
+    high = low = 0
+    high_depth = low_depth = depth[0]
+    heading = 0
+    for index, here in zip(candidates.tolist(), depth[candidates].tolist(), strict=True):
+        if here <= high_depth:
+            high, high_depth = index, here
+        if here >= low_depth:
+            low, low_depth = index, here
+        if heading <= 0 and here - high_depth >= least:
+            turns.append(high)
+            heading, low, low_depth = 1, index, here
+        elif heading >= 0 and low_depth - here >= least:
+            turns.append(low)
+            heading, high, high_depth = -1, index, here
+    return [*turns, low if heading > 0 else high] if turns else []
+
+
+def _position(lat: Float64Array, lon: Float64Array) -> tuple[float, float] | tuple[None, None]:
+    """The middle fix: a mean of longitudes would go wrong at the dateline."""
+    fixes = np.flatnonzero(np.isfinite(lat + lon))
+    if not len(fixes):
+        return None, None
+    middle = fixes[len(fixes) // 2]
+    return float(lat[middle]), float(lon[middle])

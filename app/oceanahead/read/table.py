@@ -1,0 +1,260 @@
+"""CSV as people and spreadsheets save it, read into named columns."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from oceanahead.errors import InvalidInput, TooLarge, quoted
+from oceanahead.ocean.limits import check_decoded_size
+from oceanahead.ocean.types import Float64Array, Times
+from oceanahead.read import dates, numerals
+from oceanahead.read.names import plain
+from oceanahead.read.source import Source
+
+MOST_LINES_ABOVE = 500
+MOST_COLUMNS = 20_000
+SPACES = " "
+SEPARATORS = (",", ";", "\t", "|", SPACES)
+TIME_NAMES = (
+    *("time", "datetime", "date_time", "timestamp", "time_utc", "utc_time", "datetime_utc", "date_time_utc"),
+    *("iso_datetime", "iso_datetime_utc", "iso_date_time", "valid_time", "utc", "juld"),
+)
+DATE_NAMES = ("date", "date_utc", "utc_date", "day")
+CALENDAR_PARTS = ("year", "month", "day", "hour", "minute", "second")
+
+_NAME_AND_UNITS = re.compile(r"([^(\[]+)[(\[](.*)[)\]]")
+_REMARK = re.compile(r"\n(?:#[ #]|%|```|END_DATA)[^\n]*")
+# The last letter of `degrees` or `degs` is a plural, and that of `degS` a hemisphere.
+_SOUTH_OR_WEST = re.compile(r"(decimal_|dec_|dd_|positive_)?(deg(ree)?s?+_?)?(s|w|south|west)")
+_CAPITAL_IN_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORDY = re.compile(r"[^\W\dTZeE]")
+_FIGURES = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/TZeE+)-]*")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    header: str
+    """As written."""
+    name: str
+    """The `plain` form of the header, without its units."""
+    units: str | None
+    cells: "pd.Series"
+    """Indexed by line number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    preamble: tuple[str, ...]
+    """The lines above the header."""
+
+    def find(self, names: Iterable[str]) -> Column | None:
+        """The column of the first of `names` that the table has."""
+        for name in names:
+            found = self._by_name.get(plain(name), [])
+            if any(not other.cells.equals(found[0].cells) for other in found[1:]):
+                raise InvalidInput(
+                    "ambiguous_variable", f"{self.name} has {len(found)} columns {quoted(name)}. Keep one."
+                )
+            if found:
+                return found[0]
+        return None
+
+    def named(self, name: str) -> Column:
+        """The column that a user's option names."""
+        if column := self.find([name]):
+            return column
+        raise InvalidInput("missing_variable", f"{self.name} has no column {quoted(name)}. {self.listing}")
+
+    @property
+    def listing(self) -> str:
+        """A sentence for messages."""
+        shown = ", ".join(quoted(column.header, 30) for column in self.columns[:12])
+        return f"Its columns are {shown}{' and more' * (len(self.columns) > 12)}."
+
+    def line(self, row: int) -> int:
+        return int(self.columns[0].cells.index[row])
+
+    def numbers(self, column: Column) -> Float64Array:
+        """NaN where a cell is empty or marked as missing. Any other text is refused, by line."""
+        return numerals.read(column.cells, self._where(column), lambda: self._decimal_mark)
+
+    def degrees(self, column: Column) -> Float64Array:
+        """North and east are positive, also where the column's units count degrees south or west."""
+        numbers, units = self.numbers(column), plain(_CAPITAL_IN_WORD.sub(" ", column.units or ""))
+        return -np.abs(numbers) if _SOUTH_OR_WEST.fullmatch(units) else numbers
+
+    def times(self, name: str | None = None) -> Times | None:
+        """Each row's time: from one column, a date and a clock time, or year, month and day."""
+        time = self.named(name) if name else self.find(TIME_NAMES)
+        parts = {part: column for part in CALENDAR_PARTS if (column := self.find([part]))}
+        if time and not dates.are_clock_times(time.cells, beside_a_date=bool(self.find(DATE_NAMES))):
+            return dates.read(time.cells, time.units, self._where(time))
+        by_parts = parts.keys() >= {"year", "month", "day"} or not self.find(DATE_NAMES)
+        if by_parts and parts.keys() >= {"year", "month"}:
+            date, cells = parts["year"], dates.date_of({part: column.cells for part, column in parts.items()})
+        elif found := self.find(DATE_NAMES):
+            date, cells = found, found.cells
+        else:
+            return None
+        if clock := time or parts.get("hour"):
+            dates.check_zone(clock.units, self._where(clock))
+            by_the_hour = clock is not time and clock.cells.dtype.kind in "if" and clock.cells.max() <= 24
+            cells = dates.with_clock(
+                cells,
+                dates.clock_of(
+                    {part: self.numbers(parts[part]) for part in CALENDAR_PARTS[3:] if part in parts}, cells.index
+                )
+                if by_the_hour
+                else clock.cells,
+            )
+        return dates.read(cells, date.units, self._where(date))
+
+    def _where(self, column: Column) -> str:
+        return f"{self.name}, column {quoted(column.header)}"
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Column]]:
+        found: dict[str, list[Column]] = {}
+        for column in self.columns:
+            for name in {column.name, plain(column.header)}:
+                found.setdefault(name, []).append(column)
+        return found
+
+    @cached_property
+    def _decimal_mark(self) -> str | None:
+        return numerals.decimal_mark(column.cells for column in self.columns)
+
+
+def read_table(source: Source, is_known: Callable[[str], bool]) -> Table:
+    """The table whose header is the line with the most names that `is_known`, which is given `plain` names."""
+    text = source.read_text()
+    top = text.split("\n", MOST_LINES_ABOVE)[:MOST_LINES_ABOVE]
+    at, separator = _find_header(top, is_known, source.label)
+    headers = _split(top[at], separator)
+    start = at + 1
+    units = [""] * len(headers)
+    if start < len(top) and _is_units_row(below := _split(top[start], separator)):
+        units, start = below + units, start + 1
+    body = "\n" + "".join(text.split("\n", start)[start:])
+    for repeated in top[at:start]:  # Files joined end to end repeat their header.
+        body = body.replace(f"\n{repeated}\n", "\n\n")
+    body = _REMARK.sub("\n", body)[1:]
+    frame = _read_rows(body, separator, len(headers), start + 1, source.label)
+    _check_none_short(frame, body, separator, start + 1, source.label)
+    columns = [_column(header, units[index], frame[index]) for index, header in enumerate(headers)]
+    return Table(source.label, tuple(column for column in columns if column.header), tuple(top[:at]))
+
+
+def _split(line: str, separator: str) -> list[str]:
+    line = line[: 40 * MOST_COLUMNS].strip(" ").lstrip("#% ")
+    if separator == SPACES:
+        return re.findall(r"\S+(?: ?[(\[][^()\[\]]*[)\]])?", line)
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    except csv.Error:
+        return []
+
+
+def _column(header: str, units: str, cells: "pd.Series") -> Column:
+    name, inline = _name_and_units(header)
+    units = inline or units.strip("()[] ")
+    return Column(header, name, None if units in ("", "-") else units, cells)
+
+
+def _name_and_units(header: str) -> tuple[str, str]:
+    match = _NAME_AND_UNITS.fullmatch(header[:200])
+    return (plain(match[1]), match[2].strip()) if match else (plain(header[:200]), "")
+
+
+def _find_header(top: list[str], is_known: Callable[[str], bool], name: str) -> tuple[int, str]:
+    """The header's line and separator. With no known names, the widest line, so that errors can list it."""
+    best, found = (0, 1), None
+    budget = 20 * MOST_COLUMNS
+    for at, line in enumerate(top):
+        for separator in SEPARATORS if _WORDY.search(line) else ():
+            cells = _split(line, separator) if separator in line and budget > 0 else []
+            budget -= len(cells)
+            names = {_name_and_units(cell)[0] for cell in cells if not _FIGURES.fullmatch(cell[:200])}
+            known = sum(is_known(name) or name in TIME_NAMES + DATE_NAMES + CALENDAR_PARTS for name in names)
+            if separator == SPACES and not _heads_spaced_rows(top[at + 1 : at + 4], len(cells)):
+                continue
+            if names - {""} and (score := (known, len(cells))) > best and len(cells) > 1:
+                best, found = score, (at, separator)
+    if found is None:
+        raise InvalidInput(
+            "no_header", f"{name} has no header row. Name its columns in a first line, separated by commas."
+        )
+    if best[1] > MOST_COLUMNS:
+        raise TooLarge("too_large", f"{name} has more than {MOST_COLUMNS:,} columns.")
+    return found
+
+
+def _heads_spaced_rows(below: list[str], width: int) -> bool:
+    """A title is words between spaces too, but has no rows of as many figures under it."""
+    rows = (line.split(maxsplit=width) for line in below)
+    return any(
+        len(row) == width and sum(bool(_FIGURES.fullmatch(cell[:200])) for cell in row) > width / 2 for row in rows
+    )
+
+
+def _is_units_row(cells: list[str]) -> bool:
+    return not any(_FIGURES.fullmatch(cell[:200]) and cell not in ("1", "1e-3", "0.001") for cell in cells)
+
+
+def _read_rows(body: str, separator: str, width: int, first_line: int, name: str) -> pd.DataFrame:
+    check_decoded_size(4 * (width + 1) * (body.count("\n") + 1), name, "Send fewer rows or columns.")
+    # Once any figure holds a comma, a point may mark thousands, and pandas must not read it.
+    commas = re.search(r'"[^",\n]{0,20}\d,\d' if separator == "," else r",\d", body)
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(b"\n" + body.encode()),
+            sep=r"\s+" if separator == SPACES else separator,
+            names=range(width + 1),
+            dtype=str if commas else None,
+            na_values=numerals.MISSING,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            low_memory=False,
+        )
+    except (pd.errors.ParserError, OverflowError) as error:
+        if line := re.search(r"in line (\d+), saw", str(error)):
+            raise _ragged(name, first_line + int(line[1]) - 2, width) from None
+        raise InvalidInput("bad_csv", f"{name} has a quote that never closes, or is not a table.") from None
+    frame.index = pd.RangeIndex(first_line - 1, first_line - 1 + len(frame))
+    frame = frame.dropna(how="all")
+    if frame.empty:
+        raise InvalidInput("no_data", f"{name} has a header and no rows.")
+    if (surplus := frame[width].notna()).any():
+        raise _ragged(name, int(frame.index[surplus][0]), width)
+    return frame
+
+
+def _check_none_short(frame: pd.DataFrame, body: str, separator: str, first_line: int, name: str) -> None:
+    """A cell left out moves the later ones into the wrong columns. Only a last column of remarks may be."""
+    last = frame.iloc[:, -2]
+    if last.isna().all() or not last.hasnans or not _FIGURES.fullmatch(str(last.dropna().iloc[0])[:200]):
+        return
+    lines = body.split("\n")
+    for number in last.index[last.isna()]:
+        line = lines[number - first_line]
+        cells = len(line.split()) if separator == SPACES else line.count(separator) + 1
+        if cells < frame.shape[1] - 1 and '"' not in line:
+            raise InvalidInput(
+                "bad_csv", f"{name}, line {number} has fewer cells than the header's {frame.shape[1] - 1}."
+            )
+
+
+def _ragged(name: str, line: int, width: int) -> InvalidInput:
+    return InvalidInput(
+        "bad_csv",
+        f"{name}, line {line} has more cells than the header's {width}. "
+        "With decimal commas, separate the cells with semicolons.",
+    )

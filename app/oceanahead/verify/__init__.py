@@ -1,0 +1,1 @@
+"""Scores, baselines, backtests and their report."""

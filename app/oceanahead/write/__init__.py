@@ -1,0 +1,1 @@
+"""Ocean types to files: one module for each format."""

@@ -1,0 +1,42 @@
+"""Currents as xarray Datasets."""
+
+from typing import Any
+
+import xarray as xr
+
+from oceanahead.ocean.field import Field, Forecast
+from oceanahead.write.netcdf import AXIS_ATTRIBUTES
+
+
+def to_dataset(field: Field) -> xr.Dataset:
+    """A CF Dataset in the field's own layout. A forecast's model and the notes are attributes."""
+    data = {name: (field.dims, values, _attributes(name, field)) for name, values in field.variables.items()}
+    coordinates: dict[str, Any] = {}
+    if field.time is not None:
+        coordinates["time"] = ("time", field.time, AXIS_ATTRIBUTES["time"])
+    for name, values in field.grid.coordinates.items():
+        attributes = AXIS_ATTRIBUTES[name]
+        if name in field.dims:
+            coordinates[name] = (name, values, attributes)
+        else:
+            attributes = {key: value for key, value in attributes.items() if key != "axis"}
+            coordinates[name] = ("point", values, attributes) if "point" in field.dims else ((), values[0], attributes)
+    described = {"Conventions": "CF-1.10", "title": "Ocean currents", "source": "OceanAhead"}
+    if isinstance(field, Forecast):
+        described |= {
+            "title": "Ocean current forecast",
+            "model": field.model.name,
+            "model_version": field.model.version,
+        }
+    return xr.Dataset(data, coordinates, described | {"notes": "\n".join(field.notes)})
+
+
+def _attributes(name: str, field: Field) -> dict[str, str]:
+    compass = "eastward" if name.startswith("u") else "northward"
+    standard_name = f"{compass}_sea_water_velocity"
+    if name.endswith("_std"):
+        # Without the modifier, drift models take this for the current itself.
+        long_name = f"Standard deviation of the error of the {compass} current"
+        return {"standard_name": f"{standard_name} standard_error", "long_name": long_name, "units": "m s-1"}
+    attributes = {"standard_name": standard_name, "long_name": f"{compass.title()} current", "units": "m s-1"}
+    return attributes | ({} if field.u_std is None else {"ancillary_variables": f"{name}_std"})

@@ -1,0 +1,51 @@
+"""Currents as CF NetCDF that drift models read."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from oceanahead.ocean.axes import circles_the_globe, west_to_east, wrap_longitude
+from oceanahead.ocean.field import Field, Forecast
+from oceanahead.ocean.times import DAY
+from oceanahead.ocean.types import Float64Array, Indices
+from oceanahead.write.currents.dataset import to_dataset
+from oceanahead.write.netcdf import to_bytes
+
+_STEP = {"long_name": "Days ahead: 0 is the last observed day, and forecasts are 1 onward", "units": "1"}
+
+
+def write(field: Field, options: object = None) -> bytes:
+    """A forecast begins with the last observed day, as drift models see no current before the first frame."""
+    if isinstance(field, Forecast) and field.last_observed is not None:
+        dataset = to_dataset(_from_last_observed_day(field, field.last_observed))
+        dataset.coords["step"] = ("time", np.arange(len(field.u) + 1, dtype=np.int32), _STEP)
+        for name in "uv":
+            dataset[name].attrs["cell_methods"] = "time: mean"
+        if field.time is not None:
+            dataset["time"].attrs["comment"] = "Each frame is the mean of the UTC day that starts at its time."
+    else:
+        dataset = to_dataset(field)
+    if field.grid.is_rectilinear:
+        # CF axes are monotonic: one that is so already keeps the order that it came in.
+        for name, axis in field.grid.coordinates.items():
+            order, rising = _usual_longitudes(axis) if name == "lon" else (np.argsort(axis), np.sort(axis))
+            if not (np.array_equal(axis, rising) or np.array_equal(axis[::-1], rising)):
+                dataset = dataset.isel({name: order}).assign_coords({name: (name, rising, dataset[name].attrs)})
+    return to_bytes(dataset)
+
+
+def _usual_longitudes(lon: Float64Array) -> tuple[Indices, Float64Array]:
+    """Rising, and within -180 to 180 or 0 to 360, since OpenDrift looks for positions nowhere else."""
+    order, rising = west_to_east(lon)
+    for turned in (rising, rising - 360, rising + 360):
+        if (turned[0] >= -180 and turned[-1] <= 180) or (turned[0] >= 0 and turned[-1] <= 360):
+            return order, turned
+    return west_to_east(wrap_longitude(lon)) if circles_the_globe(rising) else (order, rising)
+
+
+def _from_last_observed_day(forecast: Forecast, last: Field) -> Forecast:
+    no_error = np.abs(last.u * 0)
+    observed = {"u": last.u, "v": last.v, "u_std": no_error, "v_std": no_error}
+    arrays = {name: np.concatenate([observed[name], values]) for name, values in forecast.variables.items()}
+    time = None if forecast.time is None else np.append(forecast.time[0] - DAY, forecast.time)
+    return replace(forecast, time=time, variables=arrays)

@@ -1,0 +1,1 @@
+"""Sound speed profiles to files."""

@@ -1,0 +1,22 @@
+"""Profiles as a table: a row for each time and depth."""
+
+from oceanahead.ocean.limits import check_decoded_size
+from oceanahead.ocean.profiles import ProfileForecast, Profiles
+from oceanahead.ocean.times import stamps
+
+
+def write(profiles: Profiles | ProfileForecast, options: object = None) -> bytes:
+    """A row for each time and depth. It holds only numbers and times, so a spreadsheet runs nothing."""
+    check_decoded_size(40 * profiles.sound_speed.size, "This CSV file", "Ask for a larger depth_step.")
+    columns = {"sound_speed": profiles.sound_speed}
+    if isinstance(profiles, ProfileForecast) and profiles.sound_speed_std is not None:
+        columns["sound_speed_std"] = profiles.sound_speed_std
+    place = {} if profiles.lat is None else {"lat": profiles.lat, "lon": profiles.lon}
+    is_forecast = isinstance(profiles, ProfileForecast)
+    lines = [",".join(["time", *["step"] * is_forecast, *place, "depth", *columns])]
+    depths = [f"{depth:.10g}" for depth in profiles.depth.tolist()]
+    for step, stamp in enumerate(stamps(profiles.time)):
+        when = f"{stamp},{step + 1}" if is_forecast else stamp
+        row = ",".join([when, *(f"{degrees:.10g}" for degrees in place.values()), "{}", *["{:.4f}"] * len(columns)])
+        lines += map(row.format, depths, *(values[step].tolist() for values in columns.values()))
+    return "\n".join([*lines, ""]).replace("nan", "").encode()

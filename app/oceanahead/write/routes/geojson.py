@@ -1,0 +1,42 @@
+"""GeoJSON: the track, the legs, then a point for each waypoint."""
+
+from collections.abc import Sequence
+from math import copysign
+from typing import Any
+
+from oceanahead.ocean.route import ChartedRoute, Waypoint
+from oceanahead.write.routes.json import encode, figures
+from oceanahead.write.routes.wording import waypoint_names
+
+
+def write(planned: ChartedRoute, options: object = None) -> bytes:
+    route = planned.route
+    features = [
+        _feature(_line(route.track), {"name": "track", **figures(route)}),
+        _feature(_line(route.waypoints), {"name": "legs"}),
+        *(
+            _feature({"type": "Point", "coordinates": [point.lon, point.lat]}, {"name": name, "time": point.time})
+            for name, point in zip(waypoint_names(route), route.waypoints, strict=True)
+        ),
+    ]
+    return encode({"type": "FeatureCollection", "features": features})
+
+
+def _feature(geometry: dict[str, Any], properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "Feature", "geometry": geometry, "properties": properties}
+
+
+def _line(points: Sequence[Waypoint]) -> dict[str, Any]:
+    """Cut at the dateline, as RFC 7946 asks: maps would draw a whole line the long way round."""
+    parts = [[[points[0].lon, points[0].lat]]]
+    for point in points[1:]:
+        lon, lat = parts[-1][-1]
+        if abs(point.lon - lon) > 180:
+            edge = copysign(180, lon)
+            crossing = lat + (point.lat - lat) * (edge - lon) / (point.lon + 2 * edge - lon)
+            parts[-1].append([edge, crossing])
+            parts.append([[-edge, crossing]])
+        parts[-1].append([point.lon, point.lat])
+    if len(parts) == 1:
+        return {"type": "LineString", "coordinates": parts[0]}
+    return {"type": "MultiLineString", "coordinates": parts}
