@@ -1,0 +1,1 @@
+"""Builds the bundled atlas and relief from the files of Debian's `ferret-datasets`."""
