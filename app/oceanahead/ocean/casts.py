@@ -1,8 +1,9 @@
 """Casts, each with depths of its own, and how they are stacked on common levels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
+from typing import Self
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from oceanahead.errors import InvalidInput
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import distinct_in_order
-from oceanahead.ocean.types import Float64Array, Values
+from oceanahead.ocean.types import Float64Array, Indices, Values
 
 # Levels are never made closer than this many metres, or this share of their depth.
 FINEST_SPACING, FINEST_SHARE = 0.1, 0.004
@@ -37,6 +38,12 @@ class Stacked(Profiles):
     """Profiles that remember the casts which they were interpolated from."""
 
     casts: tuple[Cast, ...]
+    elsewhere: tuple[Cast, ...] = ()
+    """Casts that came with these, from other places."""
+
+    def rows(self, rows: slice | Indices) -> Self:
+        """Casts from elsewhere are left behind: they may be later than these rows."""
+        return replace(super().rows(rows), elsewhere=())
 
 
 def unstack(profiles: Profiles) -> list[Cast]:
@@ -45,11 +52,19 @@ def unstack(profiles: Profiles) -> list[Cast]:
         kept = np.isin([cast.time for cast in profiles.casts], profiles.time)
         return list(compress(profiles.casts, kept))
     ordered = profiles.in_order()
-    rows = zip(ordered.time, ordered.sound_speed, strict=True)
-    return [Cast(time, ordered.depth, speed, ordered.lat, ordered.lon) for time, speed in rows]
+    places = (
+        [(ordered.lat, ordered.lon)] * len(ordered.time) if ordered.positions is None else ordered.positions.tolist()
+    )
+    rows = zip(ordered.time, ordered.sound_speed, places, strict=True)
+    return [Cast(time, ordered.depth, speed, *place) for time, speed, place in rows]
 
 
-def stack(casts: Sequence[Cast]) -> Profiles:
+def every_cast(profiles: Profiles) -> list[Cast]:
+    """The series' casts, and then those that came with it from other places."""
+    return [*unstack(profiles), *(profiles.elsewhere if isinstance(profiles, Stacked) else ())]
+
+
+def stack(casts: Sequence[Cast]) -> Stacked:
     """Casts in any order as one series. Those that all have the same depths keep them, gaps included."""
     if not casts:
         raise InvalidInput("no_data", "There are no casts.")
@@ -63,7 +78,7 @@ def stack(casts: Sequence[Cast]) -> Profiles:
         speed = np.array([cast.sound_speed for cast in casts], np.float32)
     else:
         samples = [(c.depth[known], c.sound_speed[known]) for c in casts for known in [np.isfinite(c.sound_speed)]]
-        levels = _common_levels([depth for depth, _ in samples if len(depth)] or [levels])
+        levels = common_levels([depth for depth, _ in samples if len(depth)] or [levels])
         check_decoded_size(4 * len(casts) * len(levels), "These casts", "Send fewer of them.")
         speed = np.empty((len(casts), len(levels)), np.float32)
         for row, (depth, values) in enumerate(samples):
@@ -87,7 +102,7 @@ def finest_bins(depth: Float64Array) -> Float64Array:
     return np.floor(np.minimum(depth, knee) / FINEST_SPACING + np.log(np.maximum(depth, knee) / knee) / FINEST_SHARE)
 
 
-def _common_levels(axes: list[Float64Array]) -> Float64Array:
+def common_levels(axes: list[Float64Array]) -> Float64Array:
     """The latest cast's depths, joined by those of earlier casts where they are finer, or reach further."""
     levels = axes[-1]
     for depth in reversed(axes[:-1]):

@@ -1,12 +1,13 @@
-"""A series is of one place, or follows one drifting float: casts from elsewhere are left out."""
+"""A series is of one place, or follows one drifting float: casts from elsewhere are kept beside it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from math import acos, cos, degrees, radians, sin
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.axes import KM_PER_DEGREE
-from oceanahead.ocean.casts import Cast
+from oceanahead.ocean.casts import Cast, Stacked, stack
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.times import DAY
 
@@ -18,6 +19,15 @@ Position = tuple[float, float]
 def km_between(a: Position, b: Position) -> float:
     north, other, east = radians(a[0]), radians(b[0]), radians(a[1] - b[1])
     return KM_PER_DEGREE * degrees(acos(max(-1, min(1, sin(north) * sin(other) + cos(north) * cos(other) * cos(east)))))
+
+
+def gather(casts: Sequence[Cast], position: Position | None = None) -> Stacked:
+    """Casts from any places as the series nearest `position`, which keeps the others as `elsewhere`."""
+    findings = Findings()
+    series = of_one_place(casts, position, findings)
+    stacked, chosen = stack(series), set(series)
+    elsewhere = tuple(cast for cast in casts if cast not in chosen)
+    return replace(stacked, elsewhere=elsewhere, notes=findings.notes + stacked.notes)
 
 
 def of_one_place(casts: Sequence[Cast], position: Position | None, findings: Findings) -> list[Cast]:
@@ -45,8 +55,8 @@ def of_one_place(casts: Sequence[Cast], position: Position | None, findings: Fin
     kept = [cast for cast in casts if cast not in places or chain.get(cast.time) == places[cast]]
     lat, lon = places[nearest[anchor]]
     findings.add(
-        f"Dropped {{n}} of {len(casts):,} casts, taken at other places than the series at {lat:.3f},{lon:.3f}. "
-        "The option position=LAT,LON picks another.",
+        f"{{n}} of {len(casts):,} casts were taken at other places than the series at {lat:.3f},{lon:.3f}. "
+        "They count only for a position=LAT,LON near them.",
         len(casts) - len(kept),
     )
     return kept

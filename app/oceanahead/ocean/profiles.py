@@ -22,6 +22,8 @@ class Profiles:
     sound_speed: Values
     lat: float | None = None
     lon: float | None = None
+    positions: Float64Array | None = None
+    """On (time, 2), each profile's own latitude and longitude, where they are known to differ."""
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -49,7 +51,8 @@ class Profiles:
 
     def rows(self, rows: slice | Indices) -> Self:
         """Some of the profiles."""
-        return replace(self, time=self.time[rows], sound_speed=self.sound_speed[rows])
+        positions = None if self.positions is None else self.positions[rows]
+        return replace(self, time=self.time[rows], sound_speed=self.sound_speed[rows], positions=positions)
 
     def noted(self, *notes: str) -> Self:
         return replace(self, notes=self.notes + notes) if notes else self
@@ -62,7 +65,7 @@ class Profiles:
         rows = distinct_in_order(self.time, lambda a, b: np.array_equal(speed[a], speed[b], equal_nan=True))
         levels = np.argsort(self.depth)
         repeats = len(self.time) - len(rows)
-        ordered = replace(self, time=self.time[rows], depth=self.depth[levels], sound_speed=speed[rows][:, levels])
+        ordered = replace(self.rows(rows), depth=self.depth[levels], sound_speed=speed[rows][:, levels])
         return ordered.noted(f"Merged {repeats} repeated profile(s) with equal values.") if repeats else ordered
 
 
