@@ -2,18 +2,14 @@
 
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from oceanahead.inference.manifest import MANIFEST_FILE, Task
+from oceanahead.inference.manifest import MANIFEST_FILE, Step, Task
 from oceanahead.inference.model import Model
 from oceanahead.inference.registry import Registry
 from oceanahead.settings import load_settings
 
-if TYPE_CHECKING:
-    pass
 
-
-def local_model(task: Task, name: str | None) -> Model:
+def local_model(task: Task, name: str | None, step: Step = "1d") -> Model:
     """A model by name or, unlike over HTTP, by the path of its folder."""
     registry = local_registry()
     is_known = any(model.id.name == name for model in registry)
@@ -21,7 +17,7 @@ def local_model(task: Task, name: str | None) -> Model:
         model = Model(Path(name), Path(name).resolve().name)
         if model.manifest.task == task:
             return model
-    return registry.get(task, name)
+    return registry.get(task, name, step)
 
 
 def local_registry() -> Registry:

@@ -13,6 +13,7 @@ MANIFEST_FILE = "manifest.json"
 GRAPH_FILE = "model.onnx"
 
 Task = Literal["current", "ssp"]
+Step = Literal["1d", "1h"]
 Count = Annotated[int, msgspec.Meta(ge=1)]
 
 
@@ -40,6 +41,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     description: str
     sha256: str = ""
 
+    step: Step = "1d"
+    """What a current model reads and answers: daily means, or hours. The three counts below are days for both."""
     window: Count
     """Days or profiles that the graph reads."""
     shortest_window: Count
@@ -53,7 +56,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     cadence_days: float | None = None
     """The only cadence that a site-specific sound speed model knows."""
     rank: int = 0
-    """The bundled model of highest rank is its task's default."""
+    """The bundled model of highest rank is the default for its task and step."""
 
     training_data: list[str] = []
     training_period: str | None = None

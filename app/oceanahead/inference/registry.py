@@ -5,7 +5,7 @@ from pathlib import Path
 
 import oceanahead_models
 from oceanahead.errors import BrokenModel, InvalidInput, quoted
-from oceanahead.inference.manifest import MANIFEST_FILE, Task
+from oceanahead.inference.manifest import MANIFEST_FILE, Step, Task
 from oceanahead.inference.model import Model
 
 BUNDLED_DIR = Path(oceanahead_models.__file__).parent
@@ -28,10 +28,10 @@ class Registry:
     def __iter__(self) -> Iterator[Model]:
         return iter(self._models.values())
 
-    def get(self, task: Task, name: str | None = None) -> Model:
-        """The model of that name, or the task's default."""
+    def get(self, task: Task, name: str | None = None, step: Step = "1d") -> Model:
+        """The model of that name, or the default for the task and `step`."""
         if name is None:
-            return next(model for model in self.bundled if model.manifest.task == task)
+            return next(model for model in self.bundled if (model.manifest.task, model.manifest.step) == (task, step))
         if model := self._models.get((task, name)):
             return model
         known = ", ".join(other for other_task, other in self._models if other_task == task)
