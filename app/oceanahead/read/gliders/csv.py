@@ -1,0 +1,70 @@
+"""Surfacings from a table: a row for each, with its time, its fix and the dive's current."""
+
+import numpy as np
+
+from oceanahead.errors import InvalidInput, quoted
+from oceanahead.ocean.types import Float64Array
+from oceanahead.read.gliders.magnetic import MODELLED_NOTE, to_true_north
+from oceanahead.read.gliders.surfacing import Surfacing, from_ddmm, is_fix, seconds_of
+from oceanahead.read.source import Source
+from oceanahead.read.table import Column, Table, read_table
+from oceanahead.read.units import conversion
+
+_START = ("start", "start_time", "dive_start", "time_start")
+_END = ("end", "end_time", "dive_end", "time_end", "time_uv", "m_present_time")
+_LAT = ("lat", "latitude", "lat_uv", "m_gps_lat")
+_LON = ("lon", "longitude", "long", "lon_uv", "m_gps_lon")
+_U = ("u", "depth_avg_curr_east", "wcur_x", "eastward_sea_water_velocity", "dac_u", "east", "m_water_vx")
+_V = ("v", "depth_avg_curr_north", "wcur_y", "northward_sea_water_velocity", "dac_v", "north", "m_water_vy")
+_GLIDER = ("glider", "vehicle", "platform", "glider_name", "vehicle_name")
+_VARIATION = "m_gps_mag_var"
+_KNOWN = {*_START, *_END, *_LAT, *_LON, *_U, *_V, *_GLIDER, _VARIATION}
+
+
+def holds_surfacings(source: Source) -> bool:
+    """A table of currents has the same columns, but for those that only a glider's has."""
+    table = read_table(source, _KNOWN.__contains__)
+    return bool(table.find(_U) and table.find((*_START, *_GLIDER, "m_water_vx", "depth_avg_curr_east")))
+
+
+def surfacings_in(source: Source) -> tuple[list[Surfacing], list[str]]:
+    """And notes. `u` and `v` are against true north; a Slocum's `m_water_vx` and `m_water_vy` are turned to it."""
+    table = read_table(source, _KNOWN.__contains__)
+    end, lat, lon = table.find(_END), table.find(_LAT), table.find(_LON)
+    time = table.times(end.name if end else None)
+    if time is None or not lat or not lon:
+        raise InvalidInput("no_surfacings", f"Surfacings need the columns time, lat and lon. {table.listing}")
+    east, north = table.find(_U), table.find(_V)
+    if bool(east) != bool(north):
+        raise InvalidInput("missing_variable", f"Give both u and v, or neither. {table.listing}")
+    unknown = np.full(len(time), np.nan)
+    start, names, variation = table.find(_START), table.find(_GLIDER), table.find([_VARIATION])
+    starts = table.times(start.name) if start else None
+    columns = (
+        seconds_of(time),
+        _degrees(table, lat),
+        _degrees(table, lon),
+        _speeds(table, east) if east else unknown,
+        _speeds(table, north) if north else unknown,
+        unknown if starts is None else seconds_of(starts),
+        names.cells.fillna("").astype(str) if names else [None] * len(time),
+    )
+    surfacings = [Surfacing(*row) for row in zip(*columns, strict=True)]
+    if not east:
+        return surfacings, [f"{source.label} has no u and v, so it gives only fixes."]
+    if east.name != "m_water_vx":
+        return surfacings, []
+    variations = table.numbers(variation) if variation else unknown
+    turned = [to_true_north(*pair) for pair in zip(surfacings, variations, strict=True) if is_fix(*pair[0][1:3])]
+    return turned, [] if variation else [MODELLED_NOTE]
+
+
+def _degrees(table: Table, column: Column) -> Float64Array:
+    values = table.degrees(column)
+    return np.array([from_ddmm(value) for value in values]) if column.name.startswith("m_gps") else values
+
+
+def _speeds(table: Table, column: Column) -> Float64Array:
+    if not (to_wanted := conversion(column.units or "m/s", "m/s")):
+        raise InvalidInput("bad_units", f"Column {quoted(column.header)} is not in units of speed.")
+    return table.numbers(column) * to_wanted.scale
