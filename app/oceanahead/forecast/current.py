@@ -1,7 +1,7 @@
-"""Currents: a window of days, through a model, to a forecast."""
+"""Daily currents: a window of days, through a model, to a forecast."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from operator import sub
 from typing import Any
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.layout import Layout
 from oceanahead.forecast.tiles import tiles
+from oceanahead.forecast.wind_drift import WindDrift, fit_wind_drift
 from oceanahead.inference.manifest import Manifest
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field, Forecast
@@ -19,7 +20,6 @@ from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import DAY, SECONDS_IN_DAY, describe
 from oceanahead.ocean.types import Mask, Values
 from oceanahead.physics.daily import daily_means
-from oceanahead.physics.depth_average import depth_average
 
 # Tiles bound a model's working memory. One with no halo can be small enough to stay in the CPU's cache.
 _CELLS_WITH_HALO, _CELLS_WITHOUT = 65_536, 8_192
@@ -39,22 +39,25 @@ class Window:
     notes: tuple[str, ...]
 
 
-def forecast_currents(field: Field, model: Model, steps: int = 1, dive_depth: float | None = None) -> Forecast:
-    """Daily means for the `steps` days after the last whole day of `field`, averaged to any `dive_depth`."""
+def forecast_currents(field: Field, model: Model, steps: int = 1, *, wind: Field | None = None) -> Forecast:
+    """Daily means for the `steps` days after the last whole day of `field`."""
     days = daily_means(field)
     window = checked_window(days, model, steps)
-    results = _run_tiled(window, model, steps)
+    if wind is None or days.time is None:
+        results, notes = _run_tiled(window, model, steps), window.notes
+    else:
+        fitted = fit_wind_drift(window.u, window.v, wind, window.layout.grid, days.time[-1], steps)
+        results, notes = _run_without_drift(window, fitted, model, steps), window.notes + fitted.notes
     # A copy, so that the forecast does not keep its whole window alive.
     last_day = {name: days[name][-1:].copy() for name in "uv"}
-    forecast = Forecast(
+    return Forecast(
         model=model.id,
         variables={ours: window.layout.to_user(results[name]) for name, ours in _OUTPUTS.items() if name in results},
         grid=days.grid,
         time=None if days.time is None else days.time[-1] + DAY * np.arange(1, steps + 1),
         last_observed=Field(variables=last_day, grid=days.grid),
-        notes=days.notes + window.notes,
+        notes=days.notes + notes,
     )
-    return forecast if dive_depth is None else depth_average(forecast, dive_depth)
 
 
 def checked_window(days: Field, model: Model, steps: int = 1) -> Window:
@@ -135,6 +138,16 @@ def _fill_in_time(values: Values) -> Values:
             np.copyto(ordered[day], ordered[day - 1], where=np.isnan(ordered[day]))
     filled[-1] = values[-1]  # A cell that was not seen on the last day gets no forecast.
     return filled
+
+
+def _run_without_drift(window: Window, fitted: WindDrift, model: Model, steps: int) -> dict[str, Values]:
+    past, ahead = fitted.drift[:-steps], fitted.drift[-steps:]
+    results = _run_tiled(replace(window, u=window.u - past.real, v=window.v - past.imag), model, steps)
+    results["u_next"] += ahead.real
+    results["v_next"] += ahead.imag
+    for name in results.keys() & {"u_std", "v_std"}:
+        results[name] = np.sqrt(results[name] ** 2 + fitted.variance)
+    return results
 
 
 def _run_tiled(window: Window, model: Model, steps: int) -> dict[str, Values]:

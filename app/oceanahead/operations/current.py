@@ -9,6 +9,7 @@ from oceanahead.inference.local import local_model
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.options import MOST_CURRENT_STEPS, Depth, parse_options
+from oceanahead.physics.depth_average import depth_average
 from oceanahead.read.inputs import Data, read_currents
 from oceanahead.read.options import ReadOptions
 
@@ -38,4 +39,5 @@ def forecast_current(dataset: Data, **options: Any) -> "Dataset":
 
 def current_forecast(data: "Data | Field", options: CurrentOptions, model: Model) -> Forecast:
     field = read_currents(data, options, model.manifest.window)
-    return forecast_currents(field, model, options.steps, options.depth_average)
+    forecast = forecast_currents(field, model, options.steps)
+    return depth_average(forecast, options.depth_average) if options.depth_average else forecast

@@ -57,6 +57,12 @@ def daily_means(field: Field, interval: np.timedelta64 | None = None) -> Field:
     return replace(field, time=days[whole], frame_span=None, notes=(*field.notes, *notes), variables=means)
 
 
+def whole_days(time: Times, interval: np.timedelta64) -> Times:
+    """The UTC days that `daily_means` makes of sorted frames that are `interval` apart."""
+    days, _, whole, _ = _days(time, interval)
+    return days if interval >= DAY else days[whole]
+
+
 def start_of_window(time: Times, last_days: int, span: np.timedelta64 | None = None) -> np.datetime64:
     """The earliest of these frames that a forecast from `last_days` days needs, to be as if it had all."""
     time = np.unique(time)

@@ -1,14 +1,18 @@
 """The current that a glider feels over a dive."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid
-from oceanahead.ocean.types import Float64Array, Mask, Values
+from oceanahead.ocean.types import Float64Array, Indices, Mask, Values, is_rising
 
 AnyField = TypeVar("AnyField", bound=Field)
+
+# Frames smaller than this, as a mooring's are, are averaged all at once.
+_FEW_VALUES = 10_000
 
 
 def depth_average(field: AnyField, dive_depth: float) -> AnyField:
@@ -19,11 +23,10 @@ def depth_average(field: AnyField, dive_depth: float) -> AnyField:
     if field.grid.depth is None:
         return field.noted(f"The currents have no depth levels, so they stand for the dive to {dive_depth:g} m.")
     depth, grid = field.grid.depth, field.grid
-    wet = np.isfinite(field.u)
-    weights = _weights(depth, wet, dive_depth)
     surface = Grid(grid.horizontal_shape or (1,), None, grid.lat, grid.lon, grid.seabed)  # A mooring becomes one point.
-    averaged = field.mapped(lambda values: _mean(values, weights[: len(values)]).reshape(-1, *surface.shape), surface)
-    reached = depth[np.moveaxis(wet, 1, 0).reshape(len(depth), -1).any(axis=1)]
+    averaged = field.mapped(lambda values: _mean(values, depth, dive_depth).reshape(-1, *surface.shape), surface)
+    is_dry = np.zeros_like(depth, bool) if field.missing is None else _by_column(field.missing).all(axis=(0, 2))
+    reached = depth[~is_dry]
     notes = [f"Averaged from the surface to {dive_depth:g} m, or to the seabed where shallower."]
     if reached.size and reached.max() < dive_depth:
         notes = [
@@ -35,17 +38,45 @@ def depth_average(field: AnyField, dive_depth: float) -> AnyField:
     return averaged.noted(*notes)
 
 
-def _weights(depth: Float64Array, wet: Mask, dive_depth: float) -> Values:
-    """Each level's share of the dive, for a current that is linear between the levels that have values."""
-    order = np.argsort(depth)
-    level = depth[order].astype(np.float32).reshape(-1, *[1] * (wet.ndim - 2))
-    if (wet == wet[:1]).all():
-        wet = wet[:1]
-    wet = wet[:, order]
+def levels_reached(depth: Float64Array, dive_depth: float) -> Indices:
+    """The levels that the average needs: down to the first at or below the dive depth."""
+    below = depth[depth >= dive_depth]
+    return np.flatnonzero(depth <= below.min(initial=np.inf))
+
+
+def _by_column(values: NDArray[Any]) -> NDArray[Any]:
+    return values.reshape(*values.shape[:2], -1)
+
+
+def _mean(values: Values, depth: Float64Array, dive_depth: float) -> Values:
+    """(time, level, ...) as (time, column)."""
+    order = slice(None) if is_rising(depth) else np.argsort(depth)
+    level, frames = depth[order].astype(np.float32), _by_column(values)
+    if frames[0].size < _FEW_VALUES:
+        columns = frames[:, order].transpose(1, 0, 2).reshape(len(level), -1)
+        return _column_means(columns, level, dive_depth).reshape(len(frames), -1)
+    return np.stack([_column_means(frame[order], level, dive_depth) for frame in frames])
+
+
+def _column_means(columns: Values, level: Values, dive_depth: float) -> Values:
+    """Nearly every column has water from the top level down to its seabed, so its weights come from a table."""
+    wet = np.isfinite(columns)
+    down_to_each_level = np.arange(len(level))[:, None] < np.arange(len(level) + 1)
+    weights = _weights(level, down_to_each_level, dive_depth).take(wet.sum(axis=0, dtype=np.int32), axis=1)
+    has_hole = (wet[1:] > wet[:-1]).any(axis=0)
+    if has_hole.any():
+        weights[:, has_hole] = _weights(level, wet[:, has_hole], dive_depth)
+    means: Values = np.einsum("lc,lc->c", np.where(wet, columns, 0), weights)
+    return means
+
+
+def _weights(level: Values, wet: Mask, dive_depth: float) -> Values:
+    """Each level's share of the dive, on (level, column), for a current that is linear between the wet levels."""
+    level = level[:, None]
     above, below = np.full((2, *wet.shape), np.nan, np.float32)
     known = np.where(wet, level, np.nan)
-    above[:, 1:] = np.fmax.accumulate(known, axis=1)[:, :-1]
-    below[:, :-1] = np.fmin.accumulate(known[:, ::-1], axis=1)[:, -2::-1]
+    above[1:] = np.fmax.accumulate(known)[:-1]
+    below[:-1] = np.fmin.accumulate(known[::-1])[-2::-1]
     # The seabed lies somewhere between the last level with water and the next: take the middle.
     seabed = (level + np.append(level[1:], level[-1:], axis=0)) / 2
 
@@ -55,9 +86,5 @@ def _weights(depth: Float64Array, wet: Mask, dive_depth: float) -> Values:
     lower = np.where(np.isnan(below), fall, fall - fall**2 / (2 * (below - level)))
     # A lone level at the surface has no thickness, and still is the answer.
     thickness = np.where(wet, upper + lower + np.where(np.isnan(above), 1e-6, 0), 0)
-    total = thickness.sum(axis=1, keepdims=True)
-    return np.asarray(thickness / np.where(total > 0, total, np.nan), np.float32)[:, np.argsort(order)]
-
-
-def _mean(values: Values, weights: Values) -> Values:
-    return np.asarray((np.where(weights == 0, 0, values) * weights).sum(axis=1), np.float32)
+    total = thickness.sum(axis=0)
+    return np.asarray(thickness / np.where(total > 0, total, np.nan), np.float32)

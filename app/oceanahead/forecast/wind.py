@@ -1,0 +1,150 @@
+"""The wind over a field's cells. A vector is one complex number: east + i north."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oceanahead.errors import InvalidInput
+from oceanahead.forecast.interpolation import linear_in_time
+from oceanahead.ocean.axes import KM_PER_DEGREE, wrap_longitude
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.grid import Grid
+from oceanahead.ocean.times import DAY, HOUR, describe, start_of_day
+from oceanahead.ocean.types import Float64Array, Indices, Times, Values
+
+Vectors = NDArray[np.complex64]
+
+_LONGEST_GAP = 26 * HOUR
+# Wind at a point says little about the sea further off than this.
+_FURTHEST_KM = 300
+# A grid of wind also serves cells this far beyond its edge.
+_MARGIN_DEGREES = 0.5
+# Wind in m/s averages between these anywhere at sea. Stress is far below, and km/h or cm/s mostly above.
+_MEAN_SPEEDS = (0.5, 20.0)
+_LEAST_OVERLAP = 2 * DAY
+_OLDEST_END = 2 * DAY
+
+
+def checked_wind(wind: Field, grid: Grid, first: np.datetime64, last: np.datetime64) -> Field:
+    """The part of `wind` that bears on currents observed on `grid` from `first` to `last`, or why it cannot serve."""
+    if wind.time is None:
+        raise InvalidInput("no_time", "The wind has no time.")
+    if wind.grid.depth is not None:
+        raise InvalidInput("bad_shape", "The wind has levels. Give the wind at 10 m alone.")
+    wind = _near(wind.in_time_order(), grid)
+    assert wind.time is not None
+    speed = np.hypot(wind["u10"], wind["v10"]).reshape(len(wind.time), -1)
+    known = wind.time[np.isfinite(speed).any(axis=1)]
+    if not len(known):
+        raise InvalidInput("wind_misses_place", "The wind has no values where the currents are.")
+    during = known[(known >= first - _LONGEST_GAP) & (known <= last + _LONGEST_GAP)]
+    gaps = np.diff(during.clip(first, last))
+    overlap = gaps[gaps <= _LONGEST_GAP].sum()
+    if overlap < min(_LEAST_OVERLAP, (last - first) / 2) or not len(during) or during[-1] < last - _OLDEST_END:
+        raise InvalidInput(
+            "wind_misses_dates",
+            f"The wind runs from {describe(known[0])} to {describe(known[-1])}, and the currents from "
+            f"{describe(first)} to {describe(last)}. Give wind for the currents' own days, up to the last, and for "
+            "the days ahead, at least once a day.",
+        )
+    mean_speed = float(np.nanmean(speed))
+    if mean_speed and not _MEAN_SPEEDS[0] <= mean_speed <= _MEAN_SPEEDS[1]:
+        raise InvalidInput(
+            "wind_units", f"The wind's mean speed is {mean_speed:.3g}, which is not m/s. Give the 10 m wind in m/s."
+        )
+    return wind
+
+
+def wind_at(wind: Field, grid: Grid, times: Times) -> Vectors:
+    """(time, y, x) on the cells of `grid`, or (time, 1, 1) for wind at one point. NaN where there is none."""
+    return onto_cells(at_times(wind, times), wind.grid, grid)
+
+
+def at_times(wind: Field, times: Times) -> Vectors:
+    """On the wind's own cells."""
+    time = wind.time
+    assert time is not None
+    if wind.step >= DAY and not wind.is_snapshots and (time == start_of_day(time)).all():
+        time = time + DAY // 2  # Daily means hold at noon.
+    east, north = (linear_in_time(wind[name], time, times, _LONGEST_GAP) for name in ("u10", "v10"))
+    return np.asarray(east + 1j * north, np.complex64)
+
+
+def onto_cells(values: Vectors, source: Grid, grid: Grid) -> Vectors:
+    """From the cells of `source`: bilinear from a grid, and otherwise from the nearest point."""
+    if values[0].size == 1:
+        return values.reshape(-1, 1, 1)
+    theirs, ours = source.coordinates, grid.coordinates
+    if not source.is_rectilinear:
+        km = np.stack([_km_from(grid, lat, lon) for lat, lon in zip(theirs["lat"], theirs["lon"], strict=True)])
+        return np.where(km.min(axis=0) <= _FURTHEST_KM, values[:, km.argmin(axis=0)], np.complex64(np.nan))
+    rows, columns = _neighbours(theirs["lat"], ours["lat"]), _neighbours(*_unwrapped(theirs["lon"], ours["lon"]))
+    shape = grid.layered_shape[1:]
+    result = np.empty((len(values), *shape), np.complex64)
+    for frame, own in zip(result, values, strict=True):
+        # Products leave out the wind over land, so the corners that have a value share the weight.
+        total, weight = (_bilinear(part, rows, columns, grid) for part in (np.nan_to_num(own), np.isfinite(own)))
+        with np.errstate(invalid="ignore"):
+            frame[:] = (total / weight).reshape(shape)
+    return result
+
+
+_Neighbours = list[tuple[Indices, Values]]
+"""Along one axis, the cells on either side of each position, with their weights."""
+
+
+def _bilinear(values: NDArray[Any], rows: _Neighbours, columns: _Neighbours, grid: Grid) -> Vectors:
+    if grid.is_rectilinear:
+        along = sum(values[:, column] * weight for column, weight in columns)
+        return np.asarray(sum(np.asarray(along)[row] * weight[:, None] for row, weight in rows))
+    return np.asarray(sum(values[row, column] * a * b for row, a in rows for column, b in columns))
+
+
+def _neighbours(axis: Float64Array, positions: Float64Array) -> _Neighbours:
+    order = np.argsort(axis)
+    place = np.interp(positions, axis[order], np.arange(len(axis)))
+    lower = place.astype(np.intp)
+    share = (place - lower).astype(np.float32)
+    margin = max(_MARGIN_DEGREES, np.diff(axis[order]).max(initial=0))
+    is_covered = (positions >= axis.min() - margin) & (positions <= axis.max() + margin)
+    return [(order[lower], (1 - share) * is_covered), (order[np.minimum(lower + 1, len(axis) - 1)], share * is_covered)]
+
+
+def _unwrapped(wind_lon: Float64Array, lon: Float64Array) -> tuple[Float64Array, Float64Array]:
+    """Both as degrees east of the middle of `lon`, whatever convention each has."""
+    middle = np.degrees(np.angle(np.exp(1j * np.radians(lon)).mean()))
+    return wrap_longitude(wind_lon - middle), wrap_longitude(lon - middle)
+
+
+def _km_from(grid: Grid, lat: float, lon: float) -> Float64Array:
+    assert grid.lon is not None
+    east = wrap_longitude(grid.lon - lon) * np.cos(np.radians(lat))
+    return np.asarray(KM_PER_DEGREE * np.hypot(grid.latitudes - lat, east))
+
+
+def _near(wind: Field, grid: Grid) -> Field:
+    """Only the cells of `wind` that those of `grid` draw on."""
+    source, is_one_cell = wind.grid, wind["u10"][0].size == 1
+    if source.lat is None or source.lon is None or grid.lat is None or grid.lon is None:
+        if is_one_cell:
+            return wind
+        which = "wind has" if source.lat is None else "currents have"
+        raise InvalidInput("no_coordinates", f"The {which} no lat and lon. Give them, or give the wind at one point.")
+    if source.is_rectilinear and not is_one_cell:
+        sides = {"lat": _neighbours(source.lat, grid.lat), "lon": _neighbours(*_unwrapped(source.lon, grid.lon))}
+        used = {dim: np.concatenate([cells[weight > 0] for cells, weight in pair]) for dim, pair in sides.items()}
+        picks = {dim: np.unique(cells) for dim, cells in used.items()}
+    else:
+        km = np.array([_km_from(grid, lat, lon).min() for lat, lon in zip(source.lat, source.lon, strict=True)])
+        picks = {source.dims[-1]: np.flatnonzero(km <= _FURTHEST_KM)}
+    if not all(map(len, picks.values())):
+        raise InvalidInput(
+            "wind_misses_place", f"The wind is at {_extent(source)}, and the currents are at {_extent(grid)}."
+        )
+    return wind.select(picks)
+
+
+def _extent(grid: Grid) -> str:
+    spans = {name: dict.fromkeys(f"{end(grid.coordinates[name]):.4g}" for end in (min, max)) for name in ("lat", "lon")}
+    return ", ".join(f"{name} {' to '.join(ends)}" for name, ends in spans.items())

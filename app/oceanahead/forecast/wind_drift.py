@@ -1,0 +1,129 @@
+"""The part of daily currents that the wind drives, fitted to the window itself.
+
+It is taken out of the window, the model forecasts the rest, and the wind ahead puts it back.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from oceanahead.forecast.wind import Vectors, at_times, onto_cells
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.grid import Grid
+from oceanahead.ocean.times import DAY, HOUR, describe
+from oceanahead.ocean.types import Mask, Times, Values
+
+# The settings were chosen on the first 70% of a radar's series and a mooring's.
+# Drift grows faster than the wind's speed and slower than its stress.
+_SPEED_POWER = 1.5
+# What else moves the water keeps about this share from one day to the next. The fit takes that out first.
+_CURRENT_MEMORY = 0.6
+# Each cell's response is drawn toward its level's, as if by so many days of data.
+_DAYS_OF_PRIOR = 30
+_RIDGE = 0.02
+# Past the wind's end, its departure from the window's mean keeps this share each day.
+_WIND_MEMORY = 0.5
+# The error variance of a wind forecast is taken to grow evenly, until it knows nothing this many days ahead.
+_WIND_FORECAST_DAYS = 10
+_LEAST_HOURS_OF_DAY = 18
+_FEWEST_DAYS = 6
+_TERMS = 2  # Today's wind and yesterday's.
+
+
+@dataclass(frozen=True)
+class WindDrift:
+    drift: Vectors
+    """(day, layer, y, x), for the window and then the days ahead."""
+    variance: Values
+    """(step, layer, y, x): what the unknown wind ahead adds to each component's variance."""
+    notes: tuple[str, ...]
+
+
+def fit_wind_drift(u: Values, v: Values, wind: Field, grid: Grid, last_day: np.datetime64, steps: int) -> WindDrift:
+    """`u` and `v` are the consecutive days up to `last_day`, as (day, layer, y, x) on `grid`."""
+    length = len(u)
+    days = last_day + DAY * np.arange(-length, steps + 1)  # From the day before the window.
+    daily = _daily_forcing(wind, days)
+    has_wind = np.array([np.isfinite(day).any() for day in daily])
+    forcing = onto_cells(daily, wind.grid, grid)
+    is_known = np.isfinite(forcing)
+    forcing = _departures(forcing, length + 1)
+    unknown_share = _fade_where_unknown(forcing, has_wind)[-steps:]
+    unknown_share = np.maximum(unknown_share, np.arange(1, steps + 1) / _WIND_FORECAST_DAYS)
+
+    drift = np.zeros((length + steps, *u.shape[1:]), np.complex64)
+    for layer in range(u.shape[1]):
+        today, yesterday = _response(u[:, layer] + 1j * v[:, layer], forcing[: length + 1], is_known[: length + 1])
+        drift[:, layer] = today * forcing[1:] + yesterday * forcing[:-1]
+
+    in_window = is_known[1 : length + 1, None]
+    usual = (abs(drift[:length]) ** 2 * in_window).sum(axis=0) / in_window.sum(axis=0).clip(min=1) / 2
+    variance = (unknown_share[:, None, None, None] * usual).astype(np.float32)
+    return WindDrift(drift, variance, _notes(drift, days, has_wind))
+
+
+def _daily_forcing(wind: Field, days: Times) -> Vectors:
+    means = []
+    for day in days:
+        hourly = at_times(wind, day + HOUR // 2 + HOUR * np.arange(24))
+        hours = np.isfinite(hourly).sum(axis=0)
+        total = np.nansum(hourly * abs(hourly) ** (_SPEED_POWER - 1), axis=0)
+        means.append(np.where(hours >= _LEAST_HOURS_OF_DAY, total / hours.clip(min=1), np.nan))
+    return np.array(means, np.complex64)
+
+
+def _departures(series: Vectors, length: int) -> Vectors:
+    """From the mean of the first `length` days; zero where there is no value."""
+    count = np.isfinite(series[:length]).sum(axis=0, dtype=np.float32)
+    departures: Vectors = series - np.nansum(series[:length], axis=0) / count.clip(min=1)
+    return np.nan_to_num(departures, copy=False)
+
+
+def _fade_where_unknown(forcing: Vectors, has_wind: Mask) -> Values:
+    """Fills days without wind from the day before. Returns the share of each day's variance that stays unknown."""
+    kept = has_wind.astype(np.float32)
+    for day in np.flatnonzero(~has_wind[1:]) + 1:
+        forcing[day], kept[day] = _WIND_MEMORY * forcing[day - 1], _WIND_MEMORY * kept[day - 1]
+    return 1 - kept**2
+
+
+def _response(current: Vectors, forcing: Vectors, is_known: Mask) -> Vectors:
+    """(today or yesterday, y, x): how each cell turns and scales the forcing, which begins a day before `current`."""
+    seen = np.isfinite(current)
+    usable = seen[1:] & seen[:-1] & is_known[2:] & is_known[1:-1] & is_known[:-2]
+    days = int(usable.any(axis=(1, 2)).sum())
+    nothing = np.zeros((_TERMS, 1, 1), np.complex64)
+    if days < _FEWEST_DAYS:
+        return nothing
+    change, push = _news(_departures(current, len(current))) * usable, _news(forcing)
+    terms = np.stack([push[1:] * usable, push[:-1] * usable])
+    moments = np.einsum("idyx,jdyx->yxij", terms.conj(), terms).astype(complex)
+    matches = np.einsum("idyx,dyx->yxi", terms.conj(), change).astype(complex)
+    level_moments, level_matches = moments.sum(axis=(0, 1)), matches.sum(axis=(0, 1))
+    size, energy = np.trace(level_moments).real / _TERMS, float((abs(change) ** 2).sum())
+    if not size or not energy:
+        return nothing
+    level = np.linalg.solve(level_moments + _RIDGE * size * np.eye(_TERMS), level_matches)
+
+    # Any wind explains a little by chance. The fit is trusted only as far as it does better than that.
+    explained = np.vdot(level, level_matches).real / energy
+    by_chance = (1 - explained) * _TERMS / (days - _TERMS)
+    if explained <= by_chance:
+        return nothing
+    prior = _DAYS_OF_PRIOR * size / usable.sum()
+    cells = np.linalg.solve(moments + prior * np.eye(_TERMS), (matches + prior * level)[..., None])
+    return np.asarray((1 - by_chance / explained) * np.moveaxis(cells[..., 0], -1, 0), np.complex64)
+
+
+def _news(series: Vectors) -> Vectors:
+    """What each day adds to what is left of the day before."""
+    return series[1:] - np.float32(_CURRENT_MEMORY) * series[:-1]
+
+
+def _notes(drift: Vectors, days: Times, has_wind: Mask) -> tuple[str, ...]:
+    if not drift.any():
+        return ("Left the wind out: the window does not show that it moves these currents.",)
+    notes = ["Used the wind, as far as the window shows that it moves these currents."]
+    if not has_wind[-1]:
+        notes.append(f"The last whole day of wind is {describe(days[has_wind][-1])}; after it, its effect fades out.")
+    return tuple(notes)
