@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+BIOME := npx --yes @biomejs/biome@2.6.12
 
 .PHONY: run install test lint wheel-check bench constraints
 
@@ -17,6 +18,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) ci --error-on-warnings
 
 wheel-check: install
 	$(BIN)/python -m tests.installed

@@ -1,7 +1,8 @@
-"""`make wheel-check`: builds the wheel, installs it alone in a new environment, and uses it from another folder."""
+"""`make wheel-check`: installs the wheel alone, with the lowest versions that it declares, and uses it."""
 
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +12,9 @@ from oceanahead.demo.samples import FILES
 from tests.support import EXAMPLES, Listener, free_port
 
 ROOT = Path(__file__).parents[1]
+CASTS = "time,lat,lon,depth,temperature,salinity\n" + "".join(
+    f"2024-03-0{day},36,-40,{depth},{20 - depth / 20},35\n" for day in (1, 2, 3) for depth in (0, 50, 100)
+)
 
 
 def install(scratch):
@@ -19,7 +23,9 @@ def install(scratch):
     python = scratch / "venv/bin/python"
     (wheel,) = scratch.glob("*.whl")
     pip = [sys.executable, "-m", "pip", "--python", python, "--disable-pip-version-check"]
-    subprocess.run([*pip, "install", "-q", "--no-compile", "-c", ROOT / "constraints.txt", wheel], check=True)
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    lowest = [requirement.replace(">=", "==") for requirement in declared]
+    subprocess.run([*pip, "install", "-q", "--no-compile", wheel, *lowest], check=True)
     assert subprocess.run([python, "-c", "import torch"], capture_output=True).returncode != 0
     return python.with_name("oceanahead")
 
@@ -34,6 +40,7 @@ def check_service(command, scratch):
         for route, name in (FILES | {"/sites/bay/currents": "currents.json"}).items():
             body = (EXAMPLES / name).read_bytes()
             http.post(route, content=body, headers={"Content-Type": "application/json"}).raise_for_status()
+        http.post("/predict/ssp", files={"files": ("casts.csv", CASTS)}).raise_for_status()
         for path in ("/", "/docs", "/openapi.json", "/sites/bay/current?format=netcdf", "/sites"):
             http.get(path).raise_for_status()
 
@@ -52,4 +59,4 @@ if __name__ == "__main__":
         installed = install(Path(folder))
         check_service(installed, Path(folder))
         check_commands(installed, Path(folder))
-    print("The installed wheel serves, without torch.")
+    print("The installed wheel serves, without torch, on the lowest versions that it declares.")

@@ -12,8 +12,11 @@ from tests.support import EXAMPLES, Server
 
 ROOT = EXAMPLES.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# The others need a user's own files or a Docker engine; gliders.md is run with the route tests.
-SELF_CONTAINED = ["README.md", "docs/http.md", "docs/cli.md", "docs/python.md", "docs/sites.md"]
+# These need a user's own files or a Docker engine; gliders.md is run with the route tests.
+NOT_RUN = {"accuracy", "deploy", "evaluate", "formats", "gliders", "hindcast", "models", "performance", "training"}
+WITH_EXAMPLES = [page for page in PAGES if page.stem not in NOT_RUN and re.search("```(sh|python)", page.read_text())]
+# Left alone, curl succeeds whatever the service answers.
+STRICT_SHELL = 'set -o pipefail; curl() { command curl --silent --show-error --fail "$@"; }\n'
 
 
 @pytest.fixture
@@ -23,19 +26,27 @@ def server():
         yield running
 
 
-@pytest.mark.parametrize("page", SELF_CONTAINED)
-def test_the_examples_run(page, server, tmp_path):
-    (tmp_path / "examples").symlink_to(EXAMPLES)
-    text = (ROOT / page).read_text().replace("http://127.0.0.1:8000", server.url)
-    blocks = re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL)
+def run_examples(text, server, folder):
+    (folder / "examples").symlink_to(EXAMPLES)
+    blocks = re.findall(r"```(sh|python)\n(.*?)```", text.replace("http://127.0.0.1:8000", server.url), re.DOTALL)
     assert blocks
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, code in blocks:
         # The fixture has done the installing and the serving.
         code = re.sub(r"^(git|cd|make) .*$", "", code, flags=re.MULTILINE)
-        command = ["bash", "-euc", code] if language == "sh" else [sys.executable, "-c", code]
-        result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
-        assert result.returncode == 0, f"{code}\n{result.stderr}"
+        command = ["bash", "-euc", STRICT_SHELL + code] if language == "sh" else [sys.executable, "-c", code]
+        result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=300)
+        assert result.returncode == 0, f"{code}\n{result.stdout[-1000:]}\n{result.stderr}"
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_the_examples_run(page, server, tmp_path):
+    run_examples(page.read_text(), server, tmp_path)
+
+
+def test_an_example_that_the_service_refuses_fails(server, tmp_path):
+    with pytest.raises(AssertionError, match="404"):
+        run_examples("```sh\ncurl http://127.0.0.1:8000/no/such/route | cat\n```", server, tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

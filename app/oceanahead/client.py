@@ -1,6 +1,5 @@
 """The Python API over HTTP: the same arguments and results, from a running service."""
 
-import time
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
@@ -8,6 +7,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
 import httpx
+from tenacity import RetryCallState, Retrying, retry_if_exception, retry_if_result, stop_after_attempt, wait_exponential
 
 from oceanahead.errors import OceanAheadError, Unavailable
 from oceanahead.ocean.casts import stack, unstack
@@ -163,24 +163,31 @@ class Client:
 
     def _request(self, method: str, path: str, *, repeatable: bool = True, **request: Any) -> httpx.Response:
         """Tries again after a passing fault, if sending the request twice does no harm."""
-        retries = self._retries if repeatable else 0
-        for attempt in range(retries + 1):
-            wait = 0.25 * 2**attempt
-            try:
-                response = self._http.request(method, path, **request)
-            except httpx.TransportError as error:
-                # After a read timeout the service is still at work on it; more would only add load.
-                if attempt == retries or isinstance(error, httpx.ReadTimeout | httpx.UnsupportedProtocol):
-                    raise Unavailable("no_answer", f"The service does not answer: {error}") from error
-            else:
-                if response.status_code not in _PASSING_STATUSES or attempt == retries:
-                    break
-                asked = response.headers.get("Retry-After", "")
-                wait = max(wait, int(asked) if asked.isdecimal() else 0)
-            time.sleep(min(wait, _LONGEST_WAIT))
+        retrying = Retrying(
+            retry=retry_if_exception(_is_passing_fault) | retry_if_result(lambda r: r.status_code in _PASSING_STATUSES),
+            stop=stop_after_attempt(1 + self._retries if repeatable else 1),
+            wait=_pause,
+            retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+        )
+        try:
+            response = retrying(self._http.request, method, path, **request)
+        except httpx.TransportError as error:
+            raise Unavailable("no_answer", f"The service does not answer: {error}") from error
         if not response.is_success:
             raise _error_from(response)
         return response
+
+
+def _is_passing_fault(error: BaseException) -> bool:
+    # After a read timeout the service is still at work on the request; more would only add load.
+    is_lasting = isinstance(error, httpx.ReadTimeout | httpx.UnsupportedProtocol)
+    return isinstance(error, httpx.TransportError) and not is_lasting
+
+
+def _pause(state: RetryCallState) -> float:
+    """Twice as long each time, or what the service asks for if that is longer."""
+    asked = state.outcome.result().headers.get("Retry-After", "") if state.outcome and not state.outcome.failed else ""
+    return min(max(wait_exponential(0.25)(state), int(asked) if asked.isdecimal() else 0), _LONGEST_WAIT)
 
 
 def _site_path(site: str, rest: str = "") -> str:

@@ -18,10 +18,12 @@ export function cleared(canvas) {
 
 /** Draw at most once a frame, however often it is asked for. */
 export function eachFrame(draw) {
-  let pending = 0;
+  let isPending = false;
   return () => {
-    pending ||= requestAnimationFrame(() => {
-      pending = 0;
+    if (isPending) return;
+    isPending = true;
+    requestAnimationFrame(() => {
+      isPending = false;
       draw();
     });
   };
@@ -106,7 +108,7 @@ export class Frame {
 /** A path through pixels. A null lifts the pen. */
 export function trace(context, pixels) {
   context.beginPath();
-  pixels.forEach((pixel, n) => pixel && (pixels[n - 1] ? context.lineTo(...pixel) : context.moveTo(...pixel)));
+  for (const [n, pixel] of pixels.entries()) if (pixel) context[pixels[n - 1] ? "lineTo" : "moveTo"](...pixel);
 }
 
 export function stroke(context, pixels, strokeStyle, lineWidth, dashes = []) {

@@ -69,7 +69,7 @@ function cellsOf(columns, rows, [rowStride, columnStride], name) {
 
 function grid({ lat, lon }, [height, width]) {
   if (!lat) {
-    const name = (x, y, column, row) => `Row ${row}, column ${column}`;
+    const name = (_x, _y, column, row) => `Row ${row}, column ${column}`;
     const axes = { xAxis: countedAxis(String), yAxis: countedAxis(String), aspect: 1, isSmooth: true };
     return { ...cellsOf(counted(width), counted(height), [width, 1], name), ...axes };
   }
@@ -105,12 +105,12 @@ function section({ time, depth }, { steps, cells, levels }) {
   );
   if (rows.centres.length === 1) rows.range = rows.edges = [-0.5, 0.5];
   const rowName = (row) => (isMooring ? metres(depth[rows.index[row]]) : `Point ${rows.index[row] + 1}`);
-  const name = (x, y, column, row) => `${shortDate(time[column])}, ${rowName(row)}`;
+  const name = (_x, _y, column, row) => `${shortDate(time[column])}, ${rowName(row)}`;
   return {
     ...cellsOf(counted(steps), rows, [1, levels * cells], name),
     xAxis: countedAxis((x) => shortDate(time[x])),
     yAxis: countedAxis((y) => rowName(rows.cellAt(y))),
-    start: (step, level) => (isMooring ? 0 : level * cells),
+    start: (_step, level) => (isMooring ? 0 : level * cells),
     size: (steps - 1) * levels * cells + rows.centres.length,
     isSection: true,
     isMooring,

@@ -57,7 +57,8 @@ export class ProfilePlot {
         low = Math.min(low, speed - BAND * (stds?.[level] ?? 0));
         high = Math.max(high, speed + BAND * (stds?.[level] ?? 0));
       });
-    answer.sound_speed.forEach((speeds, step) => include(answer.depth, speeds, answer.sound_speed_std?.[step]));
+    for (const [step, speeds] of answer.sound_speed.entries())
+      include(answer.depth, speeds, answer.sound_speed_std?.[step]);
     for (const cast of casts) include(cast.depth, cast.sound_speed);
     const margin = Math.max(0.05 * (high - low), 0.5);
     return [low - margin, high + margin];
