@@ -19,11 +19,12 @@ RECIPES = {
     "h-lstm": "papers.recipe:build_h_lstm",
     "strata": "strata.recipe:build",
     "gyre": "gyre.recipe:build",
+    "ebb": "ebb.recipe:build",
 }
 
 
 def bundle(
-    data: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Holds currents/ and ssp/")],
+    data: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Holds currents/, hourly/ and ssp/")],
     only: Annotated[list[str] | None, typer.Option(help="One model to rebuild; may repeat")] = None,
     output: Annotated[Path, typer.Option("--output", "-o", show_default="the package's own")] = BUNDLED_DIR,
     seed: int = 0,
