@@ -14,7 +14,7 @@ from fastapi import FastAPI, Request, Response
 from oceanahead import Client
 from oceanahead.api import admission, connections
 from oceanahead.api.bodies import read_body
-from oceanahead.api.lanes import Lane, overloaded
+from oceanahead.api.executor import BoundedExecutor, overloaded
 from oceanahead.api.problems import handle_errors
 from oceanahead.errors import Unavailable
 from oceanahead.ocean.limits import MIB
@@ -58,10 +58,10 @@ def cramped(request, monkeypatch):
             return connection
 
         http = stack.enter_context(httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60))
-        yield SimpleNamespace(http=http, connect=connect, begin=begin, room=admitted._room)
+        yield SimpleNamespace(http=http, connect=connect, begin=begin, room=admitted._budget)
     server.should_exit = True
     thread.join()
-    assert (admitted._room.held, admitted._room.waiting) == (0, {})
+    assert (admitted._budget.held, admitted._budget.waiting) == (0, {})
 
 
 def test_uploads_that_announce_much_and_stall_lock_nobody_out(cramped):
@@ -144,17 +144,21 @@ def test_the_client_waits_out_a_503_but_never_deletes_twice(cramped):
 
 def test_a_queue_is_bounded_in_length_and_in_waiting_time():
     async def crowd():
-        lane, begun, release = Lane("test", 1, most_jobs=2, longest_wait=0.1), threading.Event(), threading.Event()
-        running = asyncio.create_task(lane.run(lambda: begun.set() or release.wait(60)))
+        executor, begun, release = (
+            BoundedExecutor("test", 1, most_jobs=2, longest_wait=0.1),
+            threading.Event(),
+            threading.Event(),
+        )
+        running = asyncio.create_task(executor.run(lambda: begun.set() or release.wait(60)))
         await asyncio.sleep(0)
         begun.wait(60)
-        waiting, beyond = (asyncio.create_task(lane.run(pytest.fail)) for _ in range(2))
+        waiting, beyond = (asyncio.create_task(executor.run(pytest.fail)) for _ in range(2))
         await asyncio.sleep(0)
         assert (waiting.done(), beyond.done()) == (False, True)
         outcomes = await asyncio.gather(waiting, beyond, return_exceptions=True)
         release.set()
         assert [outcome.code for outcome in outcomes] == ["overloaded"] * 2
-        assert (await running, await lane.run(int)) == (True, 0)
+        assert (await running, await executor.run(int)) == (True, 0)
 
     asyncio.run(crowd())
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from oceanahead.api.lanes import overloaded
+from oceanahead.api.executor import overloaded, receive_from_client
 from oceanahead.api.problems import problem_from
 from oceanahead.errors import Unavailable
 from oceanahead.ocean.limits import MAX_BODY_BYTES, MIB
@@ -25,7 +25,7 @@ _RESERVE_BYTES = 128 * MIB
 _GRACE_SECONDS, _FAIR_BYTES_PER_SECOND = 2.0, 4 * MIB
 
 
-class Room:
+class ByteBudget:
     """The bytes that one worker holds, and the transfers that wait on their clients."""
 
     def __init__(self, most_bytes: int, stall_seconds: float) -> None:
@@ -34,7 +34,7 @@ class Room:
         self._most_bytes, self._stall_seconds = most_bytes, stall_seconds
         self._sweep: asyncio.TimerHandle | None = None
 
-    def has_place(self, transfer: "Transfer", size: int) -> bool:
+    def allows(self, transfer: "Transfer", size: int) -> bool:
         """Whether `transfer` may hold `size` bytes, if need be at the cost of slow ones."""
         most = self._most_bytes + _RESERVE_BYTES * (max(size, transfer.announced) <= _SMALL_BYTES)
         if self.held - transfer.held + size > most:
@@ -58,10 +58,10 @@ class Room:
 
 
 class Transfer:
-    """One request's `receive` and `send`, with what they carry charged to the room."""
+    """One request's `receive` and `send`, with what they carry charged to the budget."""
 
-    def __init__(self, room: Room, scope: Scope, receive: Receive, send: Send) -> None:
-        self._room, self._scope, self._receive, self._send = room, scope, receive, send
+    def __init__(self, budget: ByteBudget, scope: Scope, receive: Receive, send: Send) -> None:
+        self._budget, self._scope, self._receive, self._send = budget, scope, receive, send
         self._task: asyncio.Task[object] | None = None
         self._began, self._moved = monotonic(), 0
         self._has_body = self._answer_is_large = self._is_cut_off = self._is_ended = False
@@ -72,13 +72,13 @@ class Transfer:
         return monotonic() - self._began > _GRACE_SECONDS + self._moved / _FAIR_BYTES_PER_SECOND
 
     def hold(self, size: int) -> None:
-        self._room.held += size - self.held
+        self._budget.held += size - self.held
         self.held = size
 
     def cut_off(self) -> None:
         self._is_cut_off = True
         self.hold(0)
-        del self._room.waiting[self]
+        del self._budget.waiting[self]
         if self._task:
             self._task.cancel()
 
@@ -125,11 +125,11 @@ class Transfer:
 
     def _may_hold(self, size: int) -> bool:
         """A body that is past the limit goes on, to be refused for that."""
-        return size > MAX_BODY_BYTES or self._room.has_place(self, size)
+        return size > MAX_BODY_BYTES or self._budget.allows(self, size)
 
     async def _wait_for(self, client: Awaitable[Result]) -> Result:
         self._task = asyncio.current_task()
-        self._room.watch(self)
+        self._budget.watch(self)
         try:
             return await client
         except asyncio.CancelledError:
@@ -137,17 +137,18 @@ class Transfer:
                 raise Unavailable("too_slow", "The body stalled, or came too slowly for a busy service.") from None
             raise
         finally:
-            self._room.waiting.pop(self, None)
+            self._budget.waiting.pop(self, None)
 
 
 class Admission:
     def __init__(self, app: ASGIApp, most_bytes: int, stall_seconds: float = 30) -> None:
-        self._app, self._room = app, Room(most_bytes, stall_seconds)
+        self._app, self._budget = app, ByteBudget(most_bytes, stall_seconds)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        transfer = Transfer(self._room, scope, receive, send)
+        transfer = Transfer(self._budget, scope, receive, send)
+        receive_from_client.set(receive)
         try:
             return await self._app(scope, transfer.receive, transfer.send)
         finally:

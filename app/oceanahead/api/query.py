@@ -15,7 +15,7 @@ from oceanahead.write.formats import JSON, SAFETENSORS, TEXT, Format, format_nam
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
-_MAY_REPEAT = {"at"}
+_MAY_REPEAT = {"at", "waypoints"}
 
 
 class RawRoute(APIRoute):
@@ -33,12 +33,22 @@ class Query(Generic[Parsed]):
         self._parse = lru_cache(256)(self._parse_anew)
 
     def __call__(self, request: Request) -> tuple[Parsed, Format]:
-        return self._parse(request.scope["query_string"], request.headers.get("accept", ""))
+        query = request.scope["query_string"]
+        parse = self._parse_anew if _names_the_present(query) else self._parse
+        return parse(query, request.headers.get("accept", ""))
+
+    def unchecked(self, request: Request) -> tuple[dict[str, Any], Format]:
+        """For a route whose body may hold more options."""
+        return self._split(request.scope["query_string"], request.headers.get("accept", ""))
 
     def _parse_anew(self, query: bytes, accept: str) -> tuple[Parsed, Format]:
+        given, chosen = self._split(query, accept)
+        return parse_options(self.options, given), chosen
+
+    def _split(self, query: bytes, accept: str) -> tuple[dict[str, Any], Format]:
         given = _given(query)
         chosen = format_named(self.formats, given.pop("format")) if "format" in given else self._accepted(accept)
-        return parse_options(self.options, given), chosen
+        return given, chosen
 
     def _accepted(self, accept: str) -> Format:
         # Plain text names no one format.
@@ -59,6 +69,11 @@ class JsonQuery(Generic[Parsed]):
         if (name := given.pop("format", "json")).lower() != "json":
             raise InvalidInput("unknown_format", f"There is no format {quoted(name)} here. The answer is json.")
         return parse_options(self.options, given)
+
+
+@lru_cache(256)
+def _names_the_present(query: bytes) -> bool:
+    return any("now" in value.lower() for _, value in parse_qsl(query.decode(errors="replace")))
 
 
 def _given(query: bytes) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """OpenAPI descriptions for routes that read their own bodies and query strings."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from oceanahead.api.bodies import KINDS, MULTIPART
@@ -60,8 +61,13 @@ PROFILES: Schema = {
 }
 
 
-def operation(query: Query[Any] | JsonQuery[Any], body: Schema | None = None, *, files: bool = False) -> Schema:
-    """A route's `openapi_extra`. `body` is its JSON body's schema; with `files`, any supported file will do too."""
+def operation(
+    query: Query[Any] | JsonQuery[Any], body: Schema | None = None, *, files: bool = False, parts: Sequence[str] = ()
+) -> Schema:
+    """A route's `openapi_extra`. `body` is its JSON body's schema.
+
+    With `files`, any supported file will do as the body. `parts` names what a multipart body may hold beside files.
+    """
     parameters = [_parameter(name, field) for name, field in query.options.model_json_schema()["properties"].items()]
     formats = query.formats if isinstance(query, Query) else {}
     if formats:
@@ -75,8 +81,10 @@ def operation(query: Query[Any] | JsonQuery[Any], body: Schema | None = None, *,
     if body is not None:
         content: Schema = {JSON: {"schema": body}}
         if files:
-            parts = {"type": "object", "properties": {"files": {"type": "array", "items": _BYTES}}}
-            content |= {kind: {"schema": _BYTES} for kind in KINDS if kind != JSON} | {MULTIPART: {"schema": parts}}
+            content |= {kind: {"schema": _BYTES} for kind in KINDS if kind != JSON}
+        if files or parts:
+            properties = {name: {"type": "array", "items": _BYTES} for name in ("files", *parts)}
+            content[MULTIPART] = {"schema": {"type": "object", "properties": properties}}
         described["requestBody"] = {"required": True, "content": content}
     return described
 

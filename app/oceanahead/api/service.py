@@ -7,11 +7,12 @@ from typing import TypeVar
 from cachetools import LRUCache
 from fastapi import Request
 
-from oceanahead.api.lanes import Lane
+from oceanahead.api.executor import BoundedExecutor
 from oceanahead.api.metrics import Metrics
 from oceanahead.api.site_stores import SiteStores
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Forecast
+from oceanahead.ocean.job import Job
 from oceanahead.settings import Settings
 from oceanahead.storage.cache import open_cache
 
@@ -50,11 +51,13 @@ class Service:
         self.sites = SiteStores(settings, self.registry)
         self.site_forecasts = RecentForecasts(settings.cache_bytes // 2 if settings.cache else 0)
         self.metrics = Metrics()
-        self._heavy = Lane("heavy", 2)
+        self.quick_requests = LRUCache[Hashable, bool](1024)
+        """The kinds of request that were last answered quickly enough for the event loop."""
+        self._heavy = BoundedExecutor("heavy", 2)
 
-    async def off_loop(self, work: Callable[[], Result]) -> Result:
+    async def off_loop(self, work: Callable[[], Result], job: Job | None = None) -> Result:
         """Run CPU-heavy work so that small requests go on meanwhile. A full queue raises `Unavailable`."""
-        return await self._heavy.run(work)
+        return await self._heavy.run(work, job)
 
     async def close(self) -> None:
         self._heavy.close()

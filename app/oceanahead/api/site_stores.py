@@ -5,14 +5,16 @@ import logging
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from contextvars import Context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from oceanahead.api.lanes import Lane
+from oceanahead.api.executor import BoundedExecutor
 from oceanahead.demo import site as demo
 from oceanahead.errors import Forbidden, Unavailable
 from oceanahead.inference.registry import Registry
+from oceanahead.ocean.job import Job
 from oceanahead.settings import Settings, sqlite_url
 
 if TYPE_CHECKING:
@@ -32,8 +34,8 @@ class SiteStores:
     def __init__(self, settings: Settings, registry: Registry) -> None:
         self._settings, self._registry = settings, registry
         # Threads of their own: a database that hangs must not hold up `/predict`, nor a push a look-up.
-        self._pushes, self._forecasts, self._lookups = (Lane(n, 2) for n in ("push", "forecast", "lookup"))
-        self._probes = Lane("probe", 1)
+        self._pushes, self._forecasts, self._lookups = (BoundedExecutor(n, 2) for n in ("push", "forecast", "lookup"))
+        self._probes = BoundedExecutor("probe", 1)
         self._own: SiteStore | None = None
         self._demo: SiteStore | None = None
         self._opening, self._filling = threading.Lock(), threading.Lock()
@@ -50,7 +52,8 @@ class SiteStores:
     async def change(self, name: str, work: Work[Result]) -> Result:
         if self._is_demo(name):
             raise Forbidden("read_only", f"{name} is the simulated demo site. Push to a site of your own.")
-        return await self._pushes.run(lambda: work(self._own_store()))
+        # A job of its own is not stopped when its client leaves: one that timed out would never get its push in.
+        return await self._pushes.run(lambda: Job().run(lambda: work(self._own_store())))
 
     async def forecast(self, name: str, work: Work[Result]) -> Result:
         return await self._forecasts.run(lambda: work(self._store_of(name)))
@@ -75,8 +78,8 @@ class SiteStores:
         return "down"
 
     def close(self) -> None:
-        for lane in (self._pushes, self._forecasts, self._lookups, self._probes):
-            lane.close()
+        for executor in (self._pushes, self._forecasts, self._lookups, self._probes):
+            executor.close()
         self._temporary.close()
 
     @property
@@ -87,7 +90,7 @@ class SiteStores:
     def _start_probe(self) -> "asyncio.Task[str]":
         """Callers share one probe, so that they do not pile up on a database that hangs."""
         if self._probe is None or self._probe.done():
-            self._probe = asyncio.create_task(self._probes.run(self._check))
+            self._probe = asyncio.create_task(self._probes.run(self._check), context=Context())
         return self._probe
 
     def _check(self) -> str:
