@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,10 +21,9 @@ def install(scratch):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", scratch / "venv"], check=True)
     python = scratch / "venv/bin/python"
     (wheel,) = scratch.glob("*.whl")
-    pip = [sys.executable, "-m", "pip", "--python", python, "--disable-pip-version-check"]
-    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    lowest = [requirement.replace(">=", "==") for requirement in declared]
-    subprocess.run([*pip, "install", "-q", "--no-compile", wheel, *lowest], check=True)
+    uv = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--python", python]
+    subprocess.run([*uv, "--resolution", "lowest-direct", "--requirement", ROOT / "pyproject.toml"], check=True)
+    subprocess.run([*uv, "--no-deps", wheel], check=True)
     assert subprocess.run([python, "-c", "import torch"], capture_output=True).returncode != 0
     return python.with_name("oceanahead")
 
