@@ -12,15 +12,15 @@ from oceanahead.api.access import Access, describe_keys
 from oceanahead.api.admission import Admission
 from oceanahead.api.docs import add_docs
 from oceanahead.api.metrics import Metrics
-from oceanahead.api.observer import Observer
 from oceanahead.api.page import add_page
 from oceanahead.api.problems import handle_errors
+from oceanahead.api.request_logging import RequestLogging
 from oceanahead.api.service import Service
 from oceanahead.settings import Settings, load_settings
 
 
 def guarded(app: ASGIApp, settings: Settings, metrics: Metrics) -> ASGIApp:
-    return Observer(Access(Admission(app, settings.buffer_bytes), settings), metrics)
+    return RequestLogging(Access(Admission(app, settings.buffer_bytes), settings), metrics)
 
 
 class GuardedApp(FastAPI):
