@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from oceanahead.errors import InvalidInput, quoted
+from oceanahead.ocean import clock
 from oceanahead.ocean.axes import DEEPEST
 from oceanahead.ocean.times import parse_time
 
@@ -19,10 +20,12 @@ def _comma_separated(value: object) -> object:
 
 
 def as_moment(value: object) -> datetime:
+    if str(value).strip().lower() == "now":
+        return parse_time(str(clock.now()))
     try:
         return parse_time(str(value))
     except InvalidInput:
-        raise ValueError("write it as 2024-03-01 or 2024-03-01T12:00:00Z") from None
+        raise ValueError("write it as 2024-03-01, 2024-03-01T12:00:00Z or now") from None
 
 
 Moment = Annotated[datetime, BeforeValidator(as_moment)]
