@@ -14,6 +14,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from oceanahead.routing.chart import make_chart
+from oceanahead.routing.frames import frames_for
+from oceanahead.routing.glider import NO_ERROR
 from scipy.ndimage import label
 
 from benchmarks.frozen_astar import FrozenAStar, Place
@@ -26,11 +29,8 @@ from oceanahead.ocean.options import MOST_CURRENT_STEPS
 from oceanahead.ocean.route import Route
 from oceanahead.read.inputs import read_currents
 from oceanahead.read.options import ReadOptions
-from oceanahead.routing.chart import make_chart
 from oceanahead.routing.ensemble import Ensemble
 from oceanahead.routing.flight import Mark, Pilot
-from oceanahead.routing.frames import frames_for
-from oceanahead.routing.glider import NO_ERROR
 from oceanahead.routing.options import RouteOptions
 from oceanahead.routing.planner import plan
 

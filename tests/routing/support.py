@@ -99,7 +99,7 @@ def read_slocum(content):
 def read_seaglider(content):
     """The targets in the order that their `goto`s give."""
     rows = [line for line in content.decode("ascii").splitlines() if not line.startswith("/")]
-    pattern = r"(\w+) lat=(-?\d{4}\.\d\d) lon=(-?\d{5}\.\d\d) radius=\d+ goto=(\w+)"
+    pattern = r"(\w+) lat=(-?\d{4}\.\d\d) lon=(-?\d{5}\.\d\d) radius=\d+ goto=(\w+) escape=\w+"
     targets = {name: rest for name, *rest in (re.fullmatch(pattern, row).groups() for row in rows)}
     name, visited = next(iter(targets)), {}
     while name not in visited:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.ndimage import label
 
 from benchmarks.route_cases import field_of
-from oceanahead.routing import choice
+from oceanahead.routing import selection
 from oceanahead.write.routes import seaglider, slocum
 from tests.routing.support import (
     ACROSS,
@@ -183,7 +183,7 @@ def test_a_cell_with_gaps_is_avoided_and_an_empty_frame_is_left_out():
 
 
 def test_the_search_stops_at_its_limit_of_work_and_says_so(monkeypatch):
-    monkeypatch.setattr(choice, "_SEARCH_WORK", 2000)
+    monkeypatch.setattr(selection, "_SEARCH_WORK", 2000)
     error = refusal(field_of(with_land(lambda y, x: (abs(x) < 0.01) & (y < 1))), ACROSS)
     assert error.code == "unreachable"
     assert "limit of work" in error.detail

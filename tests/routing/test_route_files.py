@@ -13,9 +13,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 from benchmarks.route_cases import field_of
+from oceanahead.ocean.positions import to_glider_form
 from oceanahead.write.routes import geojson, kml, png, seaglider, slocum
 from oceanahead.write.routes import json as route_json
-from oceanahead.write.routes.wording import degrees_and_minutes
 from tests.routing.support import box, charted, places, read_seaglider, read_slocum
 
 CENTRES = [(41, 70), (41, -70), (-36, 20), (-36, -120), (-0.5, -0.5), (10, 180)]
@@ -106,12 +106,12 @@ def test_notes_stay_text_and_a_wait_is_in_the_glider_files(planned):
     ],
 )
 def test_degrees_and_minutes(degrees, decimals, text):
-    assert degrees_and_minutes(degrees, decimals) == text
+    assert to_glider_form(degrees, decimals) == text
 
 
 @given(st.floats(-180, 180))
 def test_degrees_and_minutes_read_back(degrees):
-    text = degrees_and_minutes(degrees, 2, 3)
+    text = to_glider_form(degrees, 2, 3)
     whole, minutes = int(text[-8:-5]), float(text[-5:])
     assert minutes < 60
     assert (whole + minutes / 60) * (-1 if text[0] == "-" else 1) == pytest.approx(degrees, abs=0.00501 / 60)

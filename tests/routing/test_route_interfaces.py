@@ -102,9 +102,9 @@ def test_a_bad_request_is_refused(http, change, code):
 def test_numba_waits_for_the_first_route_and_needs_no_writable_cache():
     script = """
         import sys
-        import oceanahead.api.app, oceanahead.client, oceanahead.library
+        import oceanahead.api.app, oceanahead.client, oceanahead.operations.route
         assert "numba" not in sys.modules
-        from oceanahead.routing.compiled import compiled
+        from oceanahead.motion.compiled import compiled
         def double(x): return 2 * x
         assert compiled(double)(2) == 4  # Numba finds no cache folder for a function that is in no file.
     """

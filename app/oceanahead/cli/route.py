@@ -33,7 +33,7 @@ def route(
     """Plan a glider's route through a forecast."""
     chosen = choose_format(ROUTE_FORMATS, output, format_name, [*forecast, *([keep_out] if keep_out else [])])
     from oceanahead.operations.route import chart_route, read_mission, read_option
-    from oceanahead.write.routes.wording import headline, stamp, waypoint_names
+    from oceanahead.write.routes.wording import headline, stamp
 
     options = {
         "speed": speed,
@@ -52,9 +52,6 @@ def route(
     console.print(*headline(planned), sep="\n")
     show_table(
         ("Waypoint", "Latitude", "Longitude", "Time"),
-        (
-            (name, f"{point.lat:.5f}", f"{point.lon:.5f}", stamp(point.time))
-            for name, point in zip(waypoint_names(planned), planned.waypoints, strict=True)
-        ),
+        ((point.name, f"{point.lat:.5f}", f"{point.lon:.5f}", stamp(point.time)) for point in planned.waypoints),
     )
     show_notes(planned.notes)

@@ -27,48 +27,73 @@ class MultiPolygon(msgspec.Struct, tag=True):
     coordinates: list[_Rings]
 
 
+class Point(msgspec.Struct, tag=True):
+    """Like the next three, it encloses nothing, so its coordinates are not read."""
+
+
+class MultiPoint(Point): ...
+
+
+class LineString(Point): ...
+
+
+class MultiLineString(Point): ...
+
+
+_Shape = Polygon | MultiPolygon | Point | MultiPoint | LineString | MultiLineString
+
+
 class GeometryCollection(msgspec.Struct, tag=True):
-    geometries: list[Polygon | MultiPolygon]
+    geometries: list[_Shape]
 
 
 class Feature(msgspec.Struct, tag=True):
-    geometry: Polygon | MultiPolygon | GeometryCollection
+    geometry: _Shape | GeometryCollection | None
 
 
 class FeatureCollection(msgspec.Struct, tag=True):
     features: list[Feature]
 
 
-_GeoJson = Polygon | MultiPolygon | GeometryCollection | Feature | FeatureCollection
+_GeoJson = _Shape | GeometryCollection | Feature | FeatureCollection
 
 
-def areas_in(geojson: object) -> tuple[Area, ...]:
-    """The polygons of a GeoJSON object. Points and lines are refused, as they enclose nothing."""
+def read_areas(geojson: object | None) -> tuple[tuple[Area, ...], tuple[str, ...]]:
+    """The polygons of a GeoJSON object, and a warning if it holds anything that is not obeyed."""
+    if geojson is None:
+        return (), ()
     try:
-        polygons = list(_polygons(msgspec.convert(geojson, _GeoJson)))
+        shapes = list(_shapes(msgspec.convert(geojson, _GeoJson)))
     except msgspec.ValidationError as error:
-        raise InvalidInput(
-            "bad_keep_out", f"keep_out must be GeoJSON that holds only polygons: {str(error)[-160:]}."
-        ) from None
+        raise InvalidInput("bad_keep_out", f"keep_out must be GeoJSON with polygons: {str(error)[-160:]}.") from None
+    polygons = [shape.coordinates for shape in shapes if isinstance(shape, Polygon)]
+    others = len(shapes) - len(polygons)
+    if others and not polygons:
+        raise InvalidInput("bad_keep_out", "keep_out holds only points or lines, which enclose nothing. Draw polygons.")
     corners = sum(len(ring) for rings in polygons for ring in rings)
     if corners > MOST_CORNERS:
         raise InvalidInput(
             "bad_keep_out", f"keep_out has {corners:,} corners, and the limit is {MOST_CORNERS:,}. Simplify it."
         )
-    return tuple(_area(rings) for rings in polygons)
+    warnings = []
+    if others:
+        warnings.append(f"keep_out holds {others} point(s) or line(s), which are not avoided. Only polygons are.")
+    if not polygons:
+        warnings.append("keep_out holds no polygons, so it has no effect.")
+    return tuple(_area(rings) for rings in polygons), tuple(warnings)
 
 
-def _polygons(item: _GeoJson) -> Iterator[_Rings]:
+def _shapes(item: _GeoJson | None) -> Iterator[Polygon | Point]:
     match item:
-        case Polygon(rings):
-            yield rings
+        case Polygon() | Point():
+            yield item
         case MultiPolygon(polygons):
-            yield from polygons
+            yield from map(Polygon, polygons)
         case Feature(geometry):
-            yield from _polygons(geometry)
+            yield from _shapes(geometry)
         case GeometryCollection(parts) | FeatureCollection(parts):
             for part in parts:
-                yield from _polygons(part)
+                yield from _shapes(part)
 
 
 def _area(rings: _Rings) -> Area:
@@ -84,7 +109,8 @@ def _ring(positions: list[_Position]) -> Float64Array:
     if not (np.abs(ring) <= (360, 90)).all():
         raise InvalidInput(
             "bad_keep_out",
-            "keep_out has a position that is not on Earth. GeoJSON gives longitude, then latitude, in degrees.",
+            "keep_out has a position that is not on Earth. Its coordinates may be swapped: "
+            "GeoJSON gives longitude first, then latitude, in degrees.",
         )
     # An edge from 179 to -179 is meant the short way. One from -180 to 180 does go all the way round.
     jumps = np.diff(ring[:, 0])

@@ -6,6 +6,9 @@ from oceanahead.ocean.axes import KM_PER_DEGREE
 
 METRES_PER_DEGREE = 1000 * KM_PER_DEGREE
 
+Place = tuple[float, float]
+"""Latitude and longitude in degrees."""
+
 
 def toward(lat: float, lon: float, to_lat: float, to_lon: float) -> tuple[float, float, float]:
     """Metres along the great circle, and the east and north parts of its direction at the start."""

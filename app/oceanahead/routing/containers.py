@@ -1,7 +1,7 @@
 """A heap and a hash table in arrays that the caller owns, as the compiled search allocates nothing."""
 
+from oceanahead.motion.compiled import inner
 from oceanahead.ocean.types import Float64Array, Indices
-from oceanahead.routing.compiled import inner
 
 _MIX = 0x5851F42D4C957F2D
 

@@ -1,58 +1,68 @@
-"""Plans flown through seeded draws of the forecast error."""
+"""Plans flown through seeded draws of the error."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from math import cos, hypot, inf, radians
-from typing import Self
+from math import hypot, inf
+from typing import NamedTuple
 
 import numpy as np
 
-from oceanahead.ocean.geodesy import METRES_PER_DEGREE
-from oceanahead.ocean.types import Float64Array, Values
-from oceanahead.routing.compiled import compiled
-from oceanahead.routing.flight import LONGEST_MISSION, Fix, Mark, Pilot, Plan
-from oceanahead.routing.glider import NO_TRACK, Glider, fly_leg
-from oceanahead.routing.sea import NOISE_SIZE, Draw, Sea, drawn_current
+from oceanahead.motion.compiled import compiled
+from oceanahead.motion.draws import Draw, drawn_current, drawn_from
+from oceanahead.motion.glider import ARRIVED, HAZARD, LATE, NO_TRACK, Glider, fly_leg
+from oceanahead.motion.sea import Sea
+from oceanahead.ocean.types import Float64Array, Indices
+from oceanahead.routing.flight import LONGEST_MISSION, Fix, FlightSimulator, Mark, Plan
 
-# The noise's lattice. Errors correlate by a half at 0.7 steps, as the default model's do on average.
-ERROR_METRES, ERROR_SECONDS = 70_000.0, 5.5 * 86400.0
-LATE = 3
-"""A flight that takes this many times the planned duration has failed."""
+_HOUR = 3600.0
+_HAZARD_WEIGHT = 2.0
+"""Meeting a hazard counts as this many times worse than being late."""
+
+
+class Flights(NamedTuple):
+    """When each draw ends, and how: `ARRIVED`, `LATE`, `HAZARD` or `OFF_GRID`."""
+
+    times: Float64Array
+    outcomes: Indices
+
+    @property
+    def arrivals(self) -> Float64Array:
+        """Infinite where the glider does not arrive."""
+        return np.where(self.outcomes == ARRIVED, self.times, inf)
+
+    def share(self, outcome: int) -> float:
+        return float(np.mean(self.outcomes == outcome))
 
 
 @dataclass(frozen=True)
 class Ensemble:
-    pilot: Pilot
+    simulator: FlightSimulator
     error: Draw
     origins: Float64Array
-    """For each draw, where it starts in the noise."""
 
-    @classmethod
-    def of(cls, pilot: Pilot, spread: Values, lat: float, draws: int, seed: int) -> Self:
-        north = METRES_PER_DEGREE / ERROR_METRES
-        east = north * cos(radians(lat))
-        return cls(
-            replace(pilot, glider=pilot.glider._replace(berth=0.0)),
-            Draw(spread, _noise(), (0.0, 0.0, 0.0), (1 / ERROR_SECONDS, north, east)),
-            NOISE_SIZE * np.random.default_rng(seed).random((draws, 3)),
+    def fly(self, marks: Sequence[Mark], start: Fix, deadline: float, wait: float = 0.0) -> Flights:
+        """From `start` through `marks`, failing only by touching a hazard. Draws are left out once work runs out."""
+        flights, _ = self.priced(marks, start, deadline, wait, inf)
+        return flights
+
+    def priced(
+        self, marks: Sequence[Mark], start: Fix, deadline: float, wait: float, mean_below: float
+    ) -> tuple[Flights, float]:
+        """Also their mean time, where one that fails takes until `deadline`. It stops on passing `mean_below`."""
+        simulator, count = self.simulator, len(self.origins)
+        flights = Flights(np.empty(count), np.empty(count, np.intp))
+        targets = np.array([(*mark.place, simulator.glider.radius) for mark in marks])
+        seas = simulator.sea_toward(marks[0]), simulator.sea
+        glider, limits = simulator.glider._replace(berth=0.0), (wait, deadline, mean_below * count)
+        flown, total = _fly_draws(
+            seas, glider, self.error, self.origins, start[:3], targets, limits, NO_TRACK, *flights
         )
-
-    def arrivals(self, marks: Sequence[Mark], wait: float, deadline: float, mean_below: float = inf) -> Float64Array:
-        """The arrival in each draw; infinite where the glider is blocked or late.
-
-        Draws are left out once the work runs out, or the mean (with failures at `deadline`) passes `mean_below`.
-        """
-        times = np.empty(len(self.origins))
-        places = np.array([mark.place for mark in marks])
-        sea, glider = self.pilot.sea, self.pilot.glider
-        limits = wait, deadline, mean_below * len(times)
-        return times[: _fly_draws(sea, glider, self.error, self.origins, places, limits, NO_TRACK, times)]
+        return Flights(flights.times[:flown], flights.outcomes[:flown]), total / count if flown == count else inf
 
 
 @dataclass(frozen=True)
-class WaryPilot(Pilot):
-    """Prices a plan at its mean time over the draws, where one that fails takes until `deadline`."""
+class WarySimulator(FlightSimulator):
+    """Prices a plan at its mean time over the draws."""
 
     ensemble: Ensemble
     deadline: float
@@ -63,41 +73,43 @@ class WaryPilot(Pilot):
         plan = super().fly(marks, known, self.slowest)
         if plan is None:
             return None
-        times = self.ensemble.arrivals(marks, plan.wait, self.deadline, below)
-        cost = float(np.minimum(times, self.deadline).sum()) / len(self.ensemble.origins)
-        return replace(plan, cost=cost) if len(times) == len(self.ensemble.origins) and cost < below else None
-
-
-@cache
-def _noise() -> Values:
-    return np.random.default_rng(0).standard_normal((NOISE_SIZE,) * 3 + (2,), np.float32)
+        _, cost = self.ensemble.priced(marks[1:], plan.fixes[0], self.deadline, plan.wait, below)
+        return replace(plan, cost=cost) if cost < below else None
 
 
 @compiled
 def _fly_draws(
-    sea: Sea,
+    seas: tuple[Sea, Sea],
     glider: Glider,
     error: Draw,
     origins: Float64Array,
-    places: Float64Array,
+    start: tuple[float, float, float],
+    targets: Float64Array,
     limits: tuple[float, float, float],
     no_track: Float64Array,
     times: Float64Array,
-) -> int:
+    outcomes: Indices,
+) -> tuple[int, float]:
+    """`seas` are for the first leg and for the rest. Returns the number of draws flown, and their total price."""
+    first_sea, sea = seas
     wait, deadline, allowed = limits
+    total = 0.0
     for index in range(len(origins)):
-        origin = origins[index, 0], origins[index, 1], origins[index, 2]
-        draw = Draw(error.spread, error.noise, origin, error.scale)
-        lat, lon, time = places[0, 0], places[0, 1], wait
-        for hour in range(int(wait / 3600)):
-            u, v = drawn_current(sea, draw, lat, lon, 3600.0 * hour)
+        draw = drawn_from(error, origins[index])
+        lat, lon, time = start
+        outcome = ARRIVED
+        for hour in range(int(wait / _HOUR)):
+            u, v = drawn_current(sea, draw, lat, lon, _HOUR * hour)
             if hypot(u, v) > glider.speed:  # It cannot hold at the start.
-                time = inf
-        for leg in range(1, len(places)):
-            target = places[leg, 0], places[leg, 1]
-            lat, lon, time, _, _ = fly_leg(sea, glider, draw, (lat, lon, time), target, deadline, no_track)
-        times[index] = time if time <= deadline else inf
-        allowed -= min(time, deadline)
-        if sea.work[0] <= 0 or allowed < 0:
-            return index
-    return len(origins)
+                outcome = LATE
+        for leg in range(len(targets)):
+            if outcome == ARRIVED:
+                target = targets[leg, 0], targets[leg, 1], targets[leg, 2]
+                lat, lon, time, _, _, outcome = fly_leg(
+                    sea if leg else first_sea, glider, draw, (lat, lon, time), target, deadline, no_track
+                )
+        times[index], outcomes[index] = time, outcome
+        total += time if outcome == ARRIVED else deadline * (_HAZARD_WEIGHT if outcome == HAZARD else 1.0)
+        if sea.work[0] <= 0 or total > allowed:
+            return index, total
+    return len(origins), total

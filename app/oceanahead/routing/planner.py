@@ -1,96 +1,126 @@
 """A mission and a field of currents, to a route."""
 
+from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
-from itertools import pairwise
 
-from oceanahead.ocean.areas import areas_in
+import numpy as np
+
+from oceanahead.errors import InvalidInput
+from oceanahead.motion.frames import Frames, frames_for
+from oceanahead.motion.glider import ARRIVED, HAZARD, OFF_GRID
+from oceanahead.motion.hazards import HAZARD_NAMES
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.geodesy import toward
-from oceanahead.ocean.route import ChartedRoute, Route, TrackPoint, Waypoint
-from oceanahead.ocean.times import HOUR, describe
-from oceanahead.routing.chart import Chart, make_chart
-from oceanahead.routing.choice import Chooser
-from oceanahead.routing.flight import Pilot, Plan
-from oceanahead.routing.frames import Frames, frames_for
-from oceanahead.routing.options import RouteOptions
-from oceanahead.routing.risk import Risk, weigh
+from oceanahead.ocean.route import ChartedRoute
+from oceanahead.ocean.times import SECOND, describe
+from oceanahead.routing.account import Account, depths_along
+from oceanahead.routing.flight import LONGEST_MISSION, Fix, Plan, Role
+from oceanahead.routing.options import LEAST_RADIUS, RouteOptions
+from oceanahead.routing.risk import assess, safest
+from oceanahead.routing.selection import PlanSelector
+from oceanahead.routing.trip import Trip, set_out
+
+_GIVEN_WORK = 200_000_000
+# Water counts as shallower than the direct track's below this share of its depth.
+_SHALLOWER = 0.8
+_LONGEST_DETOUR = 2.0
 
 
-def plan(field: Field, mission: RouteOptions) -> ChartedRoute:
-    """The best waypoints found through `field`, and the times that flying them gives."""
-    keep_out = () if mission.keep_out is None else areas_in(mission.keep_out)
-    frames = frames_for(field, mission)
-    chart = make_chart(frames, mission, keep_out)
-    chooser = Chooser(chart, mission)
-    chosen = chooser.quickest()
-    direct = chooser.direct(berth=0.0)
-    if direct and direct.fixes[-1].slipped > chart.glider.radius:
-        direct = None
-    risk = weigh(chart, chooser, chosen, direct, mission.max_waypoints)
-    route = _describe(frames, chart, risk.plan if risk else chosen, direct, risk)
-    if chooser.gave_up:
-        route = replace(
-            route, notes=(*route.notes, "The search reached its limit of work: there may be a quicker way.")
-        )
-    return ChartedRoute(route, frames.field, keep_out)
+def plan(field: Field, options: RouteOptions, risk_hours: float | None = None, from_fix: bool = False) -> ChartedRoute:
+    """The best waypoints found through `field`, and what flying them gives.
+
+    With `risk_hours`, only draws that are lost in that time count against a glider file, and lateness does not.
+    With `from_fix`, the start is a glider's real position: it may be at the goal already, or in a cell of land.
+    """
+    frames = frames_for(field, options)
+    trip = set_out(frames, options, from_fix)
+    if options.as_given:
+        trip, chosen = _as_given(frames, trip)
+        return Account(frames, trip, chosen, _direct(trip), assess(trip, chosen), risk_hours).charted()
+
+    trip, chosen = _quickest(trip)
+    steering, chosen = _kept_deep(frames, trip, chosen, from_fix)
+    direct, risk = _direct(trip), assess(trip, chosen)
+    if risk and (safer := safest(trip, steering, risk, direct)):
+        risk, chosen = safer, safer.plan
+    return Account(frames, trip, chosen, direct, risk, risk_hours).charted()
 
 
-def _describe(frames: Frames, chart: Chart, plan: Plan, direct: Plan | None, risk: Risk | None) -> Route:
-    depart = datetime.fromisoformat(f"{frames.depart}Z")
+def _quickest(trip: Trip) -> tuple[Trip, Plan]:
+    """A radius that the pilot did not give shrinks, if turning early leaves no way."""
+    selector = PlanSelector(trip)
+    try:
+        chosen = selector.quickest()
+    except InvalidInput:
+        radius = trip.simulator.glider.radius // 4
+        if (
+            trip.options.radius
+            or radius < LEAST_RADIUS
+            or not selector.found_a_way
+            or not len(trip.chart.hazards.pieces)
+        ):
+            raise
+        trip = trip.with_glider(radius=radius)
+        selector = PlanSelector(trip)
+        chosen = selector.quickest()
+    if selector.gave_up:
+        trip = replace(trip, notes=("The search reached its limit of work: there may be a quicker way.",))
+    return trip, chosen
 
-    def at(seconds: float) -> datetime:
-        return depart + timedelta(seconds=round(seconds))
 
-    track = Pilot(chart.sea, chart.glider).track(plan).tolist()
-    earliest, latest = map(at, risk.arrival_range) if risk and risk.arrival_range else (None, None)
-    hours = plan.duration / 3600
-    beyond = min(hours, max(0.0, hours - float((frames.end - frames.depart) / HOUR)))
-    times = [0.0, *(fix.time for fix in plan.fixes[1:])]
-    return Route(
-        duration_hours=round(hours, 4),
-        arrival=at(plan.duration),
-        arrival_earliest=earliest,
-        arrival_latest=latest,
-        failure_share=round(risk.failure_share, 3) if risk else None,
-        direct_hours=round(direct.duration / 3600, 4) if direct else None,
-        hours_beyond_forecast=round(beyond, 4),
-        wait_hours=plan.wait / 3600,
-        distance_km=round(sum(toward(*a[:2], *b[:2])[0] for a, b in pairwise(track)) / 1000, 2),
-        waypoint_radius=chart.glider.radius,
-        waypoints=tuple(Waypoint(*_shown(*mark.place), at(time)) for mark, time in zip(plan.marks, times, strict=True)),
-        track=tuple(
-            TrackPoint(*_shown(lat, lon), at(time), round(heading, 1) % 360) for lat, lon, time, heading in track
-        ),
-        notes=(*frames.field.notes, *chart.notes, *_notes(frames, chart, plan, risk, beyond)),
+def _kept_deep(frames: Frames, trip: Trip, quickest: Plan, from_fix: bool) -> tuple[Trip, Plan]:
+    """A plan that is not drawn into shallow water by its currents, and the trip whose walls keep it so.
+
+    Where the seabed cuts a dive short, the mean is of the faster water near the surface.
+    """
+    seabed, options = trip.chart.hazards.seabed, trip.options
+    if frames.field.grid.seabed is None or not seabed.maps or trip.stops[1].role is Role.WAY_OUT:
+        return trip, quickest
+    direct = depths_along(seabed, trip.chart.places)
+    min_depth = _SHALLOWER * float(direct[direct >= options.shallowest].min(initial=options.dive_depth))
+    if not (depths_along(seabed, trip.simulator.track(quickest)) < min_depth).any():
+        return trip, quickest
+    with suppress(InvalidInput):
+        changes = {"min_depth": min_depth, "radius": trip.simulator.glider.radius}
+        deeper = set_out(frames, options.model_copy(update=changes), from_fix)
+        chosen = PlanSelector(deeper).quickest()
+        trip.simulator.allow(_GIVEN_WORK)
+        chosen_again = trip.simulator.fly(chosen.marks, chosen.fixes[:1], _LONGEST_DETOUR * quickest.cost)
+        if chosen_again and chosen.wait <= quickest.wait and deeper.stops == trip.stops:
+            return deeper, chosen_again
+    return trip, quickest
+
+
+def _direct(trip: Trip) -> Plan | None:
+    direct = PlanSelector(trip).direct(berth=0.0)
+    return direct if direct and direct.fixes[-1].slipped <= trip.chart.clearance else None
+
+
+def _as_given(frames: Frames, trip: Trip) -> tuple[Trip, Plan]:
+    """The pilot's own waypoints, flown. They are refused if the glider would not arrive."""
+    marks = [mark._replace(role=Role.STOP) if mark.role is Role.GOAL else mark for mark in trip.stops]
+    simulator, fixes, close = trip.simulator, [Fix(*marks[0].place, 0.0)], []
+    simulator.allow(_GIVEN_WORK)
+    for index, mark in enumerate(marks[1:], 1):
+        fix, outcome = simulator.attempt(fixes[-1], mark, LONGEST_MISSION)
+        if outcome == HAZARD:
+            close.append(trip.name_of(index))
+            fix, outcome = simulator.with_glider(berth=0.0).attempt(fixes[-1], mark, LONGEST_MISSION)
+        if outcome != ARRIVED:
+            raise _unsafe(frames, trip, index, fix, outcome)
+        fixes.append(fix)
+    if close:
+        warning = f"On the way to {', '.join(close)}, the glider comes within {trip.chart.clearance:g} m of a hazard."
+        trip = replace(trip, warnings=(*trip.warnings, warning))
+    return trip, Plan(tuple(marks), tuple(fixes), simulator.cost(fixes[-1]))
+
+
+def _unsafe(frames: Frames, trip: Trip, index: int, fix: Fix, outcome: int) -> InvalidInput:
+    when = describe((frames.depart + round(fix.time) * SECOND).astype(np.dtype("datetime64[m]")))
+    where = f"near ({fix.lat:.4f}, {(fix.lon + 180) % 360 - 180:.4f}) at {when} UTC"
+    if outcome == HAZARD:
+        fate = f"meets {HAZARD_NAMES[trip.chart.hazards.nearest(fix.lat, fix.lon)[0]]} {where}"
+    else:
+        fate = f"is swept off the grid {where}" if outcome == OFF_GRID else "makes too little headway ever to arrive"
+    return InvalidInput(
+        "unsafe_route", f"These waypoints cannot be flown. On the way to {trip.name_of(index)}, the glider {fate}."
     )
-
-
-def _shown(lat: float, lon: float) -> tuple[float, float]:
-    return round(lat, 7), round((round(lon, 7) + 180) % 360 - 180, 7)
-
-
-def _notes(frames: Frames, chart: Chart, plan: Plan, risk: Risk | None, beyond: float) -> list[str]:
-    notes = []
-    if plan.wait:
-        until = describe(frames.depart + round(plan.wait / 3600) * HOUR)
-        notes.append(
-            f"Hold at the start for {plan.wait / 3600:g} h, until {until} UTC, and only then fly these "
-            "waypoints. A waypoint file cannot make the glider wait."
-        )
-    if (slipped := plan.fixes[-1].slipped) > chart.glider.radius:
-        notes.append(
-            f"The current is too strong to hold every leg: it sets the glider {slipped / 1000:.1f} km sideways "
-            "in all. The track shows where."
-        )
-    if beyond > 0:
-        unranged = " The arrival range leaves out how the currents change after that." if risk else ""
-        notes.append(
-            f"The currents end at {describe(frames.end)}; their last frame is held for the last "
-            f"{beyond:.1f} h.{unranged}"
-        )
-    if chart.spread is None:
-        notes.append("The currents have no u_std and v_std, so there is no arrival range.")
-    elif risk is None:
-        notes.append("The flight is too much work to repeat, so there is no arrival range.")
-    return notes + (risk.notes if risk else [])

@@ -1,22 +1,26 @@
-"""What the forecast's error does to a plan, and a safer plan where the quickest would often fail."""
+"""What the error of the currents does to a plan, and a safer plan where the quickest would often fail."""
 
 from dataclasses import dataclass, replace
 from math import inf
 
 import numpy as np
 
-from oceanahead.ocean.types import Float64Array
-from oceanahead.routing.chart import Chart
-from oceanahead.routing.choice import Chooser
-from oceanahead.routing.ensemble import LATE, Ensemble, WaryPilot
-from oceanahead.routing.flight import Pilot, Plan
+from oceanahead.motion.draws import NO_ERROR, origins
+from oceanahead.motion.glider import ARRIVED, HAZARD, LATE, OFF_GRID
+from oceanahead.routing.ensemble import Ensemble, Flights, WarySimulator
+from oceanahead.routing.flight import Plan
+from oceanahead.routing.selection import PlanSelector
+from oceanahead.routing.trip import Trip
 from oceanahead.routing.waypoints import refine
 
+LATE_FACTOR = 3
+"""A flight that takes this many times the planned duration has failed."""
+_LEAST_GRACE = 3 * 3600.0
 _DRAWS, _FEWEST_DRAWS = 200, 20
 # The draws that are reported are never those that a plan was fitted to.
 _FITTING_DRAWS, _FITTING_SEED, _SEED = 32, 2, 1
 _WORK, _FITTING_WORK = 200_000_000, 30_000_000
-_TOLERATED, _WORTH_CHANGING = 0.1, 0.05
+TOLERATED, _WORTH_CHANGING = 0.1, 0.05
 _SHARES_OF_SPEED = (0.8, 0.6)
 _SLOWEST = 1.75
 
@@ -24,69 +28,103 @@ _SLOWEST = 1.75
 @dataclass(frozen=True)
 class Risk:
     plan: Plan
-    arrivals: Float64Array
-    """In each draw; infinite where the glider does not arrive."""
+    flights: Flights
     quickest: "Risk | None" = None
     """The plan that was passed over for this one, if any."""
 
     @property
     def failure_share(self) -> float:
-        return float(np.isinf(self.arrivals).mean())
+        return 1 - self.flights.share(ARRIVED)
 
     @property
-    def arrival_range(self) -> tuple[float, float] | None:
-        """The 10th and 90th percentile of those that arrive, widened if need be to hold the plan's own time."""
-        if self.failure_share == 1:
+    def hazard_share(self) -> float:
+        return self.flights.share(HAZARD)
+
+    def lost_share(self, hours: float) -> float:
+        """Of draws that meet a hazard or leave the grid in the first `hours`."""
+        is_lost = np.isin(self.flights.outcomes, (HAZARD, OFF_GRID))
+        return float(np.mean(is_lost & (self.flights.times <= 3600 * hours)))
+
+    def arrival_range(self, planned: float) -> tuple[float, float] | None:
+        """The 10th and 90th percentile of those that arrive, widened if need be to hold the `planned` time."""
+        arrivals = self.flights.times[self.flights.outcomes == ARRIVED]
+        if not len(arrivals):
             return None
-        early, late = np.percentile(self.arrivals[np.isfinite(self.arrivals)], [10, 90]).tolist()
-        return min(early, self.plan.duration), max(late, self.plan.duration)
+        early, late = np.percentile(arrivals, [10, 90]).tolist()
+        return min(early, planned), max(late, planned)
 
     @property
-    def notes(self) -> list[str]:
-        notes = []
-        if self.quickest:
-            notes.append(
-                f"These waypoints are chosen to arrive more surely. The quickest take "
-                f"{self.quickest.plan.duration / 3600:.1f} h, but fail in {self.quickest.failure_share:.0%} "
-                "of the draws of the forecast error."
-            )
-        if self.failure_share:
-            notes.append(
-                f"In {np.isinf(self.arrivals).sum()} of {len(self.arrivals)} draws of the forecast error the "
-                "glider does not arrive: it is set onto land, into a keep-out area or off the grid, or takes "
-                f"over {LATE} times as long. The range is of the rest."
-            )
-        return notes
+    def failures(self) -> str:
+        """A sentence on how the draws fail."""
+        ways = {
+            HAZARD: "meet land, shallows or a keep-out area",
+            OFF_GRID: "are swept off the grid",
+            LATE: f"take over {LATE_FACTOR} times as long",
+        }
+        outcomes = self.flights.outcomes
+        counts = [f"{count} {way}" for kind, way in ways.items() if (count := np.count_nonzero(outcomes == kind))]
+        return (
+            f"In {np.count_nonzero(outcomes != ARRIVED)} of {len(outcomes)} draws of the currents' error the glider "
+            f"does not arrive: {'; '.join(counts)}."
+        )
 
 
-def weigh(chart: Chart, chooser: Chooser, quickest: Plan, direct: Plan | None, most: int) -> Risk | None:
-    """None if the currents state no error, or the flight is too long for even a few draws."""
-    if chart.spread is None:
+def deadline_for(duration: float) -> float:
+    return max(LATE_FACTOR * duration, duration + _LEAST_GRACE)
+
+
+def assess(trip: Trip, plan: Plan) -> Risk | None:
+    """None if the currents are taken to have no error, or the flight is too long for even a few draws."""
+    if trip.chart.error is NO_ERROR:
         return None
-    pilot = Pilot(chart.sea, chart.glider)
-    ensemble = Ensemble.of(pilot, chart.spread, quickest.fixes[0].lat, _DRAWS, _SEED)
-    risk = _risk(ensemble, quickest)
-    if risk is None or risk.failure_share <= _TOLERATED:
-        return risk
+    trip.simulator.allow(_WORK)
+    ensemble = Ensemble(trip.simulator, trip.chart.error, origins(_DRAWS, _SEED))
+    flights = ensemble.fly(plan.marks[1:], plan.fixes[0], deadline_for(plan.duration), plan.wait)
+    return Risk(plan, flights) if len(flights.times) >= _FEWEST_DRAWS else None
 
+
+def safest(trip: Trip, steering: Trip, risk: Risk, direct: Plan | None) -> Risk | None:
+    """The risk of waypoints that are fitted to the draws, if that is needed and they fail less often.
+
+    They keep to the walls of `steering`, which may be stricter than the trip's own.
+    """
+    # A guessed error is a reason to steer away from danger, but not to slow a plan that may only be late.
+    has_spread = len(trip.chart.error.spread) > 0
+    if risk.hazard_share <= TOLERATED and risk.failure_share <= (TOLERATED if has_spread else trip.options.max_risk):
+        return None
+
+    simulator, quickest = trip.simulator, risk.plan
+    deadline = deadline_for(quickest.duration)
     # Fitting needs many flights more than it needs exact ones.
-    rough = replace(pilot, glider=chart.glider._replace(step=max(chart.glider.step, chart.terrain.cell / 3)))
-    fitting = Ensemble.of(rough, chart.spread, quickest.fixes[0].lat, _FITTING_DRAWS, _FITTING_SEED)
-    slowest = min(_SLOWEST * quickest.cost, direct.cost + 1 if direct else inf)
-    wary = WaryPilot(chart.sea, chart.glider, fitting, LATE * quickest.duration, slowest)
-    seeds = [quickest, *filter(None, [chooser.direct(1.0)])]
-    seeds += [plan for share in _SHARES_OF_SPEED for plan in chooser.unhurried(share, LATE * quickest.duration)]
+    rough = simulator.with_glider(step=max(simulator.glider.step, trip.chart.cell / 3))
+    fitting = Ensemble(rough, trip.chart.error, origins(_FITTING_DRAWS, _FITTING_SEED))
+    slowest = _SLOWEST * quickest.cost
+    if direct and risk.hazard_share <= TOLERATED:
+        slowest = min(slowest, direct.cost + 1)
+    wary = WarySimulator(
+        steering.simulator.sea._replace(work=simulator.sea.work),
+        simulator.glider,
+        simulator.way_out,
+        fitting,
+        deadline,
+        slowest,
+    )
+    selector = PlanSelector(steering)
+    seeds = [quickest, *filter(None, [selector.direct(1.0)])]
+    seeds += [plan for share in _SHARES_OF_SPEED for plan in selector.unhurried(share, deadline)]
     wary.allow(_FITTING_WORK)
-    priced = [plan for seed in seeds if (plan := wary.fly(seed.marks, seed.fixes[:1]))]
+    priced = [plan for seed in seeds if (plan := wary.fly(seed.marks, seed.fixes[:1], inf))]
     if not priced:
-        return risk
-    safer = _risk(ensemble, refine(wary, min(priced, key=lambda plan: plan.cost), most, last_move=1 / 30))
-    if safer is None or safer.failure_share > risk.failure_share - _WORTH_CHANGING:
-        return risk
+        return None
+    fitted = refine(wary, min(priced, key=lambda plan: plan.cost), trip.options.max_waypoints, last_move=1 / 30)
+    simulator.allow(_WORK)
+    flown = simulator.fly(fitted.marks, fitted.fixes[:1])
+    safer = assess(trip, flown) if flown else None
+    if safer is None or _badness(safer) > _badness(risk) - _WORTH_CHANGING:
+        return None
     return replace(safer, quickest=risk)
 
 
-def _risk(ensemble: Ensemble, plan: Plan) -> Risk | None:
-    ensemble.pilot.allow(_WORK)
-    arrivals = ensemble.arrivals(plan.marks, plan.wait, LATE * plan.duration)
-    return Risk(plan, arrivals) if len(arrivals) >= _FEWEST_DRAWS else None
+def _badness(risk: Risk) -> float:
+    """A draw that meets a hazard counts twice."""
+    return risk.failure_share + risk.hazard_share

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from math import copysign
 from typing import Any
 
-from oceanahead.ocean.route import ChartedRoute, Waypoint
+from oceanahead.ocean.route import ChartedRoute, TrackPoint, Waypoint
 from oceanahead.write.routes.json import encode, figures
-from oceanahead.write.routes.wording import waypoint_names
 
 
 def write(planned: ChartedRoute, options: object = None) -> bytes:
@@ -15,8 +14,8 @@ def write(planned: ChartedRoute, options: object = None) -> bytes:
         _feature(_line(route.track), {"name": "track", **figures(route)}),
         _feature(_line(route.waypoints), {"name": "legs"}),
         *(
-            _feature({"type": "Point", "coordinates": [point.lon, point.lat]}, {"name": name, "time": point.time})
-            for name, point in zip(waypoint_names(route), route.waypoints, strict=True)
+            _feature({"type": "Point", "coordinates": [point.lon, point.lat]}, {"name": point.name, "time": point.time})
+            for point in route.waypoints
         ),
     ]
     return encode({"type": "FeatureCollection", "features": features})
@@ -26,7 +25,7 @@ def _feature(geometry: dict[str, Any], properties: dict[str, Any]) -> dict[str, 
     return {"type": "Feature", "geometry": geometry, "properties": properties}
 
 
-def _line(points: Sequence[Waypoint]) -> dict[str, Any]:
+def _line(points: Sequence[Waypoint | TrackPoint]) -> dict[str, Any]:
     """Cut at the dateline, as RFC 7946 asks: maps would draw a whole line the long way round."""
     parts = [[[points[0].lon, points[0].lat]]]
     for point in points[1:]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from oceanahead.ocean.route import ChartedRoute, Waypoint
-from oceanahead.write.routes.wording import headline, stamp, waypoint_names
+from oceanahead.ocean.route import ChartedRoute, TrackPoint, Waypoint
+from oceanahead.write.routes.wording import headline, printable, stamp
 
 _TRACK_COLOUR, _LEG_COLOUR = "ff00a5ff", "ffffffff"  # Alpha, blue, green, red.
 
@@ -13,19 +13,22 @@ def write(planned: ChartedRoute, options: object = None) -> bytes:
     route = planned.route
     root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
     document = _add(root, "Document", name="OceanAhead route")
-    # Viewers read a description as HTML, and a note may quote a user's file.
-    notes = (note.replace("&", "&amp;").replace("<", "&lt;") for note in route.notes)
-    SubElement(document, "description").text = "\n".join([*headline(route), *notes])
+    SubElement(document, "description").text = "\n".join([*headline(route), *map(_as_text, route.notes)])
     for name, points, colour in (("track", route.track, _TRACK_COLOUR), ("legs", route.waypoints, _LEG_COLOUR)):
         placemark = _add(document, "Placemark", name=name)
         _add(SubElement(placemark, "Style"), "LineStyle", color=colour, width="2")
         _add(placemark, "LineString", tessellate="1", coordinates=_coordinates(points))
-    for name, point in zip(waypoint_names(route), route.waypoints, strict=True):
-        placemark = _add(document, "Placemark", name=name, description=stamp(point.time))
+    for point in route.waypoints:
+        placemark = _add(document, "Placemark", name=_as_text(point.name), description=stamp(point.time))
         _add(placemark, "Point", coordinates=_coordinates([point]))
     indent(root)
     written: bytes = tostring(root, "utf-8", xml_declaration=True)
     return written
+
+
+def _as_text(words: str) -> str:
+    """Viewers read names and descriptions as HTML, and these may quote a user."""
+    return printable(words).replace("&", "&amp;").replace("<", "&lt;")
 
 
 def _add(parent: Element, tag: str, **children: str) -> Element:
@@ -35,5 +38,5 @@ def _add(parent: Element, tag: str, **children: str) -> Element:
     return element
 
 
-def _coordinates(points: Sequence[Waypoint]) -> str:
+def _coordinates(points: Sequence[Waypoint | TrackPoint]) -> str:
     return " ".join(f"{point.lon:.7f},{point.lat:.7f},0" for point in points)

@@ -12,11 +12,11 @@ from matplotlib.path import Path
 from oceanahead.ocean.areas import Area
 from oceanahead.ocean.axes import wrap_longitude
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.route import ChartedRoute, Route, Waypoint
+from oceanahead.ocean.route import ChartedRoute, Route, TrackPoint, Waypoint
 from oceanahead.ocean.types import Float64Array, Indices
 from oceanahead.write.currents.png import draw_map
 from oceanahead.write.plotting import figure, set_title, to_png
-from oceanahead.write.routes.wording import headline, stamp, waypoint_names
+from oceanahead.write.routes.wording import headline, printable, stamp
 
 TRACK, KEEP_OUT = "#d9480f", "#9c1c6b"
 _MOST_LABELS = 12
@@ -34,10 +34,18 @@ def write(planned: ChartedRoute, options: object = None) -> bytes:
         *axes.plot(*track.T, color=TRACK, linewidth=2.5, label="Track"),
         *axes.plot(*marks.T, "o--", color="black", linewidth=0.8, markerfacecolor="white", label="Legs"),
     ]
-    for index, (name, mark) in enumerate(zip(waypoint_names(route), marks, strict=True)):
+    for index, (point, mark) in enumerate(zip(route.waypoints, marks, strict=True)):
         if len(marks) <= _MOST_LABELS or index in (0, len(marks) - 1):
             backing = {"boxstyle": "round,pad=0.15", "color": "white", "alpha": 0.8}
-            axes.annotate(name, mark, (6, 6), textcoords="offset points", fontsize=8, bbox=backing)
+            axes.annotate(
+                printable(point.name),
+                mark,
+                (6, 6),
+                textcoords="offset points",
+                fontsize=8,
+                bbox=backing,
+                parse_math=False,
+            )
     style: dict[str, Any] = {"edgecolor": KEEP_OUT, "facecolor": (KEEP_OUT, 0.2), "hatch": "//"}
     if planned.keep_out:
         axes.add_artist(PathPatch(_outlines(planned.keep_out), **style))
@@ -48,7 +56,7 @@ def write(planned: ChartedRoute, options: object = None) -> bytes:
     return to_png(drawn)
 
 
-def _places(points: Sequence[Waypoint], first_lon: float) -> Float64Array:
+def _places(points: Sequence[Waypoint | TrackPoint], first_lon: float) -> Float64Array:
     """Rows of (lon, lat) that run on across the dateline."""
     lon = np.unwrap([first_lon, *(point.lon for point in points)], period=360)[1:]
     return np.column_stack([lon, [point.lat for point in points]])

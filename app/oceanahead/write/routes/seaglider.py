@@ -1,14 +1,56 @@
-"""A Seaglider `targets` file. As for a Slocum, the start is left out. The goal names itself, so it is held."""
+"""A Seaglider `targets` file. As for a Slocum, the start is left out."""
 
-from oceanahead.ocean.route import ChartedRoute
-from oceanahead.write.routes.wording import degrees_and_minutes, glider_comments, waypoint_names
+import re
+from base64 import b32encode
+from hashlib import sha256
+
+from oceanahead.ocean.positions import to_glider_form
+from oceanahead.ocean.route import ChartedRoute, Route, Waypoint
+from oceanahead.write.routes.glider_files import check_allowed, comments, encode, plain
+
+_LETTERS_OF_NAME, _LETTERS_OF_TAG = 8, 5
 
 
 def write(planned: ChartedRoute, options: object = None) -> bytes:
-    route = planned.route
-    names = waypoint_names(route)[1:]
-    lines = [f"/ {line}" for line in glider_comments(route)]
-    for name, point, following in zip(names, route.waypoints[1:], [*names[1:], names[-1]], strict=True):
-        lat, lon = degrees_and_minutes(point.lat, 2, 2), degrees_and_minutes(point.lon, 2, 3)
-        lines.append(f"{name} lat={lat} lon={lon} radius={route.waypoint_radius:.0f} goto={following}")
-    return "".join(f"{line}\n" for line in lines).encode("ascii")
+    route, ending = planned.route, planned.ending
+    check_allowed(route)
+    # The escape target is a target of its own, which names itself: were it a stop, the glider would carry on from it.
+    points = [*route.waypoints[1:], *([ending.escape] if ending.escape else [])]
+    names, goal = _names(route, points), len(route.waypoints) - 2
+    targets, stranded = [], []
+    for index, (name, point) in enumerate(zip(names, points, strict=True)):
+        following = names[index + 1] if index < goal else name
+        can_escape = index + 1 in ending.escapes_from or index > goal
+        if ending.escape and not can_escape:
+            stranded.append(name)
+        targets.append(
+            f"{name} lat={to_glider_form(point.lat, 2, 2)} lon={to_glider_form(point.lon, 2, 3)} "
+            f"radius={route.waypoint_radius:.0f} goto={following} escape={names[-1] if can_escape else name}"
+        )
+    behaviour = [
+        "The names are new with each plan, so that the glider cannot keep an old target and skip the first of these.",
+        f"AFTER THE LAST WAYPOINT, {names[goal]}, the glider keeps steering for it, and so holds station there.",
+        f"To escape, it goes straight to {names[-1]}."
+        if ending.escape
+        else "To escape, it carries on along this route.",
+    ]
+    if stranded:
+        behaviour.append(f"That way is not safe before {', '.join(stranded)}: there it carries on along the route.")
+    return encode([*comments(route, "/", *behaviour), *targets])
+
+
+def _names(route: Route, points: list[Waypoint]) -> list[str]:
+    """Each ends in a tag of this plan.
+
+    A glider keeps its current target if a new file holds that name. Even a station's would make it skip the
+    waypoints that lead there safely.
+    """
+    digest = sha256(repr([(point.lat, point.lon, point.time) for point in route.waypoints]).encode()).digest()
+    tag = b32encode(digest).decode()[:_LETTERS_OF_TAG]
+    stems: list[str] = []
+    for number, point in enumerate(points, 1):
+        stem = re.sub(r"\W", "", plain(point.name))[:_LETTERS_OF_NAME]
+        while not stem or stem.upper() in map(str.upper, stems):
+            stem, number = f"{stem[: _LETTERS_OF_NAME - 3]}{number}", number + 1
+        stems.append(stem)
+    return [f"{stem}_{tag}" for stem in stems]

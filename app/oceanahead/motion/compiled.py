@@ -1,7 +1,8 @@
-"""How the planner's inner loops are compiled."""
+"""How the inner loops of flying, drifting and searching are compiled."""
 
 import zlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,15 +13,14 @@ from oceanahead.ocean import geodesy
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without reference counts, passing the sea's arrays from call to call costs nothing. Callers allocate.
+# `_nrt` is private to Numba, so pyproject.toml bounds its version.
 _FLAGS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-_SOURCES = (Path(geodesy.__file__), *sorted(Path(__file__).parent.glob("*.py")))
-_EDITION = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
 
 
 def compiled(function: Function) -> Function:
     """For a function that Python calls. Its machine code is kept on disk, if any cache folder is writable."""
     # Numba renews kept code only when the function's own file changes, though it holds others' code too.
-    function.__qualname__ += f"_{_EDITION:08x}"
+    function.__qualname__ += f"_{_edition(Path(function.__code__.co_filename).parent):08x}"
     try:
         fast: Function = numba.njit(function, cache=True, **_FLAGS)
     except RuntimeError:
@@ -32,6 +32,14 @@ def inner(function: Function) -> Function:
     """For a function that only compiled code calls, which is quicker to compile."""
     fast: Function = numba.njit(function, no_cpython_wrapper=True, **_FLAGS)
     return fast
+
+
+@cache
+def _edition(folder: Path) -> int:
+    """A checksum of all the code that a function in `folder` may have compiled into it."""
+    here = Path(__file__)
+    sources = (path.read_bytes() for path in sorted({*here.parent.glob("*.py"), *folder.glob("*.py")}))
+    return zlib.crc32(b"".join([Path(geodesy.__file__).read_bytes(), *(text for text in sources if b"@inner" in text)]))
 
 
 toward = inner(geodesy.toward)

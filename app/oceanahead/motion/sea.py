@@ -3,18 +3,17 @@
 Places are degrees, with longitude rising across the grid. Times are seconds after departure.
 """
 
-from math import cos, floor, radians, sqrt
+from math import cos, radians
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from oceanahead.motion.axis import Axis, between, nearest
+from oceanahead.motion.compiled import compiled, inner, toward, travel
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
 from oceanahead.ocean.types import Float64Array, Indices, Values
-from oceanahead.routing.axis import Axis, between, nearest
-from oceanahead.routing.compiled import compiled, inner, toward, travel
 
-NOISE_SIZE = 32
 _SAMPLE_WORK = 16
 # A piece of great circle this long strays from its chord by under 15 m, even at 88°.
 _STRAIGHT_METRES = 5000.0
@@ -24,7 +23,7 @@ Bounds = tuple[float, float, float, float]
 
 
 class Walls(NamedTuple):
-    """Coasts and the outlines of keep-out areas, in short pieces, sorted by the cell of their middle."""
+    """The outlines of land, shallows and keep-out areas, in short pieces, sorted by the cell of their middle."""
 
     pieces: Float64Array
     """Rows of (lat, lon, lat, lon, metres to keep away)."""
@@ -42,26 +41,17 @@ class Sea(NamedTuple):
     time: Axis
     bounds: Bounds
     flow: Values
-    """(time, y, x, east or north) in m/s; 0 where `wet` is 0, which gives it no weight."""
+    """(time, y, x, east or north) in m/s; 0 on land."""
     wet: Values
+    """(y, x): each node's weight in the current around it. Land has none, and shallows almost none."""
     walls: Walls
     work: NDArray[np.int64]
     """One number: the work that may still be done, in tests of a wall. Loops give up when it runs out."""
 
 
-class Draw(NamedTuple):
-    """One possible forecast error: white noise on a repeating lattice, interpolated, times `spread`."""
-
-    spread: Values
-    """Standard deviations laid out as `Sea.flow`; empty for no error."""
-    noise: Values
-    origin: tuple[float, float, float]
-    scale: tuple[float, float, float]
-    """Lattice steps in a second, a degree of latitude and a degree of longitude."""
-
-
 @inner
-def _sample(sea: Sea, values: Values, lat: float, lon: float, time: float) -> tuple[float, float]:
+def sample(sea: Sea, values: Values, lat: float, lon: float, time: float) -> tuple[float, float]:
+    """`values`, which are laid out as `Sea.flow`, at a place and time."""
     row, north = between(sea.lat, lat)
     column, east = between(sea.lon, lon)
     frame, later = between(sea.time, time)
@@ -80,27 +70,7 @@ def _sample(sea: Sea, values: Values, lat: float, lon: float, time: float) -> tu
 @compiled
 def current(sea: Sea, lat: float, lon: float, time: float) -> tuple[float, float]:
     """Linear in space and time between the nodes that have water."""
-    return _sample(sea, sea.flow, lat, lon, time)
-
-
-@inner
-def drawn_current(sea: Sea, draw: Draw, lat: float, lon: float, time: float) -> tuple[float, float]:
-    """The current with one draw of its error added."""
-    east, north = current(sea, lat, lon, time)
-    if not len(draw.spread):
-        return east, north
-    t = draw.origin[0] + time * draw.scale[0]
-    y = draw.origin[1] + lat * draw.scale[1]
-    x = draw.origin[2] + lon * draw.scale[2]
-    u = v = variance = 0.0
-    for corner in range(8):
-        k, j, i = floor(t) + (corner >> 2), floor(y) + (corner >> 1 & 1), floor(x) + (corner & 1)
-        weight = (1 - abs(t - k)) * (1 - abs(y - j)) * (1 - abs(x - i))
-        u += weight * draw.noise[k % NOISE_SIZE, j % NOISE_SIZE, i % NOISE_SIZE, 0]
-        v += weight * draw.noise[k % NOISE_SIZE, j % NOISE_SIZE, i % NOISE_SIZE, 1]
-        variance += weight * weight
-    u_std, v_std = _sample(sea, draw.spread, lat, lon, time)
-    return east + u_std * u / sqrt(variance), north + v_std * v / sqrt(variance)
+    return sample(sea, sea.flow, lat, lon, time)
 
 
 @inner
@@ -116,9 +86,15 @@ def _squared_gap(x: float, y: float, dx: float, dy: float) -> float:
 
 
 @inner
+def is_on_grid(sea: Sea, lat: float, lon: float) -> bool:
+    south, west, north, east = sea.bounds
+    return south <= lat <= north and west <= lon <= east
+
+
+@inner
 def blocked(sea: Sea, lat: float, lon: float, to_lat: float, to_lon: float, berth: float) -> bool:
     """Whether a short straight move leaves the grid, or comes within `berth` times a wall's clearance."""
-    if not (sea.bounds[0] <= to_lat <= sea.bounds[2] and sea.bounds[1] <= to_lon <= sea.bounds[3]):
+    if not is_on_grid(sea, to_lat, to_lon):
         return True
     if max(abs(to_lat - lat), abs(to_lon - lon)) < room_at(sea, lat, lon):
         return False

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oceanahead.motion.compiled import inner
 from oceanahead.ocean.types import Float64Array, Indices
-from oceanahead.routing.compiled import inner
 
 
 class Axis(NamedTuple):

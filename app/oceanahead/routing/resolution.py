@@ -10,7 +10,7 @@ from oceanahead.ocean.types import Float64Array, Mask, Values
 _BINS_IN_STAGE, _MOST_BINS_IN_STAGE = 30, 70
 
 
-class Terrain(NamedTuple):
+class SearchResolution(NamedTuple):
     cell: float
     """Metres across the narrower side of a cell."""
     fastest: float
@@ -19,7 +19,7 @@ class Terrain(NamedTuple):
     calm: Values
     """(y, x): metres to the nearest current that can beat the glider."""
     wide: Values
-    """(y, x): metres to the nearest narrows or keep-out area."""
+    """(y, x): metres to the nearest narrows, shallows or keep-out area."""
 
 
 def bin_size(stage: float, cell: float) -> float:
@@ -29,7 +29,7 @@ def bin_size(stage: float, cell: float) -> float:
 
 def survey(
     flow: Values, seconds: Float64Array, wet: Mask, fenced: Mask, cell: float, speed: float, longest_stage: float
-) -> Terrain:
+) -> SearchResolution:
     peak = np.zeros(wet.shape, np.float32)
     for frame in flow:
         np.maximum(peak, frame[..., 0] ** 2 + frame[..., 1] ** 2, out=peak)
@@ -37,7 +37,7 @@ def survey(
     # Narrows are the water that a square about a bin across cannot reach, the grid's edge being a shore.
     square = 1 + 2 * max(1, round(0.75 * bin_size(longest_stage, cell) / cell))
     roomy = ndimage.maximum_filter(ndimage.minimum_filter(wet, square, mode="constant"), square)
-    return Terrain(
+    return SearchResolution(
         cell,
         float(np.sqrt(peak.max())),
         float(next(changes, 0.0)),

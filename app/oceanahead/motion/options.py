@@ -1,0 +1,70 @@
+"""What a pilot says about the sea, for routes, drift and reach alike."""
+
+from typing import Annotated, Any, Literal
+
+import pydantic
+from pydantic import BeforeValidator, InstanceOf
+from pydantic.json_schema import SkipJsonSchema
+
+from oceanahead.ocean.axes import DEEPEST
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.options import Depth, Moment, Options
+
+LEAST_CLEARANCE = 20.0
+"""Metres. A Seaglider file rounds a waypoint by up to 13 m, which must not put a leg on land."""
+_DIVES_IN_MIN_DEPTH, _LEAST_MIN_DEPTH = 20, 10.0
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("give a number")
+    return value
+
+
+def _read_already(value: object) -> object:
+    """A name is never opened here: it may have come from a request."""
+    if isinstance(value, str) and value.strip().lower() == "none":
+        return "none"
+    if not isinstance(value, Field):
+        raise ValueError("give none, or send the file as a multipart part named bathymetry")
+    return value
+
+
+Number = Annotated[float, BeforeValidator(_not_a_flag)]
+Bathymetry = Annotated[Literal["none"] | SkipJsonSchema[InstanceOf[Field]], BeforeValidator(_read_already)]
+
+
+class SeaOptions(Options):
+    depart: Moment | None = pydantic.Field(None, description="When the glider leaves; now, if the currents cover it")
+    now: Moment | None = pydantic.Field(None, description="The present; the clock's by default")
+    dive_depth: Annotated[Depth, BeforeValidator(_not_a_flag)] = pydantic.Field(
+        1000.0, description="Depth of the dives in metres"
+    )
+    keep_out: dict[str, Any] | None = pydantic.Field(None, description="GeoJSON polygons that no leg may touch")
+    clearance: Number | None = pydantic.Field(
+        None,
+        ge=LEAST_CLEARANCE,
+        le=20_000,
+        description="Metres kept from land, shallows and keep-out areas; up to 1,000 by default",
+    )
+    bathymetry: Bathymetry | None = pydantic.Field(
+        None, description="`none` ignores the seabed. By default it is the field's own, else the bundled relief"
+    )
+    min_depth: Number | None = pydantic.Field(
+        None,
+        ge=0,
+        le=DEEPEST,
+        description="Shallower water is avoided like land; a twentieth of the dive depth, and 10 m at least",
+    )
+    sea_error: Number | None = pydantic.Field(
+        None,
+        ge=0,
+        le=2,
+        description="Standard deviation of the real sea about the field, in m/s; by default, from its local strength",
+    )
+
+    @property
+    def shallowest(self) -> float:
+        """`min_depth`, or its default."""
+        default = max(_LEAST_MIN_DEPTH, self.dive_depth / _DIVES_IN_MIN_DEPTH)
+        return default if self.min_depth is None else self.min_depth

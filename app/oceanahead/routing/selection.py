@@ -1,0 +1,210 @@
+"""Which searches are run, and which of the plans that they give is flown."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import pairwise
+from math import hypot, inf
+from typing import NamedTuple
+
+import numpy as np
+
+from oceanahead.errors import InvalidInput
+from oceanahead.motion.hazards import SHALLOWS
+from oceanahead.motion.sea import current
+from oceanahead.ocean.geodesy import toward
+from oceanahead.ocean.job import checkpoint
+from oceanahead.routing.flight import LONGEST_MISSION, Fix, Mark, Plan, Role
+from oceanahead.routing.options import MOST_WAYPOINTS
+from oceanahead.routing.resolution import bin_size
+from oceanahead.routing.search import search
+from oceanahead.routing.trip import SHORTEST_STAGE, Trip
+from oceanahead.routing.waypoints import refine, select, shorten
+
+# A second of one core does roughly 200 million.
+_SEARCH_WORK, _WAYPOINT_WORK, _ALL_WORK = 400_000_000, 200_000_000, 1_000_000_000
+_WAITS = (1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
+_FAR_SLOWER = 1.25
+# When to arrive somewhere matters little if the field is steady for all but this share of the trip.
+_CHANGING_SHARE = 0.15
+_HOUR = 3600.0
+
+
+class Attempt(NamedTuple):
+    effort: float
+    """The share of the glider's speed that the search uses. The rest is left for holding straight legs."""
+    fineness: float = 1.0
+    wait: float = 0.0
+
+
+_ATTEMPTS = (Attempt(0.95), Attempt(0.8), Attempt(1.0, 2.5))
+
+
+class _Path(NamedTuple):
+    marks: list[Mark]
+    times: list[float]
+
+
+class PlanSelector:
+    def __init__(self, trip: Trip, work: int = _ALL_WORK) -> None:
+        self._trip, self._simulator, self._stops = trip, trip.simulator, trip.stops
+        self._most = trip.options.max_waypoints
+        self._start = Fix(*trip.stops[0].place, 0.0)
+        self._work = work
+        self._soonest = inf
+        self._stages_flown = 0
+        self.gave_up = False
+
+    @property
+    def found_a_way(self) -> bool:
+        """Whether a glider that was steered all the way could arrive."""
+        return self._soonest < inf
+
+    def direct(self, berth: float) -> Plan | None:
+        """Straight from each of the pilot's waypoints to the next."""
+        self._simulator.allow(_WAYPOINT_WORK // 20)
+        return self._simulator.with_glider(berth=berth).fly(self._stops, [self._start])
+
+    def quickest(self) -> Plan:
+        found = [direct] if (direct := self.direct(1.0)) else []
+        for attempt in _ATTEMPTS:
+            found += self._plans(attempt, _FAR_SLOWER * self._least_cost(found))
+            if not self._may_do_better(found):
+                break
+        # No file can make a glider wait, so that is the last resort.
+        if self._least_cost(found) == inf and self.found_a_way:
+            for wait in reversed(self._waits()):
+                found += self._plans(_ATTEMPTS[0]._replace(wait=wait), _FAR_SLOWER * self._least_cost(found))
+        if self._least_cost(found) == inf:
+            raise self._refusal(found)
+        self._simulator.allow(_WAYPOINT_WORK)
+        best = min((plan for plan in found if len(plan.marks) <= self._most), key=lambda plan: plan.cost)
+        return refine(self._simulator, best, self._most)
+
+    def unhurried(self, share: float, deadline: float) -> list[Plan]:
+        """The plans of a glider that has only `share` of the speed. They leave the real one some in hand."""
+        slower = PlanSelector(self._trip.with_glider(speed=share * self._simulator.glider.speed), _ALL_WORK // 10)
+        return [plan for plan in slower._plans(_ATTEMPTS[0], deadline) if len(plan.marks) <= self._most]
+
+    @contextmanager
+    def _working(self, most: int) -> Iterator[None]:
+        """Lend the simulator some of the work that is left for this request."""
+        checkpoint()
+        lent = min(most, self._work)
+        self._simulator.allow(lent)
+        yield
+        self._work -= lent - int(self._simulator.sea.work[0])
+
+    def _least_cost(self, plans: list[Plan]) -> float:
+        return min((plan.cost for plan in plans if len(plan.marks) <= self._most), default=inf)
+
+    def _may_do_better(self, plans: list[Plan]) -> bool:
+        """If there is no plan yet, or the waypoints seem to miss the timing that the search found."""
+        cost = self._least_cost(plans)
+        return cost == inf or (self._timing_matters and cost > _FAR_SLOWER * self._soonest)
+
+    @property
+    def _timing_matters(self) -> bool:
+        return self._trip.resolution.steady_after > _CHANGING_SHARE * self._soonest
+
+    def _plans(self, attempt: Attempt, deadline: float) -> list[Plan]:
+        with self._working(_SEARCH_WORK):
+            path = self._path(self._trip, attempt, deadline)
+        self.gave_up |= self._simulator.spent and attempt == _ATTEMPTS[0]
+        if path is None:
+            return []
+        self._soonest = min(self._soonest, path.times[-1])
+        plans = []
+        for punctual in (False, True) if self._timing_matters else (False,):
+            with self._working(_WAYPOINT_WORK):
+                if plan := select(self._simulator, *path, self._most, punctual):
+                    plans.append(shorten(self._simulator, plan, self._most))
+            self.gave_up |= self._simulator.spent and attempt == _ATTEMPTS[0]
+            if not self._may_do_better(plans):
+                break
+        return plans
+
+    def _path(self, trip: Trip, attempt: Attempt, deadline: float) -> _Path | None:
+        """The places where the glider turns, with the stops among them. Each stage starts where the last one turned."""
+        simulator, deadline = trip.simulator, min(deadline, LONGEST_MISSION)
+        glider = simulator.glider._replace(speed=attempt.effort * simulator.glider.speed)
+        path = _Path([self._stops[0]], [attempt.wait])
+        here = (*self._stops[0].place, attempt.wait)
+        for stage, stop in enumerate(self._stops[1:]):
+            self._stages_flown = max(self._stages_flown, stage)
+            length = toward(*here[:2], *stop.place)[0]
+            if stop.role is Role.WAY_OUT or length < SHORTEST_STAGE:
+                rows = np.array([here, simulator.leg(Fix(*here), stop, deadline)[:3]])
+            else:
+                size = bin_size(length, trip.chart.cell) / attempt.fineness
+                rows = search(simulator.sea, trip.resolution, glider, here, simulator.target(stop), size, deadline)
+            if rows[-1, 2] == inf:
+                return None
+            path.marks.extend([*(Mark((lat, lon)) for lat, lon in rows[1:-1, :2].tolist()), stop])
+            path.times.extend(rows[1:, 2].tolist())
+            here = tuple(rows[-1].tolist())
+        return path
+
+    def _waits(self) -> list[float]:
+        """Some whole numbers of hours, in seconds, for which the glider can hold at the start."""
+        sea = self._simulator.sea
+        frames = sea.time.nodes[(sea.time.nodes > 0) & (sea.time.nodes <= self._trip.resolution.steady_after)]
+        longest = 0.0
+        for time in (0.0, *frames.tolist()):
+            if hypot(*current(sea, *self._stops[0].place, time)) > 0.9 * self._simulator.glider.speed:
+                break
+            longest = time
+        longest = min(longest, self._soonest)
+        return [_HOUR * hours for hours in sorted({int(share * longest / _HOUR) for share in _WAITS} - {0})]
+
+    def _refusal(self, too_long: list[Plan]) -> InvalidInput:
+        if too_long:
+            needed = min(len(plan.marks) for plan in too_long)
+            way_out = " Plan it in parts." if needed > MOST_WAYPOINTS else ""
+            return InvalidInput(
+                "too_few_waypoints",
+                f"A safe route needs {needed} waypoints, counting the start and the goal, "
+                f"and max_waypoints is {self._most}.{way_out}",
+            )
+        trip, stage, speed = self._trip, self._stages_flown, self._simulator.glider.speed
+        way = f"from {trip.name_of(stage)} to {trip.name_of(stage + 1)}"
+        length = sum(toward(*start.place, *goal.place)[0] for start, goal in pairwise(self._stops))
+        if self.gave_up:
+            cause = f"No way {way} was found within the limit of work. Add a stop, or plan a shorter part."
+        elif self.found_a_way:
+            cause = (
+                "A glider steered all the way might arrive, but no waypoints were found that it can follow: the "
+                f"currents would set it off the legs, or turning {self._simulator.glider.radius:g} m early (radius) "
+                "would cut a corner."
+            )
+        elif length > speed * LONGEST_MISSION:
+            cause = f"The {length / 1000:,.0f} km would take over a year at {speed:g} m/s."
+        elif self._passable_in_still_water():
+            cause = (
+                f"The currents, of up to {trip.resolution.fastest:.2f} m/s, leave a glider that makes "
+                f"{speed:g} m/s no way {way} that stays on the grid, keeps clear and takes under a year."
+            )
+        else:
+            cause = f"{self._what_closes()} every way {way}, at a clearance of {trip.chart.clearance:g} m."
+        return InvalidInput("unreachable", cause)
+
+    def _what_closes(self) -> str:
+        hazards = self._trip.chart.hazards
+        kinds = ["Land"]
+        if len(hazards.outlines[SHALLOWS]):
+            kinds.append(f"water under {hazards.min_depth:g} m deep (min_depth)")
+        if hazards.shapes:
+            kinds.append("keep-out areas")
+        return " or ".join(kinds) + (" close" if hazards.shapes else " closes")
+
+    def _passable_in_still_water(self) -> bool:
+        trip, stage = self._trip.with_glider(speed=10.0), self._stages_flown
+        calm = np.zeros(trip.simulator.sea.flow.shape, np.float32)
+        sea, way_out = (each._replace(flow=calm) for each in (trip.simulator.sea, trip.simulator.way_out))
+        still = replace(
+            trip,
+            simulator=replace(trip.simulator, sea=sea, way_out=way_out),
+            resolution=trip.resolution._replace(fastest=0.0, steady_after=0.0),
+        )
+        self._simulator.allow(_WAYPOINT_WORK)
+        return self._path(still, Attempt(1.0), inf) is not None or self._stages_flown > stage
