@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean import clock
 from oceanahead.ocean.axes import DEEPEST
+from oceanahead.ocean.positions import parse_position
 from oceanahead.ocean.times import parse_time
 
 MOST_CURRENT_STEPS = 10
@@ -17,6 +18,10 @@ MOST_SSP_STEPS = 24
 
 def _comma_separated(value: object) -> object:
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+def _as_position(value: object) -> object:
+    return parse_position(value) if isinstance(value, str) else value
 
 
 def as_moment(value: object) -> datetime:
@@ -32,7 +37,7 @@ Moment = Annotated[datetime, BeforeValidator(as_moment)]
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-360, le=360)]
 Depth = Annotated[float, Field(gt=0, le=DEEPEST)]
-Position = Annotated[tuple[Latitude, Longitude], BeforeValidator(_comma_separated)]
+Position = Annotated[tuple[Latitude, Longitude], BeforeValidator(_as_position)]
 Box = Annotated[tuple[Latitude, Longitude, Latitude, Longitude], BeforeValidator(_comma_separated)]
 
 
