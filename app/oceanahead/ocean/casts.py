@@ -27,6 +27,10 @@ class Cast:
     lat: float | None = None
     lon: float | None = None
 
+    def without_gaps(self) -> Self:
+        known = np.isfinite(self.sound_speed)
+        return self if known.all() else replace(self, depth=self.depth[known], sound_speed=self.sound_speed[known])
+
     def same_values(self, other: "Cast") -> bool:
         return np.array_equal(self.depth, other.depth) and np.array_equal(
             self.sound_speed, other.sound_speed, equal_nan=True
@@ -77,7 +81,7 @@ def stack(casts: Sequence[Cast]) -> Stacked:
     if all(cast.depth is levels or np.array_equal(cast.depth, levels) for cast in casts):
         speed = np.array([cast.sound_speed for cast in casts], np.float32)
     else:
-        samples = [(c.depth[known], c.sound_speed[known]) for c in casts for known in [np.isfinite(c.sound_speed)]]
+        samples = [(cast.depth, cast.sound_speed) for cast in map(Cast.without_gaps, casts)]
         levels = common_levels([depth for depth, _ in samples if len(depth)] or [levels])
         check_decoded_size(4 * len(casts) * len(levels), "These casts", "Send fewer of them.")
         speed = np.empty((len(casts), len(levels)), np.float32)

@@ -4,16 +4,64 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 from math import acos, cos, degrees, radians, sin
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.axes import KM_PER_DEGREE
 from oceanahead.ocean.casts import Cast, Stacked, stack
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.times import DAY
+from oceanahead.ocean.types import Float64Array, Mask, Times
 
 NEAR_KM, DRIFT_KM_PER_DAY, FURTHEST_KM = 300.0, 50.0, 1000.0
 
 Position = tuple[float, float]
+
+
+class Points(NamedTuple):
+    """Places and times, one of each for every point. The places are NaN if unknown."""
+
+    lat: Float64Array
+    lon: Float64Array
+    time: Times
+
+    @classmethod
+    def of(cls, casts: Sequence[Cast]) -> Self:
+        lat, lon = np.array([(cast.lat, cast.lon) for cast in casts], float).reshape(-1, 2).T
+        return cls(lat, lon, np.array([cast.time for cast in casts], "datetime64[s]"))
+
+    @classmethod
+    def at(cls, position: Position, time: Times) -> Self:
+        return cls(np.full(len(time), position[0], float), np.full(len(time), position[1], float), time)
+
+    @property
+    def is_placed(self) -> bool:
+        return bool(np.isfinite(self.lat).all())
+
+    def take(self, rows: slice | Mask) -> Self:
+        return type(self)(self.lat[rows], self.lon[rows], self.time[rows])
+
+    def followed_by(self, other: Self) -> Self:
+        return type(self)(
+            np.append(self.lat, other.lat), np.append(self.lon, other.lon), np.append(self.time, other.time)
+        )
+
+    def apart_from(self, other: "Points") -> tuple[Float64Array, Float64Array]:
+        """Kilometres and days, on (these, other). Points with no place are taken to be together."""
+        km = np.nan_to_num(great_circle_km(self.lat[:, None], self.lon[:, None], other.lat, other.lon))
+        return km, abs(self.time[:, None] - other.time) / DAY
+
+    def describe(self, index: int | np.intp) -> str:
+        return f"{self.lat[index]:.3f},{self.lon[index]:.3f}"
+
+
+def great_circle_km(lat: ArrayLike, lon: ArrayLike, to_lat: ArrayLike, to_lon: ArrayLike) -> Float64Array:
+    here, there, across = np.radians(lat), np.radians(to_lat), np.radians(np.subtract(to_lon, lon))
+    haversine = np.sin((there - here) / 2) ** 2 + np.cos(here) * np.cos(there) * np.sin(across / 2) ** 2
+    return np.asarray(2 * KM_PER_DEGREE * np.degrees(np.arcsin(np.sqrt(haversine.clip(0, 1)))))
 
 
 def km_between(a: Position, b: Position) -> float:

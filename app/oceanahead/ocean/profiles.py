@@ -49,6 +49,10 @@ class Profiles:
                 f"{SLOWEST:g} to {FASTEST:g} m/s. Check the units, and mark gaps as missing.",
             )
 
+    @property
+    def position(self) -> tuple[float, float] | None:
+        return None if self.lat is None or self.lon is None else (self.lat, self.lon)
+
     def rows(self, rows: slice | Indices) -> Self:
         """Some of the profiles."""
         positions = None if self.positions is None else self.positions[rows]
@@ -78,6 +82,11 @@ class ProfileForecast:
     depth: Float64Array
     sound_speed: Values
     sound_speed_std: Values | None = None
+    sound_speed_members: Values | None = None
+    """On (member, step, depth): whole profiles that the sea could have."""
+    sonic_layer_range: Float64Array | None = None
+    """On (step, 2): the 5th and 95th percentile of the layer's depth, where 0 is no duct."""
+    next_cast: np.datetime64 | None = None
     extended_below: float | None = None
     lat: float | None = None
     lon: float | None = None
