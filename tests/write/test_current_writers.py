@@ -8,6 +8,7 @@ from PIL import Image, ImageColor
 
 from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.grid import Grid
+from oceanahead.ocean.times import HOUR
 from oceanahead.ocean.types import ModelId
 from oceanahead.write.currents import csv, netcdf, png
 from oceanahead.write.currents.dataset import to_dataset
@@ -122,3 +123,33 @@ def test_land_is_drawn_where_it_lies():
     assert len(rows) > 50_000
     assert np.median(rows) < 0.35 * pixels.shape[0]
     assert np.median(columns) > 0.55 * pixels.shape[1]
+
+
+def by_the_hour(layout):
+    return changed(forecast(*LAYOUTS[layout], START + HOUR * np.arange(7, 9)), frame_span=0 * HOUR)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_an_hourly_forecast_is_written_as_frames_that_hold_at_their_stamps(tmp_path, layout):
+    field = by_the_hour(layout)
+    path = written(field, tmp_path)
+    back = read(path)
+    assert np.array_equal(back.time, START + HOUR * np.arange(6, 9))
+    assert np.array_equal(back.u[1:], field.u)
+    assert back.step == HOUR
+    with xr.open_dataset(path) as out:
+        assert out.u.cell_methods == to_dataset(field).v.cell_methods == "time: point"
+        assert out.step.long_name.startswith("Hours ahead")
+        assert "comment" not in out.time.attrs
+
+
+def test_an_hourly_csv_reads_back_whole():
+    field = by_the_hour("levels")
+    back = read(csv.write(field).decode())
+    np.testing.assert_equal((back.time, back.variables), (field.time, field.variables))
+
+
+@pytest.mark.parametrize("layout", ["mooring", "one cell", "grid"])
+def test_only_one_places_hours_are_drawn_against_time(layout, monkeypatch):
+    monkeypatch.setattr(png, "to_png", lambda drawn: drawn.axes[0])
+    assert (png.write(by_the_hour(layout)).get_xlabel() == "Time (UTC)") == (layout != "grid")

@@ -5,7 +5,10 @@ from typing import Any
 import xarray as xr
 
 from oceanahead.ocean.field import Field, Forecast
+from oceanahead.ocean.times import DAY
 from oceanahead.write.netcdf import AXIS_ATTRIBUTES
+
+_DAILY_MEANS = "Each frame is the mean of the UTC day that starts at its time."
 
 
 def to_dataset(field: Field) -> xr.Dataset:
@@ -13,7 +16,8 @@ def to_dataset(field: Field) -> xr.Dataset:
     data = {name: (field.dims, values, _attributes(name, field)) for name, values in field.variables.items()}
     coordinates: dict[str, Any] = {}
     if field.time is not None:
-        coordinates["time"] = ("time", field.time, AXIS_ATTRIBUTES["time"])
+        comment = {"comment": _DAILY_MEANS} if _time_method(field) == "mean" else {}
+        coordinates["time"] = ("time", field.time, AXIS_ATTRIBUTES["time"] | comment)
     for name, values in field.grid.coordinates.items():
         attributes = AXIS_ATTRIBUTES[name]
         if name in field.dims:
@@ -39,4 +43,13 @@ def _attributes(name: str, field: Field) -> dict[str, str]:
         long_name = f"Standard deviation of the error of the {compass} current"
         return {"standard_name": f"{standard_name} standard_error", "long_name": long_name, "units": "m s-1"}
     attributes = {"standard_name": standard_name, "long_name": f"{compass.title()} current", "units": "m s-1"}
+    if method := _time_method(field):
+        attributes["cell_methods"] = f"time: {method}"
     return attributes | ({} if field.u_std is None else {"ancillary_variables": f"{name}_std"})
+
+
+def _time_method(field: Field) -> str | None:
+    """CF's word for whether frames hold at their stamps or are means, where that is known."""
+    if field.is_snapshots:
+        return "point"
+    return "mean" if isinstance(field, Forecast) and field.step >= DAY else None

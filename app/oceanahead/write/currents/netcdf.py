@@ -11,18 +11,15 @@ from oceanahead.ocean.types import Float64Array, Indices
 from oceanahead.write.currents.dataset import to_dataset
 from oceanahead.write.netcdf import to_bytes
 
-_STEP = {"long_name": "Days ahead: 0 is the last observed day, and forecasts are 1 onward", "units": "1"}
-
 
 def write(field: Field, options: object = None) -> bytes:
-    """A forecast begins with the last observed day, as drift models see no current before the first frame."""
+    """A forecast begins with the last observed frame, as drift models see no current before the first."""
     if isinstance(field, Forecast) and field.last_observed is not None:
-        dataset = to_dataset(_from_last_observed_day(field, field.last_observed))
-        dataset.coords["step"] = ("time", np.arange(len(field.u) + 1, dtype=np.int32), _STEP)
-        for name in "uv":
-            dataset[name].attrs["cell_methods"] = "time: mean"
-        if field.time is not None:
-            dataset["time"].attrs["comment"] = "Each frame is the mean of the UTC day that starts at its time."
+        whole = _from_last_observed(field, field.last_observed)
+        dataset = to_dataset(whole)
+        unit = "hour" if field.step < DAY else "day"
+        meaning = f"{unit.title()}s ahead: 0 is the last observed {unit}, and forecasts are 1 onward"
+        dataset.coords["step"] = ("time", np.arange(len(whole.u), dtype=np.int32), {"long_name": meaning, "units": "1"})
     else:
         dataset = to_dataset(field)
     if field.grid.is_rectilinear:
@@ -43,9 +40,9 @@ def _usual_longitudes(lon: Float64Array) -> tuple[Indices, Float64Array]:
     return west_to_east(wrap_longitude(lon)) if circles_the_globe(rising) else (order, rising)
 
 
-def _from_last_observed_day(forecast: Forecast, last: Field) -> Forecast:
+def _from_last_observed(forecast: Forecast, last: Field) -> Forecast:
     no_error = np.abs(last.u * 0)
     observed = {"u": last.u, "v": last.v, "u_std": no_error, "v_std": no_error}
     arrays = {name: np.concatenate([observed[name], values]) for name, values in forecast.variables.items()}
-    time = None if forecast.time is None else np.append(forecast.time[0] - DAY, forecast.time)
+    time = None if forecast.time is None else np.append(forecast.time[0] - forecast.step, forecast.time)
     return replace(forecast, time=time, variables=arrays)

@@ -1,47 +1,62 @@
-"""Currents as a picture: a map of speed, arrows and land, or a mooring's profile."""
+"""Currents as a picture: a map of speed, arrows and land, a mooring's profile, or one place's hours."""
 
-from math import ceil
+from collections.abc import Mapping
+from math import ceil, prod
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap
+from matplotlib.dates import ConciseDateFormatter
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from oceanahead.ocean.axes import west_to_east, wrap_longitude
 from oceanahead.ocean.field import Field, Forecast
-from oceanahead.ocean.times import describe
-from oceanahead.ocean.types import Float64Array, Values
+from oceanahead.ocean.times import DAY, describe
+from oceanahead.ocean.types import Float64Array, Times, Values
 from oceanahead.write.plotting import figure, set_title, to_png
 
 LAND = "#cfc6b8"
 # The dark end of the scale is left off, so that arrows and a route show on the fastest water.
 _SPEEDS = ListedColormap(colormaps["YlGnBu"](np.linspace(0, 0.72, 256))).with_extremes(bad=LAND)
+_COMPONENTS = (("u", "Eastward"), ("v", "Northward"))
 _ARROWS_ACROSS = 32
 _CELLS_ACROSS = 600
 _MOST_POINTS = 20_000
 
 
 def write(field: Field, options: object = None) -> bytes:
-    """The last time of the field, at its shallowest level."""
+    """The shallowest level: at the last time or, for one place's hours, throughout. Daily moorings show all levels."""
     drawn = figure(9, 6.5)
     axes = drawn.subplots()
     when = f"day {len(field.u)}" if field.time is None else describe(field.time[-1])
     title = f"Currents, {when}"
-    if field.grid.depth is not None and field.u.ndim == 2:
+    is_hours_at_one_place = field.step < DAY and prod(field.grid.horizontal_shape) == 1
+    if field.grid.depth is not None and field.u.ndim == 2 and not is_hours_at_one_place:
         _draw_profile(axes, field, field.grid.depth)
     else:
-        u, v = field.u[-1], field.v[-1]
-        if field.grid.depth is not None:
-            u, v = u[field.grid.depth.argmin()], v[field.grid.depth.argmin()]
-            title += f", at {field.grid.depth.min():.4g} m"
-        elif dive_depth := getattr(options, "depth_average", None):
-            title += f", mean down to {dive_depth:g} m"
-        draw_map(axes, field.grid.lat, field.grid.lon, u, v)
+        top, level = _shallowest(field, getattr(options, "depth_average", None))
+        if is_hours_at_one_place:
+            assert field.time is not None
+            title = f"Currents to {when}"
+            _draw_hours(axes, field.time, top)
+        else:
+            draw_map(axes, field.grid.lat, field.grid.lon, top["u"][-1], top["v"][-1])
+        title += level
     set_title(axes, title + (f": forecast by {field.model.name}" if isinstance(field, Forecast) else ""))
     return to_png(drawn)
+
+
+def _shallowest(field: Field, dive_depth: float | None) -> tuple[Mapping[str, Values], str]:
+    """The variables of the shallowest level that has any values, and what a title says of it."""
+    depth = field.grid.depth
+    if depth is None:
+        return field.variables, f", mean down to {dive_depth:g} m" if dive_depth else ""
+    is_empty = np.isnan(field.u[-1]).reshape(len(depth), -1).all(axis=1)
+    level = np.lexsort((depth, is_empty))[0]
+    return {name: values[:, level] for name, values in field.variables.items()}, f", at {depth[level]:.4g} m"
 
 
 def draw_map(axes: Axes, lat: Float64Array | None, lon: Float64Array | None, u: Values, v: Values) -> None:
@@ -125,7 +140,7 @@ def _draw_arrows(
 def _draw_profile(axes: Axes, field: Field, depth: Float64Array) -> None:
     order = np.argsort(depth)
     order = order[~np.isnan(field.u[-1, order])]
-    for name, label in (("u", "Eastward"), ("v", "Northward")):
+    for name, label in _COMPONENTS:
         values = field.variables[name][-1, order]
         (line,) = axes.plot(values, depth[order], marker="o", label=label)
         if (std := field.variables.get(f"{name}_std")) is not None:
@@ -141,6 +156,19 @@ def _draw_profile(axes: Axes, field: Field, depth: Float64Array) -> None:
     axes.axvline(0, color="grey", linewidth=0.8)
     axes.set(xlabel="Current (m/s)", ylabel="Depth (m)")
     axes.invert_yaxis()
+    axes.legend()
+
+
+def _draw_hours(axes: Axes, time: Times, variables: Mapping[str, Values]) -> None:
+    for name, label in _COMPONENTS:
+        values = variables[name].ravel()
+        (line,) = axes.plot(time, values, label=label)
+        if (std := variables.get(f"{name}_std")) is not None:
+            low, high = values - std.ravel(), values + std.ravel()
+            axes.fill_between(time, low, high, color=line.get_color(), alpha=0.2, label="± 1 standard deviation")
+    axes.axhline(0, color="grey", linewidth=0.8)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))  # type: ignore[no-untyped-call]
+    axes.set(xlabel="Time (UTC)", ylabel="Current (m/s)")
     axes.legend()
 
 
