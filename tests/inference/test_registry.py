@@ -50,4 +50,4 @@ def test_the_service_does_not_start_with_a_damaged_graph(folder):
 
 
 def test_the_bundled_models_are_small():
-    assert sum(path.stat().st_size for path in BUNDLED_DIR.rglob("*")) < 10e6
+    assert sum(path.stat().st_size for path in BUNDLED_DIR.rglob("*")) < 15e6

@@ -1,4 +1,4 @@
-"""The folder of real series that bundled models are built from: `currents/*.nc` and `ssp/*.nc`."""
+"""The folder of real series that bundled models are built from: `currents/*.nc`, `hourly/*.nc` and `ssp/*.nc`."""
 
 from pathlib import Path
 
@@ -18,6 +18,10 @@ _PRODUCERS = {
     "drake": "DIMES",
     "kuroshio": "GLORYS12, Copernicus Marine Service",
     "west": "DUACS, Copernicus Marine Service",
+    "doordewind": "GeoXYZ and Aqua Vision for RVO, CC BY 4.0",
+    "drogden": "DHI WaterBench, CC BY 4.0",
+    "flinten": "DHI WaterBench, CC BY 4.0",
+    "san": "NOAA CO-OPS",
     "argo": "Argo, doi:10.17882/42182",
     "cariaco": "CARIACO Ocean Time-Series, BCO-DMO",
     "ooi": "Ocean Observatories Initiative",

@@ -28,12 +28,15 @@ _AXES = {
     "v": _FIELD,
     "lat": ("y", "x"),
     "cell_km": ("direction", "y", "x"),
+    "currents": ("cell", "component", "hour"),
+    "inertial": ("cell",),
     "sound_speed": ("time", "depth"),
     "time": ("time",),
     "depth": ("depth",),
     "lead": ("step",),
 }
 _OUTPUTS = {"current": ("u_next", "v_next", "u_std", "v_std"), "ssp": ("sound_speed_next", "sound_speed_std")}
+_HOURLY_OUTPUTS = ("ahead", "ahead_std", "detided")
 # In m/s. Float32 resolves 1,500 m/s to 0.0001.
 _TOLERANCE = {"current": 1e-4, "ssp": 5e-3}
 
@@ -48,7 +51,8 @@ def export(module: nn.Module, examples: Sequence[Example], manifest: Manifest, f
     module.eval()
     with torch.no_grad():
         expected = [module(**example) for example in examples]
-    graph = _graph(module, examples, _OUTPUTS[manifest.task][: len(expected[0])])
+    outputs = _HOURLY_OUTPUTS if manifest.step == "1h" else _OUTPUTS[manifest.task]
+    graph = _graph(module, examples, outputs[: len(expected[0])])
     checksum = hashlib.sha256(graph).hexdigest()
     manifest = msgspec.structs.replace(manifest, sha256=checksum, version=checksum[:8])
 
