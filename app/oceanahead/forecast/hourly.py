@@ -46,7 +46,7 @@ def is_fine_enough(field: Field) -> bool:
 def forecast_hours(field: Field, model: Model, hours: int, wind: Field | None = None) -> Forecast:
     """The current at each of the `hours` hours after the last frame. Input finer than hourly gets whole clock hours."""
     field = field.in_time_order()
-    window = _checked_window(field, model, hours)
+    window = checked_window(field, model, hours)
     grid = field.grid
     u, v = (values[window.frames].reshape(-1, *grid.layered_shape) for values in (field.u, field.v))
     # Row 0 is the last observed hour.
@@ -87,7 +87,8 @@ def forecast_hours(field: Field, model: Model, hours: int, wind: Field | None = 
     )
 
 
-def _checked_window(field: Field, model: Model, hours: int) -> HourlyWindow:
+def checked_window(field: Field, model: Model, hours: int) -> HourlyWindow:
+    """The hours of a field in time order, or the reason why `model` cannot forecast from it."""
     manifest, name = model.manifest, model.id.name
     if field.time is None or not is_fine_enough(field):
         apart = "daily" if field.step >= DAY else f"{field.step / HOUR:.3g} hours apart"
