@@ -12,12 +12,14 @@ import numpy as np
 from oceanahead.ocean.times import DAY, HOUR, describe
 from oceanahead.ocean.track import ComplexArray, Track
 from oceanahead.ocean.types import Float64Array, Mask, Times
+from oceanahead.physics.tides import CONSTITUENTS, inertial_frequency
 
 _MOST_DIVES, _LONGEST_HISTORY = 96, 15 * DAY
 
-_SEMIDIURNAL = ((1 / 12.4206, 0.86), (1 / 12.0, 0.09), (1 / 12.6583, 0.05))  # M2, S2, N2
-_DIURNAL = ((1 / 23.9345, 0.6), (1 / 25.8193, 0.4))  # K1, O1
-_SIDEREAL_DAY_HOURS = 23.9345
+_M2, _S2, _N2, _K1, _O1 = (CONSTITUENTS[name].frequency for name in ("M2", "S2", "N2", "K1", "O1"))
+_SEMIDIURNAL = ((_M2, 0.86), (_S2, 0.09), (_N2, 0.05))
+_DIURNAL = ((_K1, 0.6), (_O1, 0.4))
+_QUARTER_DIURNAL = ((2 * _M2, 1.0),)
 _STEADY = ((0.0, 1.0),)
 
 _FITTING_STEPS = 8
@@ -25,7 +27,7 @@ _NOISE_SHARE, _NOISE_WEIGHT = 0.01, 1.0
 _LEAST_NOISE = 0.005
 """In m/s: compass and flight model are never better."""
 _POSITION_ERROR_METRES = 60.0
-_WILD = 4.0
+_WILD = 5.0
 """Standard deviations from what the other dives imply, beyond which a dive is trusted less and less."""
 
 
@@ -52,21 +54,21 @@ class Part(NamedTuple):
 
 def parts_at(lat: float) -> list[Part]:
     """The priors were chosen on the simulated dives of `benchmarks/surfacings.py`."""
-    inertial = -2 * np.sin(np.radians(lat)) / _SIDEREAL_DAY_HOURS
     return [
-        Part(_SEMIDIURNAL, hours=1000, km=100, share=0.01, weight=0.3),
-        Part(_clockwise(_SEMIDIURNAL), hours=1000, km=100, share=0.01, weight=0.3),
-        Part(_DIURNAL, hours=300, km=100, share=0.003, weight=0.25),
-        Part(_clockwise(_DIURNAL), hours=300, km=100, share=0.003, weight=0.25),
-        Part(((inertial, 1.0),), hours=48, km=100, share=0.005, weight=0.5),
+        *_both_ways(Part(_SEMIDIURNAL, hours=1000, km=100, share=0.01, weight=0.3)),
+        *_both_ways(Part(_DIURNAL, hours=300, km=100, share=0.003, weight=0.25)),
+        *_both_ways(Part(_QUARTER_DIURNAL, hours=1000, km=100, share=0.0005, weight=0.5)),
+        Part(((float(inertial_frequency(lat)), 1.0),), hours=48, km=100, share=0.005, weight=0.5),
         Part(_STEADY, hours=12, km=30, share=0.005, weight=1),
+        Part(_STEADY, hours=12, km=30, share=0.01, weight=0.5, smooth=True),
         Part(_STEADY, hours=40, km=30, share=0.1, weight=1, smooth=True),
         Part(_STEADY, hours=150, km=30, share=0.8, weight=2),
     ]
 
 
-def _clockwise(lines: Lines) -> Lines:
-    return tuple((-frequency, share) for frequency, share in lines)
+def _both_ways(tide: Part) -> tuple[Part, Part]:
+    """A tidal ellipse is an anticlockwise and a clockwise rotation."""
+    return tide, tide._replace(lines=tuple((-frequency, share) for frequency, share in tide.lines))
 
 
 def recent_dives(track: Track) -> Track:
