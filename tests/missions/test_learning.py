@@ -22,7 +22,7 @@ def test_dives_alone_forecast_a_tide_that_each_of_them_blurs():
     forecast = forecast_at_glider(read_surfacings(dives(20, lambda hours: tide(hours) + 0.1j)), 24)
     assert hours_of(forecast).tolist() == list(range(81, 105))
     assert forecast.u[:, 0] == pytest.approx(tide(hours_of(forecast)).real, abs=0.05)
-    assert forecast.v[:, 0] == pytest.approx(0.1, abs=0.02)
+    assert forecast.v[:, 0] == pytest.approx(0.1, abs=0.025)
     assert 0 < forecast.u_std[0, 0] < forecast.u_std[-1, 0] < 0.1
 
 

@@ -55,14 +55,14 @@ class Part(NamedTuple):
 def parts_at(lat: float) -> list[Part]:
     """The priors were chosen on the simulated dives of `benchmarks/surfacings.py`."""
     return [
-        *_both_ways(Part(_SEMIDIURNAL, hours=1000, km=100, share=0.01, weight=0.3)),
+        *_both_ways(Part(_SEMIDIURNAL, hours=2000, km=100, share=0.01, weight=0.3)),
         *_both_ways(Part(_DIURNAL, hours=300, km=100, share=0.003, weight=0.25)),
         *_both_ways(Part(_QUARTER_DIURNAL, hours=1000, km=100, share=0.0005, weight=0.5)),
-        Part(((float(inertial_frequency(lat)), 1.0),), hours=48, km=100, share=0.005, weight=0.5),
+        Part(((float(inertial_frequency(lat)), 1.0),), hours=24, km=100, share=0.005, weight=0.5),
         Part(_STEADY, hours=12, km=30, share=0.005, weight=1),
-        Part(_STEADY, hours=12, km=30, share=0.01, weight=0.5, smooth=True),
-        Part(_STEADY, hours=40, km=30, share=0.1, weight=1, smooth=True),
-        Part(_STEADY, hours=150, km=30, share=0.8, weight=2),
+        Part(_STEADY, hours=12, km=30, share=0.02, weight=0.5, smooth=True),
+        Part(_STEADY, hours=40, km=30, share=0.2, weight=1, smooth=True),
+        Part(_STEADY, hours=150, km=30, share=0.4, weight=2),
     ]
 
 
