@@ -10,7 +10,8 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 
 from oceanahead.forecast.dive_model import DiveModel, Spans, correlation, nearness, recent_dives
-from oceanahead.forecast.matching import Scores, along_dives, frame_times, score
+from oceanahead.forecast.matching import along_dives, frame_times, score
+from oceanahead.ocean.comparison import Scores
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.ocean.track import ComplexArray, Track, offset
@@ -41,11 +42,14 @@ class Learned(NamedTuple):
     """Of the field as it was given."""
 
 
-def learn(field: Field, track: Track, dive_depth: float) -> Learned:
-    """A corrected daily field becomes snapshots, with more of them in the days after the last fix."""
-    averaged = field if field.grid.depth is None else depth_average(field, dive_depth)
+def learn(field: Field, track: Track, dive_depth: float, level: Field | None = None) -> Learned:
+    """A corrected daily field becomes snapshots, with more of them in the days after the last fix.
+
+    With `level`, which is the field at one depth, that is corrected in place of the average over the dive.
+    """
+    averaged = level or (field if field.grid.depth is None else depth_average(field, dive_depth))
     averaged = averaged.noted(*track.notes)
-    correction = Correction.fit([averaged], track, dive_depth)
+    correction = Correction.fit([field if level else averaged], track, dive_depth)
     if correction is None:
         return Learned(averaged.noted(_NO_MATCH), None, track.speed, None)
     times, span = frame_times(averaged)

@@ -1,12 +1,12 @@
 """What a field says of each of a glider's dives, and how far that is from what the glider measured."""
 
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.axes import wrap_longitude
+from oceanahead.ocean.comparison import Scores
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR, start_of_day
 from oceanahead.ocean.track import ComplexArray, Track
@@ -16,20 +16,6 @@ from oceanahead.physics.depth_average import depth_average
 _SAMPLES_IN_DIVE = 8
 _LEAST_WATER = 0.05
 """Of the weight on the four nodes around a place. With less, the place is on land or in a gap."""
-
-
-@dataclass(frozen=True)
-class Scores:
-    """Root mean square errors of each component in m/s, all on the same dives."""
-
-    dives: int
-    rmse: float
-    zero_current_rmse: float
-    last_dive_rmse: float | None
-    """Of repeating the dive before, which a glider steers by; None if no dive has one before it."""
-    bias_u: float
-    bias_v: float
-    """The field less the glider."""
 
 
 def score(track: Track, modelled: ComplexArray) -> Scores | None:

@@ -17,6 +17,8 @@ _SPEED_DIVES, _FEWEST_SPEED_DIVES = 30, 3
 _SHORTEST_SPEED_DIVE = np.timedelta64(45, "m")
 # A dive with a turn in it covers less water than the glider flew, so the true speed is above the middle one.
 _SPEED_PERCENTILE = 60
+# One that covers much less than most was spent circling a station.
+_CIRCLING_SHARE, _MOST_PERCENTILE = 0.6, 75
 _PLAUSIBLE_SPEEDS = 0.1, 1.5
 
 
@@ -72,10 +74,11 @@ class Track:
         span, dive = np.diff(self.time), (self.time - self.start)[1:]
         # A longer span than the dive holds other dives, whose logs are missing.
         usable = self.measured[1:] & (dive >= _SHORTEST_SPEED_DIVE) & (span < 1.5 * dive) & (span < DAY)
-        speeds = np.abs(self.moves / (span / SECOND) - self.current[1:])[usable][-_SPEED_DIVES:]
+        speeds = np.abs(self.moves / (span / SECOND) - self.current[1:])[usable]
         if len(speeds) < _FEWEST_SPEED_DIVES:
             return None
-        speed = round(float(np.percentile(speeds, _SPEED_PERCENTILE)), 3)
+        flown = speeds[speeds >= _CIRCLING_SHARE * np.percentile(speeds, _MOST_PERCENTILE)][-_SPEED_DIVES:]
+        speed = round(float(np.percentile(flown, _SPEED_PERCENTILE)), 3)
         return speed if _PLAUSIBLE_SPEEDS[0] <= speed <= _PLAUSIBLE_SPEEDS[1] else None
 
     def rows(self, which: slice | Indices | Mask) -> Self:
