@@ -12,7 +12,7 @@ from oceanahead.forecast.current import forecast_currents
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
-from oceanahead.verify.rolling import backtest
+from oceanahead.verify.rolling import backtest, compare
 from oceanahead_training.data_folder import read_days
 from tests.support import changed
 
@@ -101,6 +101,24 @@ def test_a_steady_current_stays_steady(speed, days):
     steady = with_values(PAST.frames(slice(days)), lambda values: 0 * values + speed)
     made = forecast_currents(steady, GYRE, 10)
     np.testing.assert_allclose(made.u, np.broadcast_to(steady.u[-1], made.u.shape), atol=0.01)
+
+
+@pytest.mark.parametrize("cells", [(30,), (5, 6)], ids=["points", "grid"])
+def test_it_keeps_up_with_damped_persistence_in_a_steady_strait(cells):
+    u = np.random.default_rng(0).normal(0.3, 0.03, (70, *cells)).astype(np.float32)
+    damped = Registry().get("current", "damped-persistence")
+    ours, theirs = compare(Field.of(u=u, v=u / 5), [GYRE, damped], steps=10, first=30, most=20)
+    assert max(ours.scores[step].rmse / theirs.scores[step].rmse for step in range(1, 11)) < 1.02
+
+
+def test_leaving_out_land_at_the_edges_changes_no_forecast(monkeypatch):
+    past = with_gaps(simulated_currents(TIME[:12], 60, 90), 0.1)
+    y, x = np.indices((60, 90))
+    past = with_values(past, lambda values: np.where((x < 50 - y / 4) | (y > 51), np.nan, values))
+    whole = forecast_currents(past, GYRE, 3)
+    monkeypatch.setattr(current, "_CELLS_WORTH_TRIMMING", 0)
+    monkeypatch.setattr(current, "_CELLS_WITH_HALO", 35**2)
+    np.testing.assert_allclose(everything(forecast_currents(past, GYRE, 3)), everything(whole), atol=2e-6)
 
 
 def test_a_cell_seen_on_one_day_alone_is_not_trusted():

@@ -8,6 +8,7 @@ from oceanahead.forecast import current
 from oceanahead.forecast.current import forecast_currents
 from oceanahead.forecast.tiles import tiles
 from oceanahead.inference.registry import Registry
+from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
 from tests.support import changed
 
@@ -60,3 +61,13 @@ def test_a_missing_day_is_filled_from_the_day_before_and_noted():
     filled = changed(field.frames(np.array([*range(10), 9, 11])), time=DAYS)
     np.testing.assert_array_equal(gappy.u, forecast_currents(filled, model).u)
     assert "1 day(s) of the window are missing." in gappy.notes
+
+
+def test_damped_persistence_fades_to_the_mean_at_one_correlation_for_the_whole_field(monkeypatch):
+    monkeypatch.setattr(current, "_CELLS_WITHOUT", 1)
+    # Departures of -1.5, -0.5, 0.5 and 1.5 give products of 1.25 and squares of 2.75; of 1, -1, 1 and -1, -3 and 3.
+    u = np.array([[0, 0, 2], [1, 1, 0], [2, 2, 2], [3, 3, 0]], np.float32) / 10
+    correlation = (2 * 1.25 - 3) / (2 * 2.75 + 3)
+    kept = (correlation + (1 + 3 * correlation) / 4) ** np.array([[1], [2]])
+    made = forecast_currents(Field.of(u=u, v=0 * u), MODELS.get("current", "damped-persistence"), 2)
+    np.testing.assert_allclose(made.u, [0.15, 0.15, 0.1] + kept * [0.15, 0.15, -0.1], atol=1e-6)

@@ -11,10 +11,11 @@ from oceanahead.inference.registry import BUNDLED_DIR
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
 from oceanahead_training.gyre import fine_tune as tuning
-from oceanahead_training.gyre.course import Course, teach
+from oceanahead_training.gyre.blend_fit import errors_on, fit_blend
 from oceanahead_training.gyre.fit import fit
-from oceanahead_training.gyre.graph import MANIFEST, exportable, load_network, series_of
+from oceanahead_training.gyre.graph import MANIFEST, exportable, load_blend, load_network, series_of
 from oceanahead_training.gyre.samples import Series, batches, cut_scenes
+from oceanahead_training.gyre.stages import TrainingConfig, train
 from oceanahead_training.networks.gyre import Gyre
 from tests.support import changed
 
@@ -44,7 +45,7 @@ def lagoon():
 
 
 def test_the_bundled_graph_is_what_the_network_s_code_computes():
-    served, examples, _ = exportable(load_network(BUNDLED), MANIFEST)
+    served, examples, _ = exportable(load_network(BUNDLED), load_blend(BUNDLED), MANIFEST)
     for example in examples:
         results = BUNDLED.run({name: values.numpy() for name, values in example.items()})
         for ours, theirs in zip(results.values(), served(**example), strict=True):
@@ -83,14 +84,22 @@ def test_absent_days_become_gaps():
     assert series_of(days, CPU).current.isnan().all(3).all(2)[:, 0].tolist() == [0, 0, 1, 1, 0, 0]
 
 
-def test_the_course_runs_on_a_cpu_and_is_seeded():
-    course = Course(eddy_runs=1, eddy_frames=30, batch=2, simulated_steps=2, mixed_steps=2)
+def test_training_runs_on_a_cpu_and_is_seeded():
+    config = TrainingConfig(eddy_runs=1, eddy_frames=30, batch=2, simulated_steps=2, mixed_steps=2)
     series = [series_of(simulated_currents(TIME[:40], 9, 9), CPU)]
-    first, second = (teach(series, course, 3, CPU) for _ in range(2))
+    first, second = (train(series, config, 3, CPU) for _ in range(2))
     torch.manual_seed(3)
     for one, other, untrained in zip(first.parameters(), second.parameters(), Gyre().parameters(), strict=True):
         assert torch.equal(one, other)
         assert not torch.equal(one, untrained)
+
+
+def test_the_blend_learns_to_lean_on_damped_persistence_where_the_network_loses_to_it():
+    torch.manual_seed(0)
+    u = np.random.default_rng(0).normal(0.3, 0.03, (60, 20)).astype(np.float32)
+    errors = errors_on(load_network(BUNDLED), series_of(Field.of(u=u, v=u / 5, time=TIME[:60]), CPU))
+    assert errors.ratio(None).max() > 1.05
+    assert errors.ratio(fit_blend([[errors]])).max() < 1.01
 
 
 def test_fine_tuning_that_wins_is_kept(quick, tmp_path):

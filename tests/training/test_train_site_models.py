@@ -78,7 +78,8 @@ def first_forecast(series, model, row):
 
 
 def test_changing_all_data_from_the_target_on_changes_no_forecast(trained):
-    for model in [*Registry(), *(outcome.model for outcome in trained.values())]:
+    bundled = [model for model in Registry() if model.manifest.step == "1d"]
+    for model in [*bundled, *(outcome.model for outcome in trained.values())]:
         series = series_for(model.manifest.task)
         forecast = first_forecast(series, model, 33)
         np.testing.assert_array_equal(first_forecast(changed_from(series, 33), model, 33), forecast)

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.layout import Layout
-from oceanahead.forecast.tiles import tiles
+from oceanahead.forecast.tiles import tiles, without_land
 from oceanahead.forecast.wind_drift import WindDrift, fit_wind_drift
 from oceanahead.inference.manifest import Manifest
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field, Forecast
+from oceanahead.ocean.job import checkpoint
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import DAY, SECONDS_IN_DAY, describe
 from oceanahead.ocean.types import Mask, Values
@@ -23,6 +24,7 @@ from oceanahead.physics.daily import daily_means
 
 # Tiles bound a model's working memory. One with no halo can be small enough to stay in the CPU's cache.
 _CELLS_WITH_HALO, _CELLS_WITHOUT = 65_536, 8_192
+_CELLS_WORTH_TRIMMING = 10_000
 _COARSE_DAYS = 3
 _OUTPUTS = {"u_next": "u", "v_next": "v", "u_std": "u_std", "v_std": "v_std"}
 
@@ -63,6 +65,8 @@ def forecast_currents(field: Field, model: Model, steps: int = 1, *, wind: Field
 def checked_window(days: Field, model: Model, steps: int = 1) -> Window:
     """The window of a daily field, or the reason why `model` cannot forecast from it."""
     manifest = model.manifest
+    if manifest.step != "1d":
+        raise InvalidInput("wrong_step", f"{model.id.name} forecasts hours, not daily means.")
     _check_days(days, model)
     check_decoded_size(
         days.u[0].size * max(steps * len(model.outputs), 2 * manifest.window),
@@ -151,21 +155,42 @@ def _run_without_drift(window: Window, fitted: WindDrift, model: Model, steps: i
 
 
 def _run_tiled(window: Window, model: Model, steps: int) -> dict[str, Values]:
-    layout, manifest = window.layout, model.manifest
-    halo = manifest.halo(steps) if layout.grid.is_rectilinear and not manifest.place else 0
+    layout, manifest, grid = window.layout, model.manifest, window.layout.grid
+    halo = manifest.halo(steps) if grid.is_rectilinear and not manifest.place else 0
     most_cells = prod(layout.shape) if manifest.place else _CELLS_WITH_HALO if halo else _CELLS_WITHOUT
-    results = {name: np.empty((steps, *layout.shape), np.float32) for name in model.outputs}
-    for layers, y, x in tiles(layout.shape, most_cells, halo, halo > 0 and layout.grid.circles_the_globe):
-        inputs: Inputs = {"u": window.u[:, layers, y.read, x.read], "v": window.v[:, layers, y.read, x.read]}
-        if "gridded" in model.inputs:
-            inputs["gridded"] = np.array(layout.grid.is_rectilinear, np.float32)
+    results = {name: np.full((steps, *layout.shape), np.nan, np.float32) for name in model.outputs}
+    shared: Inputs = {"gridded": np.array(grid.is_rectilinear, np.float32)}
+    if "correlation" in model.inputs:
+        shared["correlation"] = np.array(_daily_correlation(window), np.float32)
+    cut = tiles(layout.shape, most_cells, halo, halo > 0 and grid.circles_the_globe)
+    if halo and window.u[0].size >= _CELLS_WORTH_TRIMMING:
+        cut = without_land(cut, np.asarray(np.isfinite(window.u).any(axis=0)))
+    for layers, y, x in cut:
+        checkpoint()
+        inputs = shared | {"u": window.u[:, layers, y.read, x.read], "v": window.v[:, layers, y.read, x.read]}
         if "lat" in model.inputs:
-            inputs["lat"] = layout.grid.latitudes[y.read, x.read]
+            inputs["lat"] = grid.latitudes[y.read, x.read]
         if "cell_km" in model.inputs:
-            inputs["cell_km"] = layout.grid.cell_km[:, y.read, x.read]
+            inputs["cell_km"] = grid.cell_km[:, y.read, x.read]
         for name, values in _run_steps(inputs, model, steps).items():
             results[name][:, layers, y.own, x.own] = values[..., y.inner, x.inner]
     return results
+
+
+def _daily_correlation(window: Window) -> float:
+    """Of each cell's departure from its mean with the next day's, over the whole field, from 0 to 1."""
+    products = squares = 0.0
+    has_day = np.zeros(len(window.u), bool)
+    for values in (*window.u.swapaxes(0, 1), *window.v.swapaxes(0, 1)):
+        seen = np.isfinite(values)
+        has_day |= seen.any(axis=(1, 2))
+        mean = np.nansum(values, axis=0) / seen.sum(axis=0, dtype=np.float32).clip(min=1)
+        departure = np.where(seen, values - mean, 0)
+        products += float((departure[1:] * departure[:-1]).sum())
+        squares += float((departure[:-1] ** 2 * seen[1:]).sum())
+    correlation, days = products / squares if squares else 0, len(has_day) - has_day.argmax()
+    # A short window understates it.
+    return float(np.clip(correlation + (1 + 3 * correlation) / days, 0, 1))
 
 
 def _run_steps(inputs: Inputs, model: Model, steps: int) -> dict[str, Values]:

@@ -1,13 +1,13 @@
 """A grid cut into pieces that forecast the same as the whole."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from math import ceil, isqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from oceanahead.ocean.types import Indices
+from oceanahead.ocean.types import Indices, Mask
 
 
 class Span(NamedTuple):
@@ -52,6 +52,25 @@ def tiles(shape: tuple[int, ...], most_cells: int, halo: int, wraps: bool) -> It
         range(0, layers, thickness), spans(rows, height, halo), spans(columns, width, halo, wraps)
     ):
         yield Tile(slice(top, top + thickness), y, x)
+
+
+def without_land(cut: Iterable[Tile], sea: Mask) -> Iterator[Tile]:
+    """Tiles less the rows and columns at their edges that hold no sea: to a model, land is as the grid's edge."""
+    for layers, y, x in cut:
+        near = np.asarray(sea[layers, y.read, x.read].any(axis=0))
+        if near[y.inner, x.inner].any():
+            yield Tile(
+                layers, _trimmed(y, np.flatnonzero(near.any(axis=1))), _trimmed(x, np.flatnonzero(near.any(axis=0)))
+            )
+
+
+def _trimmed(span: Span, wet: Indices) -> Span:
+    """`wet` counts from the first cell that is read."""
+    if not isinstance(span.read, slice):
+        return span
+    low, high = span.read.start + int(wet[0]), span.read.start + int(wet[-1]) + 1
+    start, stop = max(span.own.start, low), min(span.own.stop, high)
+    return Span(slice(start, stop), slice(low, high), slice(start - low, stop - low))
 
 
 def _even(length: int, most: int) -> int:

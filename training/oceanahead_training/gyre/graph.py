@@ -2,6 +2,7 @@
 
 import copy
 import math
+from typing import TypeVar
 
 import msgspec
 import onnx_ir as ir
@@ -17,7 +18,10 @@ from oceanahead.ocean.times import DAY
 from oceanahead_training.export import Example
 from oceanahead_training.gyre.samples import SHORTEST_WINDOW, Series
 from oceanahead_training.networks.gyre import REACH, STEPS, Gyre
+from oceanahead_training.networks.gyre_blend import Blend
 from oceanahead_training.networks.gyre_features import WINDOW
+
+Part = TypeVar("Part", bound=nn.Module)
 
 MANIFEST = Manifest(
     name="gyre",
@@ -33,11 +37,11 @@ MANIFEST = Manifest(
 
 
 class Served(nn.Module):
-    """The network behind the model signature. Depth levels are forecast side by side."""
+    """The network and its blend behind the model signature. Depth levels are forecast side by side."""
 
-    def __init__(self, network: Gyre) -> None:
+    def __init__(self, network: Gyre, blend: Blend) -> None:
         super().__init__()
-        self.network = copy.deepcopy(network).cpu()
+        self.network, self.blend = copy.deepcopy(network).cpu(), blend
         # Matrices that are already kernels reach the graph under their own names, for `load_network`.
         for matrix in self.network.parameters():
             if matrix.ndim == 2 and matrix is not self.network.head_bias:
@@ -50,29 +54,38 @@ class Served(nn.Module):
         torch._check(count >= 1)
         torch._check(count <= STEPS)
         place = (values.expand(layers, -1, -1, -1) for values in (lat[None], cell_km))
-        mean, std = self.network(u.transpose(0, 1), v.transpose(0, 1), *place, gridded, count)
+        reading = self.network.reader(u.transpose(0, 1), v.transpose(0, 1), *place, gridded)
+        mean, std = self.network.forecast(reading, count)  # type: ignore[arg-type]
+        mean = self.blend(reading, mean, std)
         return tuple(values[:, :, part].transpose(0, 1) for values in (mean, std) for part in (0, 1))
 
 
-def exportable(network: Gyre, manifest: Manifest) -> tuple[nn.Module, list[Example], Manifest]:
+def exportable(network: Gyre, blend: Blend, manifest: Manifest) -> tuple[nn.Module, list[Example], Manifest]:
     examples = [_example(2, 9, 11, steps=3), _example(1, 1, 5, steps=1), _example(3, 40, 1, steps=STEPS)]
-    return Served(network), examples, manifest
+    return Served(network, blend), examples, manifest
 
 
 def load_network(model: Model) -> Gyre:
+    return _loaded(Gyre(), model, "network")
+
+
+def load_blend(model: Model) -> Blend:
+    return _loaded(Blend(), model, "blend")
+
+
+def _loaded(part: Part, model: Model, prefix: str) -> Part:
     stored = ir.load(model.folder / GRAPH_FILE).graph.initializers
-    network = Gyre()
-    for name, parameter in network.named_parameters(prefix="network"):
+    for name, parameter in part.named_parameters(prefix=prefix):
         values = stored[name].const_value
         assert values is not None
         parameter.data = torch.tensor(values.numpy()).reshape(parameter.shape)
-    return network
+    return part
 
 
 def graph_with_weights(model: Model, network: Gyre) -> bytes:
     """The graph of `model` with the weights of `network`, which is far quicker than tracing it again."""
     onnx_model = ir.load(model.folder / GRAPH_FILE)
-    for name, values in Served(network).named_parameters():
+    for name, values in Served(network, Blend()).network.named_parameters(prefix="network"):
         onnx_model.graph.initializers[name].const_value = ir.tensor(values.detach().numpy(), name=name)
     return bytes(ir.to_proto(onnx_model).SerializeToString())
 

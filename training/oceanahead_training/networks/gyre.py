@@ -53,13 +53,8 @@ class Gyre(nn.Module):
         self.head = nn.Parameter(0.01 * torch.randn(STEPS, 2 * PATTERNS + 4, WIDTH))
         self.head_bias = nn.Parameter(torch.zeros(STEPS, 2 * PATTERNS + 4))
 
-    def forward(
-        self, u: Tensor, v: Tensor, lat: Tensor, cell_km: Tensor, gridded: Tensor, steps: int = STEPS
-    ) -> tuple[Tensor, Tensor]:
-        """From (batch, day, y, x), the mean and standard deviation as (batch, step, u or v, y, x)."""
-        return self.forecast(self.reader(u, v, lat, cell_km, gridded), steps)
-
     def forecast(self, reading: Reading, steps: int = STEPS) -> tuple[Tensor, Tensor]:
+        """The mean and standard deviation as (batch, step, u or v, y, x), from what `reader` made of a window."""
         state = _each_cell(self.near_state, reading.near)
         linked = mix(reading.linked, state.new_ones(WIDTH, 1))
         for block in self.early:

@@ -31,6 +31,13 @@ class Reading(NamedTuple):
     """The typical daily change about each cell, which is the features' unit."""
     linked: Tensor
     """1 where a cell is sea and has neighbours."""
+    mean: Tensor
+    variance: Tensor
+    """Of the vector about `mean`, averaged around each cell."""
+    correlation: Tensor
+    """From one day to the next, around each cell."""
+    one_sidedness: Tensor
+    """1 where the changes lie along one line, and 0 where they go every way alike."""
 
 
 def mix(values: Tensor, matrix: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -92,6 +99,7 @@ class Reader(nn.Module):
         # Land is zero, and a gap takes a mean of the nearest days.
         u, v = u.masked_fill(absent, 0), v.masked_fill(absent, 0)
         mean = torch.cat([_total(u), _total(v)], 1) / days_seen.clamp(min=1)
+        scatter = _total(u * u) + _total(v * v) - days_seen * _total(mean * mean)
         share = missing / mix(seen, self.fill).clamp(min=1e-6)
         u, v = (part + share * mix(part, self.fill) for part in (u, v))
         du, dv = mix(u, self.difference), mix(v, self.difference)
@@ -99,9 +107,10 @@ class Reader(nn.Module):
 
         observed = (days_seen - sea) / CHANGES
         speed = _total(last * last + mean * mean)
-        moments = [mix(moment, self.recency) for moment in (du * du, dv * dv, du * dv)]
+        products = (du * du, dv * dv, du * dv)
+        moments = [mix(product, self.recency) for product in products]
         energy = moments[0][:, :1] + moments[1][:, :1]
-        # onnxruntime pools fastest over a multiple of 16 channels: 64 here, and by padding below.
+        # onnxruntime pools fastest over a multiple of 16 channels: 64 here, and with three repeats below.
         pooled = pool(torch.cat([du, dv, observed, speed, energy, moments[2]], 1))
         smooth, observed_around, speed, energy_around, skew = pooled.split([2 * CHANGES, 1, 1, 1, 3], 1)
 
@@ -120,8 +129,9 @@ class Reader(nn.Module):
         drift = [_total(turning * slope) for slope in slopes]
         anomaly = last - mean
         spectra = [self._power(part) for part in (smooth, change - smooth * gridded)]
-        local = [*moments[:2], *drift, anomaly * anomaly, *spectra]
-        around, power = pool(pad(torch.cat(local, 1), (0, 0, 0, 0, 0, 6)))[:, :-6].split([10, 2 * FREQUENCIES], 1)
+        sums = [scatter, _total(products[0]) + _total(products[1]), days_seen]
+        local = [*moments[:2], *drift, anomaly * anomaly, *spectra, *sums, sums[0], sums[0], sums[0]]
+        around, power, scatter, jumps, days, _ = pool(torch.cat(local, 1)).split([10, 2 * FREQUENCIES, 1, 1, 1, 3], 1)
         power = power / (0.5 * typical + _total(power) / (2 * FREQUENCIES))
         smooth = mix(smooth, self.long_digest) * unit
         near = [
@@ -146,7 +156,9 @@ class Reader(nn.Module):
         turning = 4 * mix(broad, self.long_turn)
         travel = [_total(turning * slope) for slope in _slopes(broad, 10, 12)]
         far = torch.cat([*shifted(lookout, LOOKOUTS), *travel], 1)
-        return Reading(torch.cat(near, 1), far, last, scale, linked)
+        memory = _variance_and_correlation(scatter, jumps, days)
+        one_sidedness = _one_sidedness(*(moment[:, :1] for moment in moments))
+        return Reading(torch.cat(near, 1), far, last, scale, linked, mean, *memory, one_sidedness)
 
     def _power(self, change: Tensor) -> Tensor:
         """The rotary spectrum, which tells clockwise from anticlockwise swings."""
@@ -158,6 +170,19 @@ class Reader(nn.Module):
 def _total(values: Tensor) -> Tensor:
     """The sum over channels; as a product, it is several times faster in onnxruntime."""
     return mix(values, values.new_ones(1, values.shape[1]))
+
+
+def _variance_and_correlation(scatter: Tensor, jumps: Tensor, days: Tensor) -> tuple[Tensor, Tensor]:
+    """From the sums of squared departures and of squared changes. A short window understates the correlation."""
+    scatter, days = scatter.clamp(min=STILL**2), days.clamp(min=1)
+    correlation = 1 - jumps / (2 * scatter)
+    return scatter / days, (correlation + 3 * correlation / days).clamp(0, 1)
+
+
+def _one_sidedness(uu: Tensor, vv: Tensor, uv: Tensor) -> Tensor:
+    energy = (uu + vv).clamp(min=STILL**2)
+    along, askew = (uu - vv) / energy, 2 * uv / energy
+    return along * along + askew * askew
 
 
 def _digest(days: int) -> Tensor:

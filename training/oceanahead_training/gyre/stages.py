@@ -1,4 +1,4 @@
-"""How the bundled network is taught: long on simulated seas, then briefly with real ones mixed in."""
+"""How the bundled network is trained: long on simulated seas, then briefly with real ones mixed in."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from oceanahead_training.simulate.scenes import Scenes, simulate_scenes
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingConfig:
     eddy_runs: int
     eddy_frames: int
     batch: int
@@ -27,28 +27,28 @@ class Course:
 
 
 # The bundled weights come from FULL, which takes 7 minutes on an H100.
-FULL = Course(eddy_runs=256, eddy_frames=800, batch=64, simulated_steps=44_353, mixed_steps=2_400)
-SHORT = Course(eddy_runs=24, eddy_frames=600, batch=16, simulated_steps=3_000, mixed_steps=500)
+FULL = TrainingConfig(eddy_runs=256, eddy_frames=800, batch=64, simulated_steps=44_353, mixed_steps=2_400)
+SHORT = TrainingConfig(eddy_runs=24, eddy_frames=600, batch=16, simulated_steps=3_000, mixed_steps=500)
 
 
-def teach(series: Sequence[Series], course: Course, seed: int, device: torch.device) -> Gyre:
+def train(series: Sequence[Series], config: TrainingConfig, seed: int, device: torch.device) -> Gyre:
     torch.manual_seed(seed)
     with device:
-        network, eddies = Gyre(), simulate_eddies(course.eddy_runs, course.eddy_frames)
-    fit(network, lessons(eddies, [], course), course.simulated_rate, schedule(course.simulated_steps))
+        network, eddies = Gyre(), simulate_eddies(config.eddy_runs, config.eddy_frames)
+    fit(network, training_batches(eddies, [], config), config.simulated_rate, schedule(config.simulated_steps))
     torch.manual_seed(seed + 1)
-    fit(network, lessons(eddies, series, course), course.mixed_rate, schedule(course.mixed_steps))
+    fit(network, training_batches(eddies, series, config), config.mixed_rate, schedule(config.mixed_steps))
     return network
 
 
-def lessons(eddies: Eddies, series: Sequence[Series], course: Course) -> Iterator[Batch]:
+def training_batches(eddies: Eddies, series: Sequence[Series], config: TrainingConfig) -> Iterator[Batch]:
     def draw() -> Scenes:
         simulated = simulate_scenes(eddies, each_run=2)
         parts = [simulated]
         for one in series:
-            share = course.grid_share if one.gridded else course.point_share
+            share = config.grid_share if one.gridded else config.point_share
             count = max(1, round(share * len(simulated.current)))
             parts.append(overlay(cut_scenes(one, count, varied=True), simulated))
         return join(parts)
 
-    return batches(draw, course.batch, eddies.stream.device, passes=1 if series else 3)
+    return batches(draw, config.batch, eddies.stream.device, passes=1 if series else 3)
