@@ -19,14 +19,14 @@ from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Indices
 from oceanahead.write.currents.dataset import to_dataset
 
-Recipe = dict[str, Any]
+HindcastFingerprint = dict[str, Any]
 """Everything that decides the output's values and chunks."""
 
-_RECIPE, _FINISHED = "hindcast_recipe", "progress/finished"
+_FINGERPRINT, _FINISHED = "hindcast_recipe", "progress/finished"
 _START = {"long_name": "The last day that the forecast saw", "standard_name": "forecast_reference_time"}
 
 
-def recipe_of(store: Path, model: Model, options: HindcastOptions, plan: Plan) -> Recipe:
+def fingerprint_of(store: Path, model: Model, options: HindcastOptions, plan: Plan) -> HindcastFingerprint:
     """The input is known by its files' names, sizes and times, as reading them all would take too long."""
     listing = hashlib.sha256()
     for path in sorted(store.rglob("*")) if store.is_dir() else [store]:
@@ -44,9 +44,9 @@ def is_vacant(path: Path) -> bool:
     return not path.exists() or (path.is_dir() and not any(path.iterdir()))
 
 
-def create(path: Path, recipe: Recipe, archive: Archive, model: Model, plan: Plan) -> None:
+def create(path: Path, fingerprint: HindcastFingerprint, archive: Archive, model: Model, plan: Plan) -> None:
     """All NaN, which takes no space. It appears under its name only once it is whole."""
-    steps, starts = np.arange(1, recipe["steps"] + 1, dtype=np.int32), archive.days[plan.starts]
+    steps, starts = np.arange(1, fingerprint["steps"] + 1, dtype=np.int32), archive.days[plan.starts]
     # One cell in the archive's layout lends the names and attributes that every output of currents has.
     cell = np.zeros((1,) * (1 + len(archive.frame_shape)), np.float32)
     arrays: dict[str, Any] = {name.removesuffix("_next"): cell for name in model.outputs}
@@ -66,7 +66,7 @@ def create(path: Path, recipe: Recipe, archive: Archive, model: Model, plan: Pla
         "model_version": model.id.version,
         "notes": "\n".join(archive.notes),
         "status": "unfinished",
-        _RECIPE: json.dumps(recipe),
+        _FINGERPRINT: json.dumps(fingerprint),
     }
     with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
         staged = Path(folder) / path.name
@@ -90,18 +90,18 @@ def create(path: Path, recipe: Recipe, archive: Archive, model: Model, plan: Pla
 
 
 class Output:
-    """A store that was created with `recipe`. Any other is refused."""
+    """A store that was created with `fingerprint`. Any other is refused."""
 
-    def __init__(self, path: Path, recipe: Recipe) -> None:
+    def __init__(self, path: Path, fingerprint: HindcastFingerprint) -> None:
         self._path = path
         try:
             self._group: Any = zarr.open_group(path, mode="r+", zarr_format=2, use_consolidated=False)
-            made_with = json.loads(str(self._group.attrs[_RECIPE]))
+            made_with = json.loads(str(self._group.attrs[_FINGERPRINT]))
         except (OSError, KeyError, ValueError):
             raise InvalidInput(
                 "bad_output", f"{path} exists and is not a hindcast, so it is left alone. Name a new store."
             ) from None
-        if differing := next((name for name in recipe if made_with.get(name) != recipe[name]), None):
+        if differing := next((name for name in fingerprint if made_with.get(name) != fingerprint[name]), None):
             raise InvalidInput(
                 "other_hindcast",
                 f"{path} is another hindcast: it differs in {quoted(differing)}. "

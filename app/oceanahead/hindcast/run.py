@@ -8,7 +8,7 @@ from pathlib import Path
 from oceanahead.errors import InvalidInput
 from oceanahead.hindcast.archive import open_archive
 from oceanahead.hindcast.cluster import connect, run_all, workers_that_fit
-from oceanahead.hindcast.output import Output, create, is_vacant, recipe_of
+from oceanahead.hindcast.output import Output, create, fingerprint_of, is_vacant
 from oceanahead.hindcast.plan import HindcastOptions, make_plan
 from oceanahead.hindcast.work import Job, run_block
 from oceanahead.inference.local import local_model
@@ -41,15 +41,15 @@ def run_hindcast(
     model = local_model("current", options.model)
     with open_archive(store, options) as archive:
         plan = make_plan(archive, model, options)
-    recipe = recipe_of(store, model, options, plan)
+    fingerprint = fingerprint_of(store, model, options, plan)
     if is_vacant(path):
-        create(path, recipe, archive, model, plan)
-    output = Output(path, recipe)
+        create(path, fingerprint, archive, model, plan)
+    output = Output(path, fingerprint)
     left = output.unfinished().tolist()
     found_done = done = len(plan) - len(left)
     if left:
         reference = model.id.name if model.folder.parent == BUNDLED_DIR else str(model.folder.resolve())
-        work = partial(run_block, Job(store, path, reference, options, recipe))
+        work = partial(run_block, Job(store, path, reference, options, fingerprint))
         with connect(scheduler, min(workers or workers_that_fit(), len(left))) as client:
             progress(done, len(plan))
             for finished in run_all(client, work, ((number, plan.block(number)) for number in left)):

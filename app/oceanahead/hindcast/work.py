@@ -8,7 +8,7 @@ import numpy as np
 from oceanahead.errors import BrokenModel, InvalidInput
 from oceanahead.forecast.current import forecast_currents
 from oceanahead.hindcast.archive import Archive, open_archive
-from oceanahead.hindcast.output import Output, Recipe
+from oceanahead.hindcast.output import HindcastFingerprint, Output
 from oceanahead.hindcast.plan import Block, HindcastOptions, window_of
 from oceanahead.inference.local import local_model
 from oceanahead.inference.model import Model
@@ -25,7 +25,7 @@ class Job:
     model: str
     """A bundled model's name, or a folder."""
     options: HindcastOptions
-    recipe: Recipe
+    fingerprint: HindcastFingerprint
 
 
 def run_block(job: Job, block: Block) -> None:
@@ -34,9 +34,9 @@ def run_block(job: Job, block: Block) -> None:
         if not path.exists():
             raise InvalidInput("not_shared", f"A worker cannot see {path}. Put it on a disk that all workers share.")
     model = local_model("current", job.model)
-    if model.manifest.sha256 != job.recipe["model"]:
+    if model.manifest.sha256 != job.fingerprint["model"]:
         raise BrokenModel("model_checksum", f"A worker has another version of {job.model}. Install one release on all.")
-    output, tile = Output(job.output, job.recipe), block.tile
+    output, tile = Output(job.output, job.fingerprint), block.tile
     with open_archive(job.store, job.options) as archive:
         try:
             results = _forecast(archive, block, model, job.options.steps)
