@@ -36,7 +36,9 @@ def cases_of(series, model, **how):
     return seen
 
 
-@pytest.mark.parametrize("model", MODELS.bundled, ids=lambda model: model.folder.name)
+@pytest.mark.parametrize(
+    "model", [m for m in MODELS.bundled if m.manifest.step == "1d"], ids=lambda model: model.folder.name
+)
 def test_changing_all_data_from_the_target_onward_changes_no_forecast(model):
     series, names = (currents(), "uv") if model.manifest.task == "current" else (profiles(), ["sound_speed"])
 

@@ -22,6 +22,11 @@ def evaluate(
         list[str] | None, Option(help="Model name or folder; may repeat. The most accurate bundled one by default")
     ] = None,
     steps: Annotated[int | None, Option(help="Steps ahead to score; 5 days or 3 profiles by default")] = None,
+    every: Annotated[
+        str | None,
+        Option(metavar="1h|1d", help="Score hours or daily means; hours by default, if the files show the tide"),
+    ] = None,
+    wind: Annotated[list[Path] | None, Option(help="A file or folder of 10 m wind; may repeat")] = None,
     skip: Annotated[
         float | None, Option(metavar="SHARE", help="Leading share of the series that is not scored; 0.7 by default")
     ] = None,
@@ -36,17 +41,15 @@ def evaluate(
     *,
     reading: Reading,
 ) -> None:
-    """Score models on past data, beside persistence."""
-    kind = _choose_format(output, format_name, files)
+    """Score models on past data, beside simple baselines."""
+    kind = _choose_format(output, format_name, [*files, *(wind or ())])
     from oceanahead.ocean.options import parse_options
-    from oceanahead.operations.inspect import read_either
-    from oceanahead.verify.evaluation import EvaluateOptions, evaluate_series, task_asked
+    from oceanahead.operations.evaluate import EvaluateOptions, evaluation_of
 
-    asked = {"model": model, "steps": steps, "skip": skip, "from": start, "most": most, "task": task}
+    asked = {"model": model, "steps": steps, "every": every, "skip": skip, "from": start, "most": most, "task": task}
     options = parse_options(EvaluateOptions, reading | asked)
-    series = read_either(files, options, task_asked(options))
     with progress_bar("Forecasts") as advance:
-        evaluation = evaluate_series(series, files, options, advance)
+        evaluation = evaluation_of(files, options, wind or None, advance)
     if output is not None or kind is None:
         _summarise(evaluation)
     if kind == "json":

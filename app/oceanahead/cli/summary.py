@@ -6,24 +6,33 @@ from oceanahead.cli.output import console, show_notes, show_table
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Forecast
 from oceanahead.ocean.profiles import ProfileForecast
-from oceanahead.ocean.times import describe
+from oceanahead.ocean.times import DAY, describe
 
 _DEPTHS_SHOWN = 6
+_HOURS_SHOWN = 24
 
 
 def summarise_currents(forecast: Forecast) -> None:
     shape = " × ".join(f"{size} {dim}" for dim, size in zip(forecast.dims[1:], forecast.u.shape[1:], strict=True))
     console.print(f"Currents by {forecast.model.name}, on {shape}. Speeds are in m/s.")
     rows = []
-    for step, (u, v) in enumerate(zip(forecast.u, forecast.v, strict=True)):
+    is_hourly = forecast.step < DAY
+    for step in range(min(len(forecast.u), _HOURS_SHOWN)):
+        u, v = forecast.u[step], forecast.v[step]
         speed = np.hypot(u, v)
         toward = round(float(np.degrees(np.arctan2(np.nanmean(u), np.nanmean(v))))) % 360
         day = f"+{step + 1}" if forecast.time is None else describe(forecast.time[step])
+        if is_hourly and forecast.time is not None:
+            day = f"{forecast.time[step].item():%Y-%m-%d %H:%M}"
         error = "-"
         if forecast.u_std is not None and forecast.v_std is not None:
             error = f"{np.nanmean(np.hypot(forecast.u_std[step], forecast.v_std[step])):.3f}"
         rows.append((day, f"{np.nanmean(speed):.3f}", f"{np.nanmax(speed):.3f}", f"{toward}°", error))
-    show_table(("Day", "Mean speed", "Fastest", "Mean flow toward", "Expected error"), rows)
+    show_table(
+        ("Time (UTC)" if is_hourly else "Day", "Mean speed", "Fastest", "Mean flow toward", "Expected error"), rows
+    )
+    if later := len(forecast.u) - len(rows):
+        console.print(f"{later} more hours follow. Write them all to a file with -o.")
     show_notes(forecast.notes)
 
 
@@ -47,7 +56,7 @@ def summarise_models(registry: Registry) -> None:
         (
             (
                 model.manifest.task,
-                model.id.name + " (default)" * (model is registry.get(model.manifest.task)),
+                model.id.name + " (default)" * (model is registry.get(model.manifest.task, step=model.manifest.step)),
                 model.id.version,
                 model.manifest.description,
             )

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from oceanahead.forecast.cadence import CADENCE_PROFILES
-from oceanahead.forecast.current import forecast_currents
+from oceanahead.forecast.guidance import forecast_ahead
 from oceanahead.forecast.ssp import forecast_levels, forecast_profiles
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
-from oceanahead.ocean.times import DAY
-from oceanahead.ocean.types import Float64Array, Values
+from oceanahead.ocean.times import DAY, LATEST
+from oceanahead.ocean.types import Float64Array, Indices, Values
 from oceanahead.physics.layers import layer_thickness
 
 Series = Field | Profiles
@@ -28,7 +28,10 @@ _LONGEST_GAP = 3
 
 @dataclass(frozen=True)
 class Case:
-    """One step of one forecast. Currents are (u and v, *cells); profiles are (depth,)."""
+    """One step of one forecast. Currents are (u and v, *cells); profiles are (depth,).
+
+    A step of an hourly forecast has many frames: then all but `last` begin with an axis for its `rows`.
+    """
 
     step: int
     row: int
@@ -38,16 +41,17 @@ class Case:
     std: Values | None
     last: Values
     weight: Float64Array | float = 1.0
+    rows: Indices | None = None
 
 
-def cases_from(series: Series, origin: int, model: Model, steps: int) -> list[Case]:
+def cases_from(series: Series, origin: int, model: Model, steps: int, wind: Field | None = None) -> list[Case]:
     """The steps that can be scored. `series` is daily means, or profiles in order."""
     if isinstance(series, Profiles):
         return _profile_cases(series, origin, model, steps)
-    return _current_cases(series, origin, model, steps)
+    return _current_cases(series, origin, model, steps, wind)
 
 
-def _current_cases(days: Field, origin: int, model: Model, steps: int) -> list[Case]:
+def _current_cases(days: Field, origin: int, model: Model, steps: int, wind: Field | None) -> list[Case]:
     last = _vectors(days, origin - 1)
     targets = {}
     for row in range(origin, min(origin + steps, len(days.u))):
@@ -57,7 +61,7 @@ def _current_cases(days: Field, origin: int, model: Model, steps: int) -> list[C
     if not targets:
         return []
     window = days.frames(slice(max(origin - max(_DAYS_SENT, model.manifest.window), 0), origin))
-    made = forecast_currents(window, model, max(targets))
+    made = forecast_ahead(window, model, max(targets), LATEST, wind)
     std = None if made.u_std is None or made.v_std is None else np.stack([made.u_std, made.v_std], 1)
     return [
         Case(step, row, _vectors(days, row), _vectors(made, step - 1), _step_of(std, step), last)

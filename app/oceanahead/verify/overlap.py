@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from oceanahead.inference.model import Model
 from oceanahead.ocean.times import describe, parse_time
 from oceanahead.ocean.types import Times
+from oceanahead.verify.hourly_cases import Forecaster
 
 _MOMENT = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?"
 _PERIOD = re.compile(f"({_MOMENT})Z? to ({_MOMENT})")
 
 
-def overlap_warning(model: Model, files: Sequence[Path], scored: Times | None) -> str | None:
+def overlap_warning(model: Forecaster, files: Sequence[Path], scored: Times | None) -> str | None:
     """`scored` is the times of the true values, in order; None for a series without times."""
     manifest, name = model.manifest, model.id.name
     stems = {file.stem for file in files}
@@ -33,11 +33,15 @@ def overlap_warning(model: Model, files: Sequence[Path], scored: Times | None) -
     if not len(seen):
         return None
     later = scored[scored > last]
+    verdict = (
+        "These scores are not held out, and flatter it."
+        if known
+        else "If those were these waters, the scores flatter it."
+    )
+    advice = f" Score --from {str(later[0]).removesuffix('T00:00:00')} instead." if len(later) else ""
     return (
         f"{name} was trained on data from {describe(first)} to {describe(last)}, which overlaps the scored period "
-        f"from {describe(seen[0])} to {describe(seen[-1])}. {'These' if known else 'If those were these waters, the'} "
-        f"scores {'are not held out, and ' * known}flatter it."
-        + (f" Score --from {later[0]} instead.".replace("T00:00:00", "") if len(later) else "")
+        f"from {describe(seen[0])} to {describe(seen[-1])}. {verdict}{advice}"
     )
 
 

@@ -51,20 +51,27 @@ class Tally:
 
     def __init__(self, first: Case) -> None:
         self.step = first.step
-        self.cells = ErrorSums(*np.zeros((6, *first.truth.shape)))
-        self._moments = np.zeros((5, *first.truth.shape))
+        self.cells = ErrorSums(*np.zeros((6, *first.last.shape)))
+        self._moments = np.zeros((5, *first.last.shape))
         self._squared: list[tuple[float, float]] = []
         self.add(first)
 
     def add(self, case: Case) -> None:
         sums = error_sums(case.truth, case.forecast, case.std, case.last, case.weight)
-        for running, part in zip(self.cells.parts, sums.parts, strict=True):
-            running += part
         self._squared.append((sums.squared.sum(), sums.persistence_squared.sum()))
         x, y = (np.where(sums.weight > 0, values, np.float64(0)) for values in (case.truth, case.forecast))
         wx, wy = sums.weight * x, sums.weight * y
-        for running, part in zip(self._moments, (wx, wy, wx * x, wy * y, wx * y), strict=True):
-            running += part
+        parts = (*sums.parts, wx, wy, wx * x, wy * y, wx * y)
+        for running, part in zip((*self.cells.parts, *self._moments), parts, strict=True):
+            running += part if case.rows is None else part.sum(axis=0)
+
+    def ratio_to(self, other: "Tally") -> tuple[float, tuple[float, float]]:
+        """This RMSE over that of another model on the same forecasts, and its interval."""
+        squared = np.array(
+            [[ours, theirs] for (ours, _), (theirs, _) in zip(self._squared, other._squared, strict=True)]
+        )
+        ours, theirs = squared.sum(axis=0)
+        return float(np.sqrt(ours / theirs)) if theirs else nan, ratio_interval(squared, self.step)
 
     def score(self) -> StepScore:
         cells, total = self.cells, self.cells.total()

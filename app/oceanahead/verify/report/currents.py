@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from oceanahead.forecast.layout import Layout
 from oceanahead.ocean.axes import west_to_east, wrap_longitude
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.times import describe
+from oceanahead.ocean.times import DAY, HOUR, describe
 from oceanahead.ocean.types import SIGMAS_FOR_90
 from oceanahead.verify.error_sums import ErrorSums
 from oceanahead.verify.examples import CurrentExamples
@@ -28,7 +28,7 @@ from oceanahead.verify.report.drawing import (
 )
 
 _LETTERS = "ABC"
-_FORECASTS_SHOWN = 60
+_DAYS_SHOWN, _HOURS_SHOWN = 60, 120
 
 
 def current_sections(days: Field, entrants: list[Entrant], examples: CurrentExamples) -> Iterator[Section]:
@@ -96,7 +96,7 @@ def _map(layout: Layout, values: Any, marked: Any, caption: str, units: str, col
         x, y = np.meshgrid(x, y)
     else:
         x, y = np.meshgrid(x, y) if layout.grid.is_rectilinear or not located else (x, y)
-        drawn = axes.scatter(x, y, c=values, s=np.clip(25_000 / values.size, 1, 120), lw=0, **style)
+        drawn = axes.scatter(x, y, c=values.ravel(), s=np.clip(25_000 / values.size, 1, 120), lw=0, **style)
     if located:
         axes.set_aspect(1 / max(np.cos(np.radians(y.mean())), 0.2), "box" if layout.grid.is_rectilinear else "datalim")
         axes.xaxis.set_major_formatter(lambda lon, _: f"{wrap_longitude(np.array(lon)).round(4):g}".replace("-", "−"))
@@ -111,12 +111,13 @@ def _map(layout: Layout, values: Any, marked: Any, caption: str, units: str, col
 
 
 def _series(days: Field, entrants: list[Entrant], examples: CurrentExamples) -> Section:
-    rows = np.array(list(examples.traces[entrants[0].test.model]))[-_FORECASTS_SHOWN:]
+    unit, count = ("hours", _HOURS_SHOWN) if days.step < DAY else ("days", _DAYS_SHOWN)
+    rows = np.array(sorted(examples.traces[entrants[0].test.model]))[-count:]
     shown = np.arange(rows[0] - 1, rows[-1] + 1)
     time: Any = np.arange(1, len(days.u) + 1) if days.time is None else days.time
-    day = np.arange(len(time)) if days.time is None else days.time.astype("datetime64[D]").astype(int)
-    # Lines break at missing days.
-    truth_breaks, breaks = (np.flatnonzero(np.diff(day[some]) > 1) + 1 for some in (shown, rows))
+    position = time if days.time is None else (days.time - days.time[0]) / max(days.step, HOUR)
+    # Lines break at missing days or hours.
+    truth_breaks, breaks = (np.flatnonzero(np.diff(position[some]) > 1.5) + 1 for some in (shown, rows))
     until = "" if days.time is None else f", up to {describe(days.time[rows[-1]])}"
     plots = []
     for point, cell in enumerate(examples.cells):
@@ -136,7 +137,8 @@ def _series(days: Field, entrants: list[Entrant], examples: CurrentExamples) -> 
             plots.append(finish(axes, f"{_LETTERS[point]}: {_place(days, int(cell))}, {name.lower()}"))
     return Section(
         "Series at three points" if len(examples.cells) == len(_LETTERS) else "Series",
-        f"The last {len(rows)} forecasts for the next day{until}, with their 90% interval where a model gives one. "
+        f"The last {len(rows)} {unit}{until}, each forecast within a day before it, "
+        "with the 90% interval where a model gives one. "
         "The points run from calm to lively: they are picked by how much the current changes, not by any score.",
         plots,
         key=("truth", "models" if len(entrants) == 1 else "challengers"),

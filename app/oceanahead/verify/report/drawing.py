@@ -15,7 +15,6 @@ from matplotlib.ticker import MaxNLocator
 from oceanahead.ocean.types import Float64Array
 from oceanahead.verify.evaluation import Evaluation
 from oceanahead.verify.rolling import Backtest
-from oceanahead.verify.wording import label
 
 TRUTH, BASELINE = "#16202a", "#8b95a1"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -66,7 +65,7 @@ def entrants_of(evaluation: Evaluation) -> list[Entrant]:
     """Persistence is last."""
     *models, baseline = evaluation.backtests
     coloured = [*zip(cycle(_COLOURS), models), (BASELINE, baseline)]
-    return [Entrant(label(evaluation, test.model), colour, test) for colour, test in coloured]
+    return [Entrant(evaluation.label(test.model), colour, test) for colour, test in coloured]
 
 
 def new_axes(x_label: str, y_label: str, width: float = 5.0, height: float = 3.1) -> Axes:

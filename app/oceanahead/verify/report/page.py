@@ -29,9 +29,9 @@ def write_report(evaluation: Evaluation) -> bytes:
                 sections = list(profile_sections(profiles, entrants, examples))
                 pooled = "all depths, weighted by layer thickness"
     verdicts = [("warning", f"Warning: {text}") for text in evaluation.warnings] + [*wording.verdicts(evaluation)]
-    first, *others = evaluation.files
+    first, *others = [file.resolve().name for file in evaluation.files] or ["a dataset"]
     page = Template((files(__package__) / "page.html").read_text("utf-8")).substitute(
-        files=escape(first.resolve().name) + f" and {len(others)} more" * bool(others),
+        files=escape(first) + f" and {len(others)} more" * bool(others),
         subject=escape(wording.subject(evaluation)),
         verdicts="\n".join(f'<p class="verdict {kind}">{escape(text)}</p>' for kind, text in verdicts),
         table=_table(wording.HEADINGS, wording.rows(evaluation)),

@@ -10,6 +10,7 @@ from oceanahead.errors import InvalidInput
 from oceanahead.forecast.cadence import Cadence
 from oceanahead.forecast.ssp import forecast_levels
 from oceanahead.forecast.ssp_window import with_data
+from oceanahead.inference.model import Model
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import describe
 from oceanahead.ocean.types import SIGMAS_FOR_90
@@ -79,6 +80,7 @@ def _long_forecast(profiles: Profiles, entrants: list[Entrant]) -> Section:
     axes = new_axes("", "Sound speed (m/s)", 10.2, 3.3)
     for name, colour, test in reversed(entrants):
         try:
+            assert isinstance(test.model, Model)
             made = forecast_levels(past, test.model, steps=_LONG_STEPS)
         except InvalidInput as error:
             text += f" {name} is left out: {error}"

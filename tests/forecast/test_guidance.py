@@ -1,0 +1,106 @@
+"""Frames after `now` are a provider's forecast."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import oceanahead
+from oceanahead.demo.ocean import simulated_currents
+from oceanahead.forecast.guidance import forecast_ahead
+from oceanahead.inference.registry import Registry
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.times import DAY, HOUR
+from tests.support import changed
+
+MODELS = Registry()
+GYRE, EBB = MODELS.get("current"), MODELS.get("current", "ebb")
+START = np.datetime64("2024-03-01", "s")
+SEA = simulated_currents(START + DAY * np.arange(25), 10, 12)
+NOW = SEA.time[19] + 9 * HOUR
+
+
+def tide_at(time):
+    return (0.1 + 0.6 * np.sin(2 * np.pi * ((time - START) / HOUR) / 12.4206)).astype(np.float32)[:, None]
+
+
+def tide(minutes, days=12):
+    time = START + np.timedelta64(60 * minutes, "s") * np.arange(days * 1440 // minutes)
+    return Field.of(u=tide_at(time), v=0.5 * tide_at(time), time=time, lat=np.array([54.0]), lon=np.array([6.0]))
+
+
+def test_days_after_now_are_followed_and_the_model_carries_on_from_their_end():
+    made = forecast_ahead(SEA, GYRE, 8, NOW)
+    np.testing.assert_array_equal(made.time, forecast_ahead(SEA.frames(slice(20)), GYRE, 8).time)
+    np.testing.assert_array_equal(made.u[:5], SEA.u[20:])
+    np.testing.assert_array_equal(made.v[5:], forecast_ahead(SEA, GYRE, 3).v)
+    np.testing.assert_array_equal(made.last_observed.u[0], SEA.u[19])
+    spread = np.nanmean(made.u_std, axis=(1, 2))
+    assert spread[0] > 0
+    assert (np.diff(spread) > 0).all()
+    assert (np.isnan(made.u_std) == np.isnan(made.u)).all()
+
+
+def test_now_is_the_clock_by_default():
+    today = np.datetime64("now", "D").astype("datetime64[s]")
+    made = forecast_ahead(changed(SEA, time=today + DAY * np.arange(-14, 11)), GYRE, 2)
+    assert made.time[0] - today in (DAY, 2 * DAY)  # The second, if midnight has just passed.
+    np.testing.assert_array_equal(made.u[0], SEA.u[14 + (made.time[0] - today) // DAY])
+
+
+@pytest.mark.parametrize("minutes", [10, 60, 180])
+def test_hours_follow_the_tide_through_the_end_of_the_guidance(minutes):
+    field, now = tide(minutes), START + 10 * DAY + np.timedelta64(100, "m")
+    made = forecast_ahead(field, EBB, 4, now)
+    np.testing.assert_array_equal(
+        made.time, forecast_ahead(field.frames(np.flatnonzero(field.time <= now)), EBB, 4).time
+    )
+    np.testing.assert_allclose(made.u, tide_at(made.time), atol=0.08)
+    assert 0 < made.u_std[0] < made.u_std[40] <= made.u_std[-1]
+
+
+def test_today_s_daily_mean_joins_the_observed_hours_and_the_provider_s():
+    field = tide(60)
+    made = forecast_ahead(field, GYRE, 1, START + 10 * DAY + 9 * HOUR)
+    assert made.time[0] == START + 10 * DAY
+    np.testing.assert_allclose(made.u[0], field.u[240:264].mean(0), atol=1e-6)
+
+
+def test_a_download_that_is_all_forecast_is_followed_from_its_first_frame():
+    made = forecast_ahead(SEA.frames(slice(2)), GYRE, 2, START - HOUR)
+    np.testing.assert_array_equal(made.u, SEA.u[:2])
+    assert np.nanmin(made.u_std) > 0
+
+
+def test_holes_in_the_guidance_are_forecast_from_the_observations():
+    u = SEA.u.copy()
+    u[20, 4, 6], u[21:24] = np.nan, np.nan
+    made, alone = forecast_ahead(changed(SEA, u=u), GYRE, 5, NOW), forecast_ahead(SEA.frames(slice(20)), GYRE, 5)
+    assert made.u[0, 4, 6] == alone.u[0, 4, 6]
+    np.testing.assert_array_equal(made.u[1:4], alone.u[1:4])
+    np.testing.assert_array_equal(made.u[4], SEA.u[24])
+
+
+def test_empty_frames_at_the_end_are_no_guidance():
+    padded = changed(SEA, u=np.where((SEA.time > NOW)[:, None, None], np.float32(np.nan), SEA.u))
+    np.testing.assert_array_equal(
+        forecast_ahead(padded, GYRE, 2, NOW).u, forecast_ahead(SEA.frames(slice(20)), GYRE, 2).u
+    )
+
+
+@settings(max_examples=8)
+@given(model=st.sampled_from([GYRE, EBB]), seen=st.integers(5 * 24, 10 * 24), seed=st.integers(0, 99))
+def test_later_currents_change_a_forecast_only_as_guidance(model, seen, seed):
+    from oceanahead.write.currents.dataset import to_dataset
+
+    field = tide(60)
+    noise = np.random.default_rng(seed).normal(0.2, 0.1, field.u.shape) * (np.arange(len(field.u)) >= seen)[:, None]
+    datasets = [to_dataset(one) for one in (field, changed(field, u=(field.u + noise).astype(np.float32)))]
+    end = str(field.time[seen - 1])
+    blind, guided = (
+        [oceanahead.forecast_current(one, model=model.id.name, **cut) for one in datasets]
+        for cut in ({"until": end}, {"now": end})
+    )
+    np.testing.assert_array_equal(blind[0].to_array(), blind[1].to_array())
+    np.testing.assert_array_equal(blind[0].time, guided[0].time)
+    assert not np.allclose(guided[0].u, guided[1].u)

@@ -1,0 +1,96 @@
+"""Daily forecasts with wind, on simulated seas whose drift is known, and on a real radar."""
+
+import numpy as np
+import pytest
+
+from oceanahead.demo.ocean import simulated_currents
+from oceanahead.errors import InvalidInput
+from oceanahead.forecast.guidance import forecast_ahead
+from oceanahead.forecast.wind import wind_at
+from oceanahead.inference.registry import Registry
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.grid import Grid
+from oceanahead.ocean.times import DAY, HOUR
+from tests.support import changed
+
+GYRE = Registry().get("current")
+DAYS = np.datetime64("2024-03-01", "s") + DAY * np.arange(36)
+EDDIES = simulated_currents(DAYS, 12, 14)
+PLACE = {"lat": EDDIES.grid.lat[5:6], "lon": EDDIES.grid.lon[5:6]}
+
+
+def gusts(seed):
+    """One wind for each day, as east + i north."""
+    return np.random.default_rng(seed).normal(0, 6, (len(DAYS), 2)) @ [1, 1j]
+
+
+def wind_field(daily, hours=slice(None), **changes):
+    hourly = np.repeat(daily, 24)[hours, None].astype(np.complex64)
+    time = (DAYS[0] + HOUR // 2 + HOUR * np.arange(24 * len(daily)))[hours]
+    return Field.of(**{"u10": hourly.real, "v10": hourly.imag, "time": time} | PLACE | changes)
+
+
+def driven_sea():
+    drift = (0.01 * np.exp(-0.7j) * gusts(0) * abs(gusts(0)) ** 0.5).astype(np.complex64)[:, None, None]
+    return changed(EDDIES, u=EDDIES.u + drift.real, v=EDDIES.v + drift.imag)
+
+
+def error(sea, wind, steps=3):
+    made = forecast_ahead(sea.frames(slice(30)), GYRE, steps, wind=wind)
+    return np.sqrt(np.nanmean((made.u - sea.u[30 : 30 + steps]) ** 2 + (made.v - sea.v[30 : 30 + steps]) ** 2))
+
+
+def test_the_wind_ahead_moves_a_sea_that_it_drives():
+    assert error(driven_sea(), wind_field(gusts(0))) < 0.35 * error(driven_sea(), None)
+
+
+def test_wind_that_has_nothing_to_do_with_the_currents_costs_little():
+    errors = [error(EDDIES, wind_field(gusts(seed))) for seed in range(1, 13)]
+    assert np.sqrt(np.mean(np.square(errors))) < 1.01 * error(EDDIES, None)
+
+
+def test_wind_that_ends_early_fades_and_the_spread_grows():
+    past, storm = driven_sea().frames(slice(30)), gusts(0)
+    storm[30:] = 15
+    whole, early, calm = (
+        forecast_ahead(past, GYRE, 6, wind=wind)
+        for wind in (wind_field(storm), wind_field(storm, slice(31 * 24)), wind_field(storm, slice(30 * 24)))
+    )
+    np.testing.assert_allclose(early.u[0], whole.u[0], atol=1e-6)
+    push = np.nanmean(early.u - calm.u, axis=(1, 2))
+    assert push[0] > 0.2
+    assert (np.diff(push) < 0).all()
+    assert push[-1] < 0.03
+    assert (np.nanmean(early.u_std - whole.u_std, axis=(1, 2))[1:] > 0.01).all()
+    assert "2024-03-31; after it, its effect fades out" in early.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("wind", "code", "cause"),
+    [
+        (wind_field(gusts(0), lat=-PLACE["lat"]), "wind_misses_place", "The wind is at lat -"),
+        (wind_field(gusts(0), slice(31 * 24, None)), "wind_misses_dates", "from 2024-04-01"),
+        (wind_field(gusts(0), slice(10 * 24)), "wind_misses_dates", "to 2024-03-10"),
+        (wind_field(3.6 * gusts(0)), "wind_units", "not m/s"),
+        (wind_field(0.0015 * gusts(0) * abs(gusts(0))), "wind_units", "not m/s"),
+        (wind_field(gusts(0), time=None), "no_time", "wind has no time"),
+        (wind_field(gusts(0) * np.nan), "wind_misses_place", "no values"),
+    ],
+    ids=["elsewhere", "only ahead", "too old", "km/h", "stress", "timeless", "empty"],
+)
+def test_wind_that_cannot_serve_is_refused(wind, code, cause):
+    with pytest.raises(InvalidInput, match=cause) as refusal:
+        error(EDDIES, wind)
+    assert refusal.value.code == code
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (3,)], ids=["grid", "points"])
+def test_a_grid_of_wind_is_interpolated_across_the_dateline_in_either_order(shape):
+    lat, lon = np.array([12.0, 11, 10]), np.array([178.0, 179, 180, 181, 182])
+    u, v = (np.broadcast_to(x, (2, 3, 5)).astype(np.float32) for x in (lon - 180, lat[:, None]))
+    wind = Field.of(u10=u, v10=v, time=DAYS[0] + HOUR * np.array([0, 6]), lat=lat, lon=lon)
+    cells = Grid(shape, None, np.array([10.25, 11.5, 11.75])[: shape[0]], np.array([179.5, -179.25, -170]))
+    at = wind_at(wind, cells, DAYS[0] + HOUR * np.array([3, 7]))
+    np.testing.assert_allclose(at[0, 0].real, [-0.5, 0.75, np.nan], atol=1e-5)
+    np.testing.assert_allclose(at[0, 0, 0].imag, 10.25, atol=1e-5)
+    assert np.isnan(at[1]).all()
