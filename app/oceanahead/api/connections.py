@@ -1,9 +1,13 @@
-"""When a connection is closed: never under a refused body, and always once it is silent between requests."""
+"""When a connection is closed: never under a refused body, and always once it is silent between requests.
+
+This builds on the insides of uvicorn's protocol, so uvicorn's version has an upper bound.
+"""
 
 import asyncio
 import sys
 from contextlib import suppress
 
+import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 _SILENT_SECONDS = 20.0
@@ -16,6 +20,8 @@ _ONE_READ = 512 * 1024
 class Connection(HttpToolsProtocol):
     _head_bytes: int | None = None
     _is_last = False
+    _plain_head = b""
+    """A request's head less its offer to upgrade, until that has been parsed in its place."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -28,11 +34,18 @@ class Connection(HttpToolsProtocol):
 
     def on_headers_complete(self) -> None:
         self._head_bytes = None
+        if self.parser.should_upgrade() and b"upgrade" in dict(self.headers):
+            line = b"%s %s HTTP/%s" % (self.parser.get_method(), self.url, self.parser.get_http_version().encode())
+            headers = (name + b": " + value for name, value in self.headers if name != b"upgrade")
+            self._plain_head = b"\r\n".join([line, *headers, b"", b""])
+            return
         super().on_headers_complete()
         # Closing on an unread body resets the connection, and the client never sees why it was refused.
         self._is_last, self.cycle.keep_alive = not self.cycle.keep_alive, True
 
     def on_message_complete(self) -> None:
+        if self._plain_head:
+            return
         super().on_message_complete()
         if self._is_last:
             self.cycle.keep_alive = False
@@ -40,7 +53,9 @@ class Connection(HttpToolsProtocol):
                 self.transport.close()
 
     def data_received(self, data: bytes) -> None:
-        super().data_received(data)
+        if self.timeout_keep_alive_task is not None:
+            self.timeout_keep_alive_task.cancel()
+        self._parse(data)
         if self.cycle is not None and not self.cycle.response_complete:
             return
         self._close_if_silent()
@@ -49,8 +64,20 @@ class Connection(HttpToolsProtocol):
             if self._head_bytes > _LARGEST_HEAD and not self.transport.is_closing():
                 self.send_400_response("The request's headers are too long.")
 
+    def _parse(self, data: bytes) -> None:
+        """An offer such as `Upgrade: h2c` is declined. The parser would take the body for the new protocol's."""
+        while data:
+            try:
+                self.parser.feed_data(data)
+                return
+            except httptools.HttpParserUpgrade as offer:
+                data, self._plain_head = self._plain_head and self._plain_head + data[offer.args[0] :], b""
+                self.parser = httptools.HttpRequestParser(self)
+            except httptools.HttpParserError:
+                self.send_400_response("The request is not valid HTTP/1.1.")
+                return
+
     def _close_if_silent(self) -> None:
-        # Uvicorn cancels this timer whenever bytes arrive.
         self.timeout_keep_alive_task = self.loop.call_later(_SILENT_SECONDS, self.timeout_keep_alive_handler)
 
 
