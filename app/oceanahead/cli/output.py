@@ -1,7 +1,11 @@
 """Where a command's result goes."""
 
+import os
+import secrets
+import stat
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from rich import box
@@ -38,19 +42,31 @@ def deliver(content: bytes, output: Path | None, notes: Iterable[str] = ()) -> N
     """To the file, whole or not at all; with none, to standard output."""
     if output is None:
         sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
     elif output.exists() and not output.is_file():
         output.write_bytes(content)  # A pipe or a device must not be replaced.
     else:
-        target = output.resolve()
-        partial = target.with_name(f".{target.name}.partial")
-        try:
-            partial.write_bytes(content)
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        _replace(output.resolve(), content)
     show_notes(notes, messages)
     if output is not None:
         messages.print(f"Wrote {output}")
+
+
+def _replace(target: Path, content: bytes) -> None:
+    """A file that is there keeps its permissions, and what replaces it is never open to more people."""
+    earlier = target.stat() if target.exists() else None
+    partial = target.with_name(f".oceanahead-{secrets.token_hex(4)}.partial")
+    try:
+        partial.touch(0o600 if earlier else 0o666, exist_ok=False)
+        partial.write_bytes(content)
+        if earlier:
+            with suppress(PermissionError, AttributeError):  # Only root may give a file away, and Windows cannot.
+                os.chown(partial, -1, earlier.st_gid)
+                os.chown(partial, earlier.st_uid, -1)
+            partial.chmod(stat.S_IMODE(earlier.st_mode))
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def show_notes(notes: Iterable[str], where: Console = console) -> None:
