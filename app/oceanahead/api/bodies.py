@@ -4,6 +4,7 @@ import asyncio
 from codecs import BOM_UTF8
 from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass
+from io import BytesIO
 from typing import Any
 
 from fastapi import Request
@@ -73,17 +74,21 @@ def media_type_of(request: Request, *accepted: str) -> str:
 async def read_body(request: Request) -> bytes:
     stated = request.headers.get("content-length", "")
     _check_size(int(stated) if stated.isdecimal() else 0)
-    chunks, size = [], 0
+    # Joining a large body's chunks at its end would hold up other requests. One chunk alone is not copied.
+    body = BytesIO()
     try:
         async for chunk in request.stream():
-            _check_size(size := size + len(chunk))
-            if chunk:
-                chunks.append(chunk)
+            _check_size(body.tell() + len(chunk))
+            if body.tell():
+                body.write(chunk)
+            else:
+                body = BytesIO(chunk)
+                body.seek(len(chunk))
     except ClientDisconnect:
         raise InvalidInput("truncated_body", "The connection closed before the body ended.") from None
-    if not chunks:
+    if not body.tell():
         raise InvalidInput("no_data", "The body is empty.")
-    return b"".join(chunks)
+    return body.getvalue()
 
 
 async def read_upload(request: Request, *accepted: str) -> Upload:
@@ -115,6 +120,7 @@ async def _parts(request: Request, body: bytes, accepted: tuple[str, ...]) -> di
         parser = MultiPartParser(
             request.headers, in_slices(), max_files=MOST_FILES, max_fields=16, max_part_size=LARGEST_TEXT_PART
         )
+        parser.spool_max_size = MAX_BODY_BYTES  # The body is in memory already, and the disk may be full.
         form = await parser.parse()
     except (MultiPartException, FormParserError, LookupError) as error:
         raise InvalidInput("bad_multipart", f"The multipart body cannot be read: {str(error)[:100]}") from None

@@ -1,5 +1,6 @@
 """Every error as `application/problem+json`."""
 
+import errno
 from collections.abc import Mapping
 from http import HTTPStatus
 
@@ -39,6 +40,12 @@ def handle_errors(app: FastAPI) -> None:
         fault = error.errors()[0]
         return problem(422, "bad_option", f"{fault['loc'][-1]}: {fault['msg']}.")
 
+    @app.exception_handler(MemoryError)
+    async def out_of_memory(request: Request, error: MemoryError) -> Response:
+        return problem(503, "out_of_memory", "The service has too little memory for this now. Ask for less, or later.")
+
     @app.exception_handler(Exception)
     async def unforeseen(request: Request, error: Exception) -> Response:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return problem(503, "disk_full", "The service's disk is full.")
         return problem(500, "internal_error", "OceanAhead failed. The cause is in the service's log.")

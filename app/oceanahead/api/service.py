@@ -1,5 +1,6 @@
 """What the routes of one worker share."""
 
+import sys
 import threading
 from collections.abc import Callable, Hashable
 from typing import TypeVar
@@ -45,6 +46,8 @@ def _size(forecast: Forecast) -> int:
 
 class Service:
     def __init__(self, settings: Settings) -> None:
+        # The event loop waits this long for a busy thread, several times in each request. Python's own is 5 ms.
+        sys.setswitchinterval(0.001)
         self.settings = settings
         self.registry = Registry(settings.model_dir)
         self.cache = open_cache(settings)

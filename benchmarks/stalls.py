@@ -1,0 +1,78 @@
+"""How long heavy requests hold up `/health`, and the memory that they leave held: `python -m benchmarks.stalls`."""
+
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import httpx
+import numpy as np
+
+from benchmarks.bodies import eddies, monthly_profiles
+from benchmarks.regional_download import write_download
+from benchmarks.tables import print_table
+from oceanahead.write import json, safetensors
+from oceanahead.write.arrays import name_currents
+from oceanahead.write.formats import JSON, SAFETENSORS
+from oceanahead.write.profiles.arrays import name_profiles
+from tests.support import Server
+
+LONGEST_STALL_SECONDS = 0.1
+
+
+def requests(folder: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    def body(named: dict[str, Any], media_type: str = SAFETENSORS) -> dict[str, Any]:
+        encode = json.encode if media_type == JSON else safetensors.encode
+        return {"content": encode(named), "headers": {"Content-Type": media_type}}
+
+    def profiles(count: int, levels: int) -> dict[str, Any]:
+        named = name_profiles(monthly_profiles(count, 40))
+        many = named["depth"][-1] * (1 + np.arange(levels)) / levels
+        speed = named["sound_speed"][:, named["depth"].searchsorted(many).clip(max=39)]
+        return body(named | {"depth": many, "sound_speed": speed})
+
+    for _ in range(3):  # These make the next one's kind a quick one.
+        yield "1,300 profiles of 58 levels", "/predict/ssp?steps=24&depth_step=50", profiles(1300, 58)
+    yield "3 profiles of 25,000 levels", "/predict/ssp?steps=24&depth_step=50", profiles(3, 25_000)
+    yield "3 profiles of 250,000 levels", "/predict/ssp?steps=8", profiles(3, 250_000)
+    deep = "/predict/ssp?steps=24&depth_step=0.01&bottom_depth=11000"
+    for name in ("json", "safetensors", "netcdf"):
+        yield f"Centimetres to 11,000 m, as {name}", f"{deep}&format={name}", profiles(6, 30)
+    grid = name_currents(eddies(700))
+    yield "700 × 700 × 10 days of JSON", "/predict/current?steps=3", body(grid, JSON)
+    for name in ("csv", "png"):
+        yield f"The same of safetensors, as {name}", f"/predict/current?format={name}", body(grid)
+    files = [("files", (path.name, path.read_bytes())) for path in write_download(folder)]
+    yield "The regional download", "/predict/current?steps=10&depth_average=1000&format=netcdf", {"files": files}
+
+
+def send(url: str, arguments: dict[str, Any]) -> tuple[int, int]:
+    with httpx.stream("POST", url, timeout=300, **arguments) as response:
+        return response.status_code, sum(map(len, response.iter_raw()))
+
+
+def megabytes(server: Server, name: str) -> int:
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(status.partition(f"{name}:")[2].split()[0]) // 1024
+
+
+def measure(folder: Path) -> Iterator[tuple[Any, ...]]:
+    env = {"OCEANAHEAD_CACHE": "false", "OCEANAHEAD_LOG_LEVEL": "warning"}
+    with Server(env=env) as server, httpx.Client(base_url=server.url) as http, ProcessPoolExecutor(1) as sender:
+        for name, path, arguments in requests(folder):
+            sent, longest = sender.submit(send, server.url + path, arguments), 0.0
+            while not sent.done():
+                longest = max(longest, http.get("/health", timeout=60).elapsed.total_seconds())
+                time.sleep(0.01)
+            status, size = sent.result()
+            verdict = "" if longest <= LONGEST_STALL_SECONDS else "missed"
+            yield name, status, f"{size / 1e6:.1f}", f"{longest:.3f}", megabytes(server, "VmRSS"), verdict
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        rows = list(measure(Path(sys.argv[1] if sys.argv[1:] else temporary)))[2:]
+    print_table(["Request", "Status", "Answer, MB", "Longest /health, s", "Held afterwards, MB", ""], rows)
