@@ -21,7 +21,7 @@ from benchmarks.route_cases import FIRST_DAY, SPEED, Case, all_cases
 from oceanahead.api.app import create_app
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
-from oceanahead.operations.route import write_request
+from oceanahead.operations.planning import PlanInputs, write_json_request
 from oceanahead.routing.options import RouteOptions
 from oceanahead.routing.planner import plan
 from oceanahead.settings import Settings
@@ -120,7 +120,7 @@ def interfaces() -> None:
         for cells in (60, 300):
             field = eddies(cells, 0, 0.1)
             mission = crossing(field, 20)
-            body = write_request(field, mission)
+            body = write_json_request(PlanInputs(mission, field))
 
             def post(name: str, body: bytes = body) -> None:
                 http.post(f"/plan/route?format={name}", content=body, headers={"Content-Type": JSON}).raise_for_status()

@@ -11,8 +11,8 @@ from scipy.interpolate import RegularGridInterpolator
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.options import parse_options
-from oceanahead.operations.route import chart_route
 from oceanahead.routing.options import RouteOptions
+from oceanahead.routing.planner import plan
 
 SPHERE = Geod(a=6_371_000, f=0)
 ACROSS = [(0, -0.5), (0, 0.5)]
@@ -20,7 +20,9 @@ STILL_HOURS = 111_195 / 0.3 / 3600
 
 
 def charted(field, waypoints=ACROSS, **options):
-    return chart_route(field, parse_options(RouteOptions, options | {"waypoints": waypoints}))
+    """Unless a test says otherwise, its made-up sea is exact and deep, and its first day is today."""
+    made_up = {"now": "2024-03-01", "sea_error": 0, "bathymetry": "none"}
+    return plan(field, parse_options(RouteOptions, made_up | options | {"waypoints": waypoints}))
 
 
 def route(field, waypoints=ACROSS, **options):

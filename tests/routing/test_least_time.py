@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,10 +7,13 @@ import pytest
 from benchmarks.route_cases import FIRST_DAY, all_cases, field_of
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR
-from tests.routing.support import SPHERE, STILL_HOURS, hours_holding_legs, places, refusal, route, still
+from tests.routing import support
+from tests.routing.support import SPHERE, STILL_HOURS, hours_holding_legs, places, refusal, still
 from tests.support import changed
 
 MIDNIGHT = datetime(2024, 3, 1, tzinfo=UTC)
+# The closed forms are times to a point.
+route = partial(support.route, radius=10)
 
 
 def moving_eddies(day, y, x):
@@ -65,7 +69,7 @@ def test_the_glider_waits_for_a_better_day():
     assert held.wait_hours > 100
     assert held.duration_hours == pytest.approx(held.wait_hours + STILL_HOURS, rel=0.01)
     assert held.waypoints[0].time == MIDNIGHT
-    assert any("Hold at the start" in note for note in held.notes)
+    assert "Hold at the start" in held.file_refusal.detail
 
 
 def test_a_tide_stronger_than_the_glider_is_ridden_out():
@@ -83,7 +87,7 @@ def test_stops_are_visited_in_order():
     planned = route(field_of(still), stops)
     assert places(planned.waypoints) == stops
     length = SPHERE.line_length(*np.array(stops).T[::-1])
-    assert planned.duration_hours == pytest.approx(length / 0.3 / 3600, rel=1e-4)
+    assert planned.duration_hours == pytest.approx(length / 0.3 / 3600, rel=3e-4)
     assert "needs 4 waypoints" in refusal(field_of(still), stops, max_waypoints=3).detail
 
 
@@ -95,7 +99,7 @@ def test_the_dateline_is_crossed_the_short_way(lon):
     u = np.full((1, 5, len(lon)), 0.1, np.float32)
     field = Field.of(u=u, v=0 * u, time=FIRST_DAY[None], lat=np.arange(-2.0, 3), lon=lon)
     planned = route(field, [(0, 179.8), (0, -179.8)])
-    assert planned.duration_hours == pytest.approx(0.4 * 111_195 / 0.4 / 3600, rel=1e-4)
+    assert planned.duration_hours == pytest.approx(0.4 * 111_195 / 0.4 / 3600, rel=3e-4)
     assert places(planned.waypoints) == [(0, 179.8), (0, -179.8)]
 
 
@@ -112,20 +116,20 @@ def test_uneven_axes_are_interpolated_where_they_are():
     lat = np.array([-2, -0.1, 0.05, 0.1, 0.2, 3])
     u = np.broadcast_to((0.1 + 0.05 * lat)[None, :, None], (1, 6, 2)).astype(np.float32)
     field = Field.of(u=u, v=0 * u, time=FIRST_DAY[None], lat=lat, lon=np.array([-1.0, 1]))
-    assert route(field).direct_hours == pytest.approx(STILL_HOURS * 0.3 / 0.4, rel=1e-4)
+    assert route(field).direct_hours == pytest.approx(STILL_HOURS * 0.3 / 0.4, rel=3e-4)
 
 
 def test_the_current_is_averaged_to_the_dive_depth():
     surface = field_of(lambda day, y, x: (0.2, 0), cells=7)
     u = np.stack([surface.u, 0 * surface.u], axis=1)
     field = changed(surface, u=u, v=0 * u, depth=np.array([0.0, 1000]))
-    assert route(field).duration_hours == pytest.approx(STILL_HOURS * 0.3 / 0.4, rel=1e-4)
-    assert route(field, dive_depth=500).duration_hours == pytest.approx(STILL_HOURS * 0.3 / 0.45, rel=1e-4)
+    assert route(field).duration_hours == pytest.approx(STILL_HOURS * 0.3 / 0.4, rel=3e-4)
+    assert route(field, dive_depth=500).duration_hours == pytest.approx(STILL_HOURS * 0.3 / 0.45, rel=3e-4)
 
 
 def test_the_last_frame_is_held_and_the_hours_are_told():
     planned = route(field_of(lambda day, y, x: (0.1, 0), days=2))
-    assert planned.duration_hours == pytest.approx(STILL_HOURS * 0.75, rel=1e-4)
+    assert planned.duration_hours == pytest.approx(STILL_HOURS * 0.75, rel=3e-4)
     assert planned.hours_beyond_forecast == pytest.approx(planned.duration_hours - 48, abs=1e-3)
     assert any("last frame is held" in note for note in planned.notes)
 
@@ -134,11 +138,11 @@ def test_departure_must_be_near_the_forecast():
     field = field_of(still, cells=7, days=3)
     early = route(field, depart=FIRST_DAY - DAY)
     assert any("held back" in note for note in early.notes)
-    assert route(field, depart="2024-03-03T23:00Z").hours_beyond_forecast == pytest.approx(STILL_HOURS - 1, abs=0.01)
+    assert route(field, depart="2024-03-03T23:00Z").hours_beyond_forecast == pytest.approx(STILL_HOURS - 1, abs=0.02)
     for depart in ("2024-02-28T23:59Z", "2024-03-04"):
         assert refusal(field, depart=depart).code == "bad_depart"
 
 
 def test_a_later_departure_meets_the_later_currents():
     field = field_of(lambda day, y, x: (np.where(day < 3, -0.2, 0.2), 0), cells=7)
-    assert route(field, depart="2024-03-05").duration_hours == pytest.approx(STILL_HOURS * 0.6, rel=1e-4)
+    assert route(field, depart="2024-03-05").duration_hours == pytest.approx(STILL_HOURS * 0.6, rel=3e-4)

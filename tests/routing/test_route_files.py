@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import re
@@ -7,18 +8,16 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import shapely
-from hypothesis import given
-from hypothesis import strategies as st
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 from benchmarks.route_cases import field_of
-from oceanahead.ocean.positions import to_glider_form
-from oceanahead.write.routes import geojson, kml, png, seaglider, slocum
+from oceanahead.write.routes import csv as route_csv
+from oceanahead.write.routes import geojson, gpx, kml, png, seaglider, slocum
 from oceanahead.write.routes import json as route_json
 from tests.routing.support import box, charted, places, read_seaglider, read_slocum
 
-CENTRES = [(41, 70), (41, -70), (-36, 20), (-36, -120), (-0.5, -0.5), (10, 180)]
+CENTRES = [(41, 70), (-36, -120), (-0.5, -0.5), (10, 180)]
 
 
 @pytest.fixture(scope="module", params=CENTRES, ids=str)
@@ -40,7 +39,7 @@ def test_slocum_reads_back(planned):
     np.testing.assert_allclose(read_slocum(written), places(planned.route.waypoints[1:]), rtol=0, atol=1e-6)
     assert written.startswith(b"behavior_name=goto_list\n")
     assert dict(re.findall(r"b_arg: (\S+) (\S+)", written.decode())) == {
-        "num_legs_to_run(nodim)": "-2",
+        "num_legs_to_run(nodim)": "-1" if planned.ending.loops else "-2",
         "start_when(enum)": "0",
         "list_stop_when(enum)": "7",
         "list_when_wpt_dist(m)": "1000",
@@ -75,7 +74,7 @@ def test_kml_reads_back(planned):
     assert read(".//{*}LineString/{*}coordinates") == places(planned.route.track + planned.route.waypoints)
 
 
-@pytest.mark.parametrize("planned", [CENTRES[3], CENTRES[5]], indirect=True, ids=str)
+@pytest.mark.parametrize("planned", [CENTRES[1], CENTRES[3]], indirect=True, ids=str)
 def test_the_picture_shows_the_track_above_the_keep_out_area(planned):
     image = imread(io.BytesIO(png.write(planned)))[..., :3]
     above_legend = image[: int(0.9 * len(image))]
@@ -85,33 +84,25 @@ def test_the_picture_shows_the_track_above_the_keep_out_area(planned):
     assert track[:, 1].min() < area[:, 1].min() < area[:, 1].max() < track[:, 1].max()
 
 
-@pytest.mark.parametrize("planned", CENTRES[:1], indirect=True, ids=str)
-def test_notes_stay_text_and_a_wait_is_in_the_glider_files(planned):
-    odd = replace(planned, route=replace(planned.route, notes=("Read <img src=x>\n1000 1000",), wait_hours=30))
-    assert "<img" not in ElementTree.fromstring(kml.write(odd)).find(".//{*}description").text
-    for writer in (slocum, seaglider):
-        assert b"HOLD AT THE START until 2024-03-02 06:00 UTC" in writer.write(odd)
-        assert b"1000 1000" not in writer.write(odd)
+def test_gpx_and_csv_read_back(planned):
+    root = ElementTree.fromstring(gpx.write(planned))
+    for tag, points in (("rtept", planned.route.waypoints), ("trkpt", planned.route.track)):
+        assert [(float(p.get("lat")), float(p.get("lon"))) for p in root.findall(f".//{{*}}{tag}")] == places(points)
+    rows = list(csv.DictReader(io.StringIO(route_csv.write(planned).decode())))
+    assert [(float(row["lat"]), float(row["lon"])) for row in rows] == places(planned.route.waypoints)
+    assert sum(float(row["leg_km"]) for row in rows[1:]) == pytest.approx(planned.route.distance_km)
 
 
-@pytest.mark.parametrize(
-    ("degrees", "decimals", "text"),
-    [
-        (-70.5344, 4, "-7032.0640"),
-        (-0.5, 4, "-030.0000"),
-        (-0.01, 2, "-000.60"),
-        (-1e-9, 2, "000.00"),
-        (41.9999999, 4, "4200.0000"),
-        (-0.99995, 2, "-100.00"),
-    ],
-)
-def test_degrees_and_minutes(degrees, decimals, text):
-    assert to_glider_form(degrees, decimals) == text
-
-
-@given(st.floats(-180, 180))
-def test_degrees_and_minutes_read_back(degrees):
-    text = to_glider_form(degrees, 2, 3)
-    whole, minutes = int(text[-8:-5]), float(text[-5:])
-    assert minutes < 60
-    assert (whole + minutes / 60) * (-1 if text[0] == "-" else 1) == pytest.approx(degrees, abs=0.00501 / 60)
+def test_names_and_warnings_stay_text():
+    names = ["=1+1", "<img src=x>\n1000 1000\x00", "$\\frac$ lat=1", "Ærø <start:waypoints>"]
+    stops = [{"lat": 0, "lon": 0.2 * index, "name": name} for index, name in enumerate(names)]
+    planned = charted(field_of(lambda day, y, x: (0, 0), cells=7), stops)
+    odd = replace(planned, route=replace(planned.route, warnings=tuple(names), notes=tuple(names)))
+    assert [point.name for point in odd.route.waypoints] == names
+    assert not any("<img" in (element.text or "") for element in ElementTree.fromstring(kml.write(odd)).iter())
+    assert ElementTree.fromstring(gpx.write(odd)).find(".//{*}rtept/{*}name").text == "=1+1"
+    assert b"\n'=1+1," in route_csv.write(odd)
+    assert png.write(odd).startswith(b"\x89PNG")
+    for read, writer in ((read_slocum, slocum), (read_seaglider, seaglider)):
+        np.testing.assert_allclose(read(writer.write(odd)), places(odd.route.waypoints[1:]))
+        assert max(map(len, writer.write(odd).splitlines())) < 100

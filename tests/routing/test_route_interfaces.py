@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 import textwrap
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,9 @@ import shapely
 
 import oceanahead
 from benchmarks.route_cases import field_of
+from oceanahead.ocean.field import Field
+from oceanahead.operations.planning import PlanRequest, read_json_request, write_json_request
+from oceanahead.operations.route import chart_route, read_route_inputs
 from oceanahead.write.currents.dataset import to_dataset
 from oceanahead.write.json import write_currents
 from oceanahead.write.routes.formats import ROUTE_FORMATS
@@ -25,6 +30,7 @@ ROOT = Path(__file__).parents[2]
 FIELD = field_of(lambda day, y, x: (0.1 * y, 0.05), (-36, -20), cells=13)
 STOPS = [{"lat": -36.0, "lon": -20.5}, {"lat": -35.5, "lon": -20.0}, {"lat": -36.0, "lon": -19.5}]
 BODY = {"currents": json.loads(write_currents(FIELD)), "waypoints": STOPS}
+DEPART = {"depart": "2024-03-02"}
 
 
 def test_every_interface_gives_the_same_route(http, server, tmp_path):
@@ -59,9 +65,56 @@ def test_a_forecast_is_planned_on_as_it_came_or_by_its_site(http):
     assert by_site["duration_hours"] == pytest.approx(sent["duration_hours"], rel=0.002)
 
 
+def test_stale_currents_give_every_format_but_a_glider_file(http):
+    answers = {
+        name: http.post(f"/plan/route?format={name}", json=BODY) for name in ("json", "kml", "slocum", "seaglider")
+    }
+    assert answers["json"].json()["file_refusal"]["code"] == "stale_currents"
+    assert "NOT FOR UPLOAD" in answers["kml"].text
+    assert answers["slocum"].json()["code"] == answers["seaglider"].json()["code"] == "stale_currents"
+
+
+def test_files_are_uploaded_and_a_written_file_is_flown_again(http, tmp_path):
+    currents, area = ("field.json", write_currents(FIELD)), json.dumps(box(-35.85, -20.3, -35.7, -20.2))
+    start = "36 00.0 S 20 30.0 W"
+    query = DEPART | {"waypoints": [start, "A1=-3530.000 N -2000.000 E", "-36,-19.5"]}
+    files = {"files": currents, "keep_out": ("area.geojson", area)}
+    planned = read_route(http.post("/plan/route", params=query, files=files).content)
+    assert [(point.lat, point.lon) for point in planned.waypoints if point.name == "A1"] == [(-35.5, -20)]
+    assert planned.direct_hours is None
+
+    for name in ("slocum", "seaglider"):
+        written = http.post("/plan/route", params=query | {"format": name}, files=files).content
+        flown = http.post("/plan/route", params=DEPART | {"waypoints": start}, files=files | {"fly": (name, written)})
+        assert flown.json()["duration_hours"] == pytest.approx(planned.duration_hours, rel=1e-3)
+        (tmp_path / name).write_bytes(written)
+        again = oceanahead.plan_route(to_dataset(FIELD), [start], fly=tmp_path / name, **DEPART)
+        assert again.duration_hours == flown.json()["duration_hours"]
+
+
+def test_a_request_carries_all_that_the_client_read():
+    seabed = np.full(FIELD.grid.shape, 300, np.float32)
+    field = replace(FIELD, frame_span=np.timedelta64(0, "s"), grid=replace(FIELD.grid, seabed=seabed))
+    bathymetry = Field.of(seabed=seabed[None] / 2, lat=FIELD.grid.lat, lon=FIELD.grid.lon)
+    for more, depth in (({}, 300), ({"bathymetry": bathymetry}, 150)):
+        inputs = read_route_inputs(PlanRequest(field, {"waypoints": STOPS} | DEPART | more))
+        received = read_route_inputs(read_json_request(write_json_request(inputs)))
+        assert received.currents.is_snapshots
+        assert chart_route(received).route == chart_route(inputs).route
+        assert chart_route(received).route.legs[0].least_depth == depth
+
+
+def test_surfacings_correct_the_currents(http):
+    times = [f"2024-03-01T{hour:02}:00Z" for hour in range(0, 24, 2)]
+    dives = [{"start": a, "time": b, "lat": -36, "lon": -20.5, "u": 0.15, "v": 0.05} for a, b in pairwise(times)]
+    body = BODY | {"waypoints": [STOPS[0], {"lat": -36, "lon": -20.3}], "speed": 0.3, "now": "2024-03-01T23:00Z"}
+    plain, helped = (http.post("/plan/route", json=body | more).json() for more in ({}, {"surfacings": dives}))
+    assert helped["duration_hours"] < 0.9 * plain["duration_hours"]
+
+
 @pytest.mark.parametrize("name", ROUTE_FORMATS)
 def test_each_format_is_served(http, name):
-    answer = http.post(f"/plan/route?format={name}", json=BODY)
+    answer = http.post(f"/plan/route?format={name}", json=BODY | DEPART)
     assert answer.status_code == 200
     assert answer.headers["content-type"].startswith(ROUTE_FORMATS[name].media_type)
 
@@ -92,6 +145,16 @@ def test_the_example_request_plans(http):
         ({"keepout": {}}, "unknown_option"),
         ({"depth": 200}, "unknown_option"),
         ({"keep_out": {"type": "Point"}}, "bad_keep_out"),
+        ({"keep_out": "areas.geojson"}, "bad_option"),
+        ({"bathymetry": "gebco.nc"}, "bad_option"),
+        ({"bathymetry": {"lat": [0, 1], "lon": [0, 1]}}, "missing_field"),
+        ({"bathymetry": {"lat": [0, 1], "lon": [0, 1], "seabed": [[9, 9], [9, 9]]}}, "bad_bathymetry"),
+        ({"fly": "goto_l10.ma"}, "bad_option"),
+        ({"currents": BODY["currents"] | {"seabed": [1, 2]}}, "bad_shape"),
+        ({"escape": "nowhere"}, "bad_option"),
+        ({"escape": "A", "waypoints": [1, 2]}, "bad_option"),
+        ({"radius": 1}, "bad_option"),
+        ({"u": [[1]]}, "unknown_option"),
     ],
 )
 def test_a_bad_request_is_refused(http, change, code):

@@ -1,57 +1,102 @@
 """`oceanahead route`."""
 
-from codecs import BOM_UTF8
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
+from oceanahead.cli import planning
 from oceanahead.cli.options import Files, FormatName, Output, Reading, reads_files
 from oceanahead.cli.output import choose_format, console, deliver, show_notes, show_table
 from oceanahead.write.routes.formats import ROUTE_FORMATS
+
+if TYPE_CHECKING:
+    from oceanahead.ocean.route import Route
 
 
 @reads_files
 def route(
     forecast: Files,
-    start: Annotated[str, Option("--from", metavar="LAT,LON", help="Where the glider is")],
-    goal: Annotated[str, Option("--to", metavar="LAT,LON", help="Where it is to go")],
-    via: Annotated[list[str] | None, Option(metavar="LAT,LON", help="A stop on the way; may repeat")] = None,
+    start: planning.Start,
+    goal: Annotated[str | None, Option("--to", metavar="[NAME=]POSITION", help="Where it is to go")] = None,
+    via: Annotated[list[str] | None, Option(metavar="[NAME=]POSITION", help="A stop on the way; may repeat")] = None,
     output: Output = None,
-    speed: Annotated[float | None, Option(metavar="M/S", help="Through the water; 0.3 by default")] = None,
-    depart: Annotated[str | None, Option(metavar="TIME", help="The forecast's first time by default")] = None,
-    dive_depth: Annotated[float | None, Option(metavar="METRES", help="1,000 by default")] = None,
+    speed: planning.Speed = None,
+    depart: planning.Depart = None,
+    now: planning.Now = None,
+    dive_depth: planning.DiveDepth = None,
     max_waypoints: Annotated[int | None, Option(help="Counting the start and the goal; 7 by default")] = None,
-    keep_out: Annotated[Path | None, Option(metavar="FILE", help="GeoJSON polygons to avoid")] = None,
-    clearance: Annotated[
-        float | None, Option(metavar="METRES", help="From land and keep-out areas; up to 1,000 by default")
+    keep_out: planning.KeepOut = None,
+    clearance: planning.Clearance = None,
+    radius: Annotated[
+        float | None, Option(metavar="METRES", help="From a waypoint, where the glider turns; up to 1,000 by default")
     ] = None,
+    bathymetry: planning.Bathymetry = None,
+    min_depth: planning.MinDepth = None,
+    sea_error: planning.SeaError = None,
+    max_risk: Annotated[
+        float | None, Option(metavar="SHARE", help="Of failed draws, above which no glider file is written; 0.5")
+    ] = None,
+    loop: Annotated[
+        bool | None, Option(help="After the goal a Slocum starts its list again; by default, where that is safe")
+    ] = None,
+    escape: Annotated[str | None, Option(metavar="NAME|POSITION", help="A Seaglider's escape target")] = None,
+    as_given: Annotated[bool, Option("--as-given", help="Fly these waypoints, and search for no others")] = False,
+    fly: Annotated[
+        Path | None, Option(metavar="FILE", help="Fly this goto_l10.ma or targets, in place of --to")
+    ] = None,
+    next_name: Annotated[
+        str | None, Option("--next", metavar="NAME", help="With --fly: the waypoint that the glider is heading for")
+    ] = None,
+    logs: planning.Logs = None,
     format_name: FormatName = None,
     *,
     reading: Reading,
 ) -> None:
-    """Plan a glider's route through a forecast."""
-    chosen = choose_format(ROUTE_FORMATS, output, format_name, [*forecast, *([keep_out] if keep_out else [])])
-    from oceanahead.operations.route import chart_route, read_mission, read_option
-    from oceanahead.write.routes.wording import headline, stamp
+    """Plan a glider's route through a forecast, or check the file that it is flying."""
+    if (goal is None) == (fly is None):
+        raise BadParameter("Give either --to, or --fly with a glider's file.")
+    files = {"keep_out": keep_out, "bathymetry": planning.bathymetry_option(bathymetry), "fly": fly}
+    read = [*forecast, *(logs or []), *(path for path in files.values() if isinstance(path, Path))]
+    chosen = choose_format(ROUTE_FORMATS, output, format_name, read)
+    from oceanahead.operations.planning import PlanRequest
+    from oceanahead.operations.route import chart_route, read_route_inputs
 
     options = {
+        "waypoints": [start, *(via or []), *([] if goal is None else [goal])],
         "speed": speed,
         "depart": depart,
+        "now": now,
         "dive_depth": dive_depth,
         "max_waypoints": max_waypoints,
-        "keep_out": keep_out and read_option(keep_out.read_bytes().removeprefix(BOM_UTF8), keep_out.name),
         "clearance": clearance,
+        "radius": radius,
+        "min_depth": min_depth,
+        "sea_error": sea_error,
+        "max_risk": max_risk,
+        "loop": loop,
+        "escape": escape,
+        "as_given": as_given,
+        "next": next_name,
     }
-    field, mission = read_mission(forecast, [start, *(via or []), goal], reading | options)
-    charted = chart_route(field, mission)
-    planned = charted.route
+    inputs = read_route_inputs(PlanRequest(forecast, reading | options | files, logs or None))
+    charted = chart_route(inputs)
     if chosen:
-        deliver(chosen.write(charted, mission), output, planned.notes)
-        return
+        deliver(chosen.write(charted, inputs.options), output, charted.route.notes)
+    else:
+        _show(charted.route)
+
+
+def _show(planned: "Route") -> None:
+    from oceanahead.write.routes.wording import headline, printable, stamp
+
+    depths = ["", *("unknown" if leg.least_depth is None else f"{leg.least_depth:.0f} m" for leg in planned.legs)]
     console.print(*headline(planned), sep="\n")
     show_table(
-        ("Waypoint", "Latitude", "Longitude", "Time"),
-        ((point.name, f"{point.lat:.5f}", f"{point.lon:.5f}", stamp(point.time)) for point in planned.waypoints),
+        ("Waypoint", "Latitude", "Longitude", "Time", "Least depth"),
+        (
+            (printable(point.name), f"{point.lat:.5f}", f"{point.lon:.5f}", stamp(point.time), depth)
+            for point, depth in zip(planned.waypoints, depths, strict=True)
+        ),
     )
     show_notes(planned.notes)

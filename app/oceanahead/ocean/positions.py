@@ -7,6 +7,7 @@ _LONGEST = 100
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:E[-+]\d+)?"
 _TOKEN = re.compile(rf"(?<![\d.]){_NUMBER}|[NSEW,]")
 _MARKS = str.maketrans({"−": "-", ";": ",", "/": ","} | dict.fromkeys("°º'′’\"″”:()[]", " "))
+_THOUSANDTHS = re.compile(r"\.\d{3}$")
 _GLIDER_FORM = re.compile(r"[-+]?\d{3,5}\.\d+")
 
 
@@ -73,11 +74,10 @@ def _is_glider_form(lat: list[str], lon: list[str]) -> bool:
     if len(_numbers(lat)) > 1 or len(_numbers(lon)) > 1:
         return False
     north, east = _numbers(lat)[0], _numbers(lon)[0]
-    has_the_digits = bool(_GLIDER_FORM.fullmatch(north) and _GLIDER_FORM.fullmatch(east))
     is_labelled = bool(_letter(lat) and _letter(lon))
     if max(abs(float(north)), abs(float(east))) > 360:
-        return has_the_digits or is_labelled
-    return has_the_digits and is_labelled and abs(float(north)) > 90
+        return is_labelled or bool(_GLIDER_FORM.fullmatch(north) and _GLIDER_FORM.fullmatch(east))
+    return is_labelled and abs(float(north)) > 90 and all(_THOUSANDTHS.search(number) for number in (north, east))
 
 
 def _degrees(numbers: list[str]) -> float:

@@ -2,12 +2,21 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Protocol
 
 from oceanahead.ocean.areas import Area
 from oceanahead.ocean.field import Field
 
 SLOCUM_WAYPOINTS = 8
 """The longest list that every Slocum accepts. The start is not in it."""
+
+
+class Located(Protocol):
+    @property
+    def lat(self) -> float: ...
+
+    @property
+    def lon(self) -> float: ...
 
 
 @dataclass(frozen=True)

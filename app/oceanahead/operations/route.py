@@ -1,81 +1,114 @@
-"""Routes for the service, the command line and Python callers. Numba loads when the first is planned."""
+"""Planning a route. Numba loads when the first is planned."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
-import orjson
-
-from oceanahead.errors import InvalidInput, TooLarge, quoted
-from oceanahead.ocean.field import Field
-from oceanahead.ocean.limits import MIB
-from oceanahead.ocean.options import parse_options
+from oceanahead.errors import InvalidInput
 from oceanahead.ocean.route import ChartedRoute, Route
-from oceanahead.read import json
-from oceanahead.read.arrays import currents_from
-from oceanahead.read.inputs import Data, read_currents
-from oceanahead.read.options import ReadOptions
+from oceanahead.operations.planning import PlanInputs, PlanRequest, currents_to_fly, read_inputs
+from oceanahead.read.gliders import Logs
+from oceanahead.read.inputs import Data
+from oceanahead.read.routes import read_glider_file
+from oceanahead.read.source import Source
 from oceanahead.routing.options import RouteOptions
-from oceanahead.write.arrays import name_currents
-from oceanahead.write.json import encode
 
-Waypoints = Sequence[Sequence[float] | Mapping[str, float] | str]
-
-
-def read_mission(dataset: Data, waypoints: Waypoints, options: Mapping[str, Any]) -> tuple[Field, RouteOptions]:
-    reading = {name: value for name, value in options.items() if name in ReadOptions.model_fields}
-    asked = {name: value for name, value in options.items() if name not in reading}
-    mission = parse_options(RouteOptions, asked | {"waypoints": waypoints})
-    return read_currents(dataset, parse_options(ReadOptions, reading)), mission
+Waypoint = Sequence[float] | Mapping[str, float | str] | str
+Waypoints = Sequence[Waypoint]
 
 
-def chart_route(field: Field, mission: RouteOptions) -> ChartedRoute:
+def plan_route(
+    dataset: Data,
+    waypoints: Waypoints,
+    *,
+    speed: float | None = None,
+    depart: datetime | str | None = None,
+    now: datetime | str | None = None,
+    dive_depth: float | None = None,
+    max_waypoints: int | None = None,
+    keep_out: Mapping[str, Any] | str | PathLike[str] | None = None,
+    clearance: float | None = None,
+    radius: float | None = None,
+    bathymetry: "Data | None" = None,
+    min_depth: float | None = None,
+    sea_error: float | None = None,
+    max_risk: float | None = None,
+    loop: bool | None = None,
+    escape: Waypoint | None = None,
+    as_given: bool | None = None,
+    fly: str | PathLike[str] | None = None,
+    next: str | None = None,
+    surfacings: "Logs | None" = None,
+    units: str | None = None,
+    variables: Mapping[str, str] | str | None = None,
+    position: Sequence[float] | str | None = None,
+    box: Sequence[float] | str | None = None,
+    max_depth: float | None = None,
+    since: datetime | str | None = None,
+    until: datetime | str | None = None,
+) -> Route:
+    """The quickest safe route found through the currents in `dataset`: an xarray Dataset, a path or several.
+
+    Args:
+        waypoints: The start, any stops and the goal. Each is `(lat, lon)`, `{"lat", "lon", "name"}`, or text such
+            as `"33 03.0 N 134 09.0 E"` or `"A1=33.05,134.15"`.
+        speed: Through the water, in m/s. By default, what the surfacings measured, else 0.3.
+        depart: When the glider leaves. By default now, if the currents cover it.
+        now: The present, in place of the clock's.
+        dive_depth: The current is averaged down to here, in metres; 1,000 by default.
+        max_waypoints: Counting the start and the goal; 7 by default.
+        keep_out: GeoJSON polygons to avoid, or their file.
+        clearance: Metres kept from land, shallows and keep-out areas; up to 1,000 by default.
+        radius: Metres from a waypoint at which the glider turns; up to 1,000 by default.
+        bathymetry: A GEBCO or ETOPO file or Dataset, or `"none"`. By default the currents' own seabed, else the
+            bundled relief.
+        min_depth: Shallower water is avoided. By default a twentieth of the dive depth, and 10 m at least.
+        sea_error: Standard deviation of the real sea about the currents, in m/s; 0 trusts them.
+        max_risk: The greatest `failure_share` that still gets a glider file; 0.5 by default.
+        loop: Whether a Slocum starts its list again after the goal. By default it does where that is safe.
+        escape: A Seaglider's escape target: a position, or the name of one of `waypoints`.
+        as_given: Fly `waypoints`, and search for no others.
+        fly: A `goto_l10.ma` or `targets` file to fly as given. `waypoints` is then the start alone.
+        next: With `fly`, the name of the waypoint that the glider is heading for.
+        surfacings: The glider's logs, which correct the currents.
+        units, variables, position, box, max_depth, since, until: How to read `dataset`, as for `forecast_current`.
+    """
+    return chart_route(read_route_inputs(python_request(**locals()))).route
+
+
+def python_request(dataset: "Data | None", waypoints: Waypoints, **options: Any) -> PlanRequest:
+    """The arguments of `plan_route`. Only here is text taken as the name of a file: a request's never is."""
+    surfacings = options.pop("surfacings", None)
+    for name in ("keep_out", "bathymetry", "fly"):
+        if isinstance(text := options.get(name), str) and text.lower() != "none":
+            options[name] = Path(text)
+    return PlanRequest(dataset, options | {"waypoints": waypoints}, surfacings)
+
+
+def read_route_inputs(request: PlanRequest) -> PlanInputs[RouteOptions]:
+    """With `fly`, the glider's file gives the waypoints after the start, and the radius."""
+    given = {name: value for name, value in request.options.items() if value is not None}
+    file, next_name = given.pop("fly", None), given.pop("next", None)
+    if file is None and next_name is None:
+        return read_inputs(RouteOptions, replace(request, options=given))
+    if not isinstance(file, PathLike | Source):
+        raise InvalidInput(
+            "bad_option", "fly must be a glider's file, and next needs one. Over HTTP it is a multipart part."
+        )
+    if not isinstance(start := given.get("waypoints"), Sequence) or len(start) != 1:
+        raise InvalidInput("bad_option", "With fly, give the start alone: the file has the other waypoints.")
+    source = file if isinstance(file, Source) else Source.at(Path(file))
+    filed = read_glider_file(source, None if next_name is None else str(next_name))
+    from_file = {"waypoints": [*start, *filed.waypoints], "as_given": True}
+    options = {"radius": filed.radius, "loop": filed.loops} | given | from_file
+    inputs = read_inputs(RouteOptions, replace(request, options=options))
+    return replace(inputs, currents=inputs.currents and inputs.currents.noted(*filed.notes))
+
+
+def chart_route(inputs: PlanInputs[RouteOptions]) -> ChartedRoute:
     from oceanahead.routing.planner import plan
 
-    return plan(field, mission)
-
-
-def plan_route(dataset: Data, waypoints: Waypoints, **options: Any) -> Route:
-    """The quickest route found through the currents in `dataset`: an xarray Dataset, a path or several.
-
-    `waypoints` are the start, any stops and the goal, each `(lat, lon)` or `{"lat": ..., "lon": ...}`.
-    Options are `speed`, `depart`, `dive_depth`, `max_waypoints`, `keep_out` (GeoJSON as a dict),
-    `clearance` and the reading options.
-    """
-    return chart_route(*read_mission(dataset, waypoints, options)).route
-
-
-# Only `currents` is read without a Python object for each number.
-_LARGEST_OPTION = 4 * MIB
-
-
-class RouteRequest(NamedTuple):
-    mission: RouteOptions
-    currents: Field | str
-    """A field, or the name of the site whose latest forecast is meant."""
-
-
-def read_request(body: bytes) -> RouteRequest:
-    members = json.decode(body)
-    for name, text in members.items():
-        if not isinstance(text, memoryview):
-            raise InvalidInput("unknown_option", f"{quoted(name)} belongs inside currents.")
-    currents, site = members.pop("currents", None), members.pop("site", None)
-    if (currents is None) == (site is None):
-        raise InvalidInput("missing_field", "Give either currents or site.")
-    mission = parse_options(RouteOptions, {name: read_option(text, quoted(name)) for name, text in members.items()})
-    if site is not None:
-        return RouteRequest(mission, json.typed(site, str, "site"))
-    return RouteRequest(mission, currents_from(json.decode(currents)))
-
-
-def read_option(text: bytes | memoryview, name: str) -> Any:
-    if len(text) > _LARGEST_OPTION:
-        raise TooLarge("too_large", f"{name} is over {_LARGEST_OPTION // MIB} MiB.")
-    return json.typed(text, Any, name)
-
-
-def write_request(currents: Field | str, mission: RouteOptions) -> bytes:
-    source: dict[str, Any] = {"site": currents}
-    if isinstance(currents, Field):
-        source = {"currents": orjson.Fragment(encode(name_currents(currents)))}
-    return orjson.dumps(mission.model_dump(mode="json", exclude_none=True) | source)
+    return plan(*currents_to_fly(inputs))

@@ -65,6 +65,10 @@ class Account:
             )
         return tuple(legs)
 
+    @cached_property
+    def _loops(self) -> bool:
+        return self.trip.options.loop is not False and can_loop(self.trip, self._plan)
+
     @property
     def _hours_beyond(self) -> float:
         hours = self._plan.duration / 3600
@@ -105,11 +109,10 @@ class Account:
 
     def _ending(self) -> Ending:
         trip, plan, named = self.trip, self._plan, self.trip.options.escape
-        loops = trip.options.loop and can_loop(trip, plan)
         if named is None or (place := escape_place(trip)) is None:
-            return Ending(loops)
+            return Ending(self._loops)
         escape = Waypoint(*_shown(*place), self._at(plan.duration), named.name or "ESCAPE")
-        return Ending(loops, escape, legs_with_an_escape(trip, plan, self._track, place))
+        return Ending(self._loops, escape, legs_with_an_escape(trip, plan, self._track, place))
 
     def _notes(self) -> Iterator[str]:
         chart, risk = self.trip.chart, self.risk
@@ -146,6 +149,8 @@ class Account:
             yield "The flight is too much work to repeat, so its risk and arrival range are not known."
         if (strongest := strongest_at_goal(trip, plan)) > trip.options.speed:
             yield f"After arrival the current at the goal reaches {strongest:.2f} m/s: the glider cannot stay there."
+        if trip.options.loop and not self._loops:
+            yield "Looping is not safe: the way from the goal back through the list cannot be flown clear of hazards."
 
     def _seabed_warnings(self) -> Iterator[str]:
         seabed, options = self.trip.chart.hazards.seabed, self.trip.options

@@ -67,7 +67,9 @@ class GliderOptions(SeaOptions):
         description="Metres from a waypoint at which the glider turns; up to 1,000 by default",
     )
     max_risk: Number = Field(0.5, ge=0, le=1, description="The greatest failure_share that still gets a glider file")
-    loop: bool = Field(True, description="Let a Slocum start its list again after the goal, where that is safe")
+    loop: bool | None = Field(
+        None, description="Whether a Slocum starts its list again after the goal; by default, where that is safe"
+    )
 
 
 class RouteOptions(GliderOptions):

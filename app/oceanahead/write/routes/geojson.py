@@ -4,28 +4,28 @@ from collections.abc import Sequence
 from math import copysign
 from typing import Any
 
-from oceanahead.ocean.route import ChartedRoute, TrackPoint, Waypoint
+from oceanahead.ocean.route import ChartedRoute, Located
 from oceanahead.write.routes.json import encode, figures
 
 
 def write(planned: ChartedRoute, options: object = None) -> bytes:
     route = planned.route
     features = [
-        _feature(_line(route.track), {"name": "track", **figures(route)}),
-        _feature(_line(route.waypoints), {"name": "legs"}),
+        feature(line(route.track), {"name": "track", **figures(route)}),
+        feature(line(route.waypoints), {"name": "legs"}),
         *(
-            _feature({"type": "Point", "coordinates": [point.lon, point.lat]}, {"name": point.name, "time": point.time})
+            feature({"type": "Point", "coordinates": [point.lon, point.lat]}, {"name": point.name, "time": point.time})
             for point in route.waypoints
         ),
     ]
     return encode({"type": "FeatureCollection", "features": features})
 
 
-def _feature(geometry: dict[str, Any], properties: dict[str, Any]) -> dict[str, Any]:
+def feature(geometry: dict[str, Any], properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "Feature", "geometry": geometry, "properties": properties}
 
 
-def _line(points: Sequence[Waypoint | TrackPoint]) -> dict[str, Any]:
+def line(points: Sequence[Located]) -> dict[str, Any]:
     """Cut at the dateline, as RFC 7946 asks: maps would draw a whole line the long way round."""
     parts = [[[points[0].lon, points[0].lat]]]
     for point in points[1:]:

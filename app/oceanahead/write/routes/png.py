@@ -1,7 +1,7 @@
 """A picture of the route over the currents at the middle of the trip."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from matplotlib.path import Path
 from oceanahead.ocean.areas import Area
 from oceanahead.ocean.axes import wrap_longitude
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.route import ChartedRoute, Route, TrackPoint, Waypoint
+from oceanahead.ocean.route import ChartedRoute, Located
 from oceanahead.ocean.types import Float64Array, Indices
 from oceanahead.write.currents.png import draw_map
 from oceanahead.write.plotting import figure, set_title, to_png
@@ -27,7 +27,8 @@ def write(planned: ChartedRoute, options: object = None) -> bytes:
     track = _places(route.track, route.track[0].lon)
     drawn = figure(9, 7.5)
     axes = drawn.subplots()
-    shown = _draw_currents(axes, planned.currents, route, track)
+    halfway = route.track[0].time + timedelta(hours=route.duration_hours / 2)
+    shown = draw_currents(axes, planned.currents, halfway, track)
     limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
     marks = _places(route.waypoints, route.track[0].lon)
     handles = [
@@ -48,7 +49,7 @@ def write(planned: ChartedRoute, options: object = None) -> bytes:
             )
     style: dict[str, Any] = {"edgecolor": KEEP_OUT, "facecolor": (KEEP_OUT, 0.2), "hatch": "//"}
     if planned.keep_out:
-        axes.add_artist(PathPatch(_outlines(planned.keep_out), **style))
+        axes.add_artist(PathPatch(outlines(planned.keep_out), **style))
     axes.set(**limits)
     areas = [Patch(label="Keep out", **style)] if planned.keep_out else []
     drawn.legend(handles=[*handles, *areas], loc="outside lower center", ncols=3, frameon=False, fontsize=8)
@@ -56,14 +57,14 @@ def write(planned: ChartedRoute, options: object = None) -> bytes:
     return to_png(drawn)
 
 
-def _places(points: Sequence[Waypoint | TrackPoint], first_lon: float) -> Float64Array:
+def _places(points: Sequence[Located], first_lon: float) -> Float64Array:
     """Rows of (lon, lat) that run on across the dateline."""
     lon = np.unwrap([first_lon, *(point.lon for point in points)], period=360)[1:]
     return np.column_stack([lon, [point.lat for point in points]])
 
 
-def _draw_currents(axes: Axes, field: Field, route: Route, track: Float64Array) -> str:
-    """The part of the field around the track. Returns the time that it shows."""
+def draw_currents(axes: Axes, field: Field, time: datetime, track: Float64Array) -> str:
+    """The part of the field around `track`, rows of (lon, lat), nearest to `time`. Returns the time that it shows."""
     assert field.time is not None
     assert field.grid.lat is not None
     assert field.grid.lon is not None
@@ -72,8 +73,7 @@ def _draw_currents(axes: Axes, field: Field, route: Route, track: Float64Array) 
     reach = 0.75 * max(width * squeeze, height)
     lon = middle_lon + wrap_longitude(field.grid.lon - middle_lon)
     rows, columns = _within(field.grid.lat, middle_lat, reach), _within(lon, middle_lon, reach / squeeze)
-    halfway = route.track[0].time + timedelta(hours=route.duration_hours / 2)
-    frame = np.abs(field.time - np.datetime64(halfway.replace(tzinfo=None), "s")).argmin()
+    frame = np.abs(field.time - np.datetime64(time.replace(tzinfo=None), "s")).argmin()
     cells = np.ix_(rows, columns)
     avoided = np.isnan(field.u[:, rows[:, None], columns]).any(axis=0)
     u, v = (np.where(avoided, np.nan, values[frame][cells]) for values in (field.u, field.v))
@@ -88,7 +88,7 @@ def _within(axis: Float64Array, middle: float, reach: float) -> Indices:
     return order[max(0, first - 2) : last + 2]
 
 
-def _outlines(areas: Sequence[Area]) -> Path:
+def outlines(areas: Sequence[Area]) -> Path:
     """One path for all, with a copy a turn of the globe to either side."""
     rings = [_wound(ring, is_hole=index > 0) for area in areas for index, ring in enumerate(area)]
     turns = np.array([[-360, 0], [0, 0], [360, 0]])

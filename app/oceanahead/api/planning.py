@@ -1,0 +1,65 @@
+"""The body of any request to `/plan/...`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from fastapi import Request
+from pydantic import BaseModel
+
+from oceanahead.api.bodies import read_upload
+from oceanahead.api.schema import CURRENTS, Schema
+from oceanahead.api.service import service_of
+from oceanahead.api.site_forecasts import latest_currents
+from oceanahead.errors import InvalidInput, quoted
+from oceanahead.operations.planning import PlanRequest, read_json_request
+
+PARTS = ("options", "surfacings", "keep_out", "bathymetry")
+
+
+async def read_plan_request(request: Request, query: Mapping[str, Any], *more_parts: str) -> PlanRequest:
+    """From JSON, a file of currents or multipart parts, with a site's forecast looked up.
+
+    Each of `more_parts` that is sent becomes an option that holds its `Source`.
+    """
+    upload = await read_upload(request, *PARTS, *more_parts)
+    if not upload.is_multipart and upload.files[0].kind == "json":
+        asked = await service_of(request).off_loop(lambda: read_json_request(upload.files[0].read_bytes()))
+        asked = replace(asked, options=_merged(query, asked.options))
+    else:
+        files = {name: source for name in ("keep_out", "bathymetry", *more_parts) if (source := upload.one(name))}
+        options = _merged(upload.options(query), files)
+        site = options.pop("site", None)
+        if (site is None) == (upload.get("files") is None):
+            raise InvalidInput("missing_field", "Give either parts named files, or site.")
+        asked = PlanRequest(upload.get("files"), options, upload.get("surfacings"), None if site is None else str(site))
+    return asked if asked.site is None else replace(asked, currents=await latest_currents(request, asked.site))
+
+
+def body_schema(options: type[BaseModel]) -> Schema:
+    """Of a JSON body with these options."""
+    schema = options.model_json_schema()
+    schema = _inlined(schema, schema.pop("$defs", {}))
+    schema["properties"] |= {
+        "currents": CURRENTS | {"description": "A grid in time, such as a forecast as it came"},
+        "site": {"type": "string", "description": "In place of `currents`: its latest forecast"},
+        "surfacings": {"type": "array", "items": {"type": "object"}, "description": "What the glider measured"},
+    }
+    return schema
+
+
+def _merged(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
+    if twice := first.keys() & second.keys():
+        raise InvalidInput("bad_option", f"{quoted(min(twice))} is given twice.")
+    return {**first, **second}
+
+
+def _inlined(schema: Any, definitions: Schema) -> Any:
+    """References into a body's own schema would not resolve in the OpenAPI document."""
+    if isinstance(schema, list):
+        return [_inlined(item, definitions) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if "$ref" in schema:
+        return _inlined(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+    return {key: _inlined(value, definitions) for key, value in schema.items()}
