@@ -14,15 +14,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from oceanahead.routing.chart import make_chart
-from oceanahead.routing.frames import frames_for
-from oceanahead.routing.glider import NO_ERROR
 from scipy.ndimage import label
 
 from benchmarks.frozen_astar import FrozenAStar, Place
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.current import forecast_currents
 from oceanahead.inference.local import local_model
+from oceanahead.motion.draws import NO_ERROR
+from oceanahead.motion.frames import frames_for
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.geodesy import travel
 from oceanahead.ocean.options import MOST_CURRENT_STEPS
@@ -30,9 +29,10 @@ from oceanahead.ocean.route import Route
 from oceanahead.read.inputs import read_currents
 from oceanahead.read.options import ReadOptions
 from oceanahead.routing.ensemble import Ensemble
-from oceanahead.routing.flight import Mark, Pilot
+from oceanahead.routing.flight import Fix, Mark, Role
 from oceanahead.routing.options import RouteOptions
 from oceanahead.routing.planner import plan
+from oceanahead.routing.trip import set_out
 
 SERIES = ("agulhas", "west-med")
 SPEED = 0.3
@@ -67,16 +67,16 @@ class Departure:
     @cached_property
     def frozen(self) -> FrozenAStar:
         known = self._known
-        assert known.lat is not None
-        assert known.lon is not None
-        return FrozenAStar(known.u[-1], known.v[-1], known.lat, known.lon, SPEED)
+        assert known.grid.lat is not None
+        assert known.grid.lon is not None
+        return FrozenAStar(known.u[-1], known.v[-1], known.grid.lat, known.grid.lon, SPEED)
 
 
 def missions(series: Field, count: int, days: range) -> Iterator[tuple[int, tuple[Place, Place]]]:
     """A day and two places joined by water, 3 to 10 days apart in still water. Hopeless ones are kept."""
-    assert series.lat is not None
-    assert series.lon is not None
-    lat, lon, random = series.lat, series.lon, np.random.default_rng(0)
+    assert series.grid.lat is not None
+    assert series.grid.lon is not None
+    lat, lon, random = series.grid.lat, series.grid.lon, np.random.default_rng(0)
     basin, _ = label(np.isfinite(series.u).all(axis=0))
     while count:
         y, x = random.integers(len(lat)), random.integers(len(lon))
@@ -90,29 +90,36 @@ def missions(series: Field, count: int, days: range) -> Iterator[tuple[int, tupl
 
 
 def replay(departure: Departure, ends: tuple[Place, Place]) -> dict[str, Outcome]:
-    mission = RouteOptions.model_validate({"waypoints": ends, "speed": SPEED, "depart": departure.time})
-    chart = make_chart(frames_for(departure.truth, mission), mission, ())
-    pilot = Pilot(chart.sea, chart.glider._replace(berth=0.0))
-    truth = Ensemble(pilot, NO_ERROR, np.zeros((1, 3)))
+    # The series are of the surface, and their missions may begin or end on the shelf.
+    mission = RouteOptions.model_validate(
+        {"waypoints": ends, "speed": SPEED, "depart": departure.time, "bathymetry": "none"}
+    )
+    truth = set_out(frames_for(departure.truth, mission), mission)
 
-    def fly(places: list[Place], wait_hours: float = 0.0) -> float:
-        pilot.allow(10**9)
-        marks = [Mark(place) for place in places]
-        return float(truth.arrivals(marks, 3600 * wait_hours, DAYS_ALLOWED * 86400.0)[0]) / 3600
+    def fly(places: list[Place], route: Route | None = None) -> float:
+        """Turning inside each radius, and failing on land or off the grid."""
+        simulator = truth.simulator.with_glider(radius=route.waypoint_radius) if route else truth.simulator
+        simulator.allow(10**9)
+        marks = [Mark(place, Role.STOP) for place in places[1:]]
+        wait = 3600 * route.wait_hours if route else 0.0
+        flights = Ensemble(simulator, NO_ERROR, np.zeros((1, 3))).fly(
+            marks, Fix(*places[0], wait), DAYS_ALLOWED * 86400.0, wait
+        )
+        return float(flights.arrivals[0]) / 3600
 
-    def planned_on(field: Field) -> Outcome:
+    def planned_on(field: Field, sea_error: float | None = None) -> Outcome:
         try:
-            route = plan(field, mission).route
+            route = plan(field, mission.model_copy(update={"sea_error": sea_error})).route
         except InvalidInput:
             return Outcome(nan)
-        return Outcome(fly([(point.lat, point.lon) for point in route.waypoints], route.wait_hours), route)
+        return Outcome(fly([(point.lat, point.lon) for point in route.waypoints], route), route)
 
     return {
         DIRECT: Outcome(fly(list(ends))),
         FROZEN: Outcome(fly(departure.frozen.waypoints(*ends))),
         "Planner on persistence": planned_on(departure.persistence),
         FORECAST: planned_on(departure.forecast),
-        "Planner with hindsight": planned_on(departure.truth),
+        "Planner with hindsight": planned_on(departure.truth, sea_error=0),
     }
 
 
@@ -146,9 +153,9 @@ def _report_range(outcomes: list[Outcome]) -> None:
     print(f"\nThe true arrival is inside the range in {np.mean(inside):.0%} of {len(inside)} arrivals.\n")
     print("| `failure_share` | Missions | Do not arrive |\n|---|---|---|")
     stated, failed = np.array(risks).T
-    for low, high in ((0, 0.1), (0.1, 0.4), (0.4, inf)):
+    for low, high in ((0, 0.1), (0.1, 0.3), (0.3, 0.5001), (0.5001, inf)):
         if (among := (stated >= low) & (stated < high)).any():
-            print(f"| {low:g} to {min(high, 1):g} | {among.sum()} | {failed[among].mean():.0%} |")
+            print(f"| {low:.1g} to {min(high, 1):.1g} | {among.sum()} | {failed[among].mean():.0%} |")
 
 
 def run(series: Field, count: int, tuning: bool, workers: int | None) -> list[dict[str, Outcome]]:

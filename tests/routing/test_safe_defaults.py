@@ -53,7 +53,7 @@ def seabed_of(depth_at, reach=1.6):
 
 
 def test_the_glider_turns_at_the_radius():
-    planned = route(CALM, [(0, -0.5), (0, 0), (0.5, 0)], radius=5000)
+    planned = route(CALM, [(0, -0.5), (0, 0), (0.5, 0)], radius=5000, as_given=True)
     assert metres(planned, shapely.Point(0, 0)) == pytest.approx(5000, rel=0.01)
     assert planned.distance_km == pytest.approx(55.6 - 5 + np.hypot(55.6, 5) - 5, abs=0.05)
     assert planned.duration_hours == pytest.approx(planned.distance_km / 0.3 / 3.6, rel=1e-3)
@@ -207,7 +207,8 @@ def test_a_start_in_a_keep_out_area_gets_the_shortest_way_out():
     area = box(-0.3, -0.55, 0.3, 0.2)
     planned = route(CALM, keep_out=area)
     way_out = planned.waypoints[1]
-    assert (way_out.lat, way_out.lon) == pytest.approx((0, -0.55 - 2000 / DEGREE), abs=0.008)
+    # To the edge, then the clearance, then the radius.
+    assert DEGREE * np.hypot(way_out.lat, way_out.lon + 0.5) == pytest.approx(5560 + 1000 + 1000, rel=0.03)
     assert metres(replace(planned, track=[p for p in planned.track if p.time >= way_out.time]), area) > 990
     assert any("shortest way out" in warning for warning in planned.warnings)
 

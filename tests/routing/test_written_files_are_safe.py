@@ -31,7 +31,7 @@ def random_sea(random, lat, lon, strength):
     shallow = banks > np.quantile(banks, 0.95)
     seabed = Field.of(seabed=np.where(shallow, 5, 2000).astype(np.float32)[None], lat=fine_lats, lon=fine_lons)
 
-    middles = (lon, lat) + random.uniform(0, CELL * CELLS, (3, 1, 2))
+    middles = np.array([lon, lat]) + random.uniform(0, CELL * CELLS, (3, 1, 2))
     areas = shapely.polygons(middles + random.uniform(-0.08, 0.08, (3, 3, 2)))
     hazards = [*areas, *cells(land, lats, lons, CELL), *cells(shallow, fine_lats, fine_lons, CELL / 3)]
     keep_out = shapely.geometry.mapping(shapely.MultiPolygon(list(areas)))
