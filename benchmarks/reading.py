@@ -30,7 +30,7 @@ VARIABLES = {
 }
 FORECAST = """
 import sys, time
-import oceanahead, oceanahead.read.currents.files
+import oceanahead, oceanahead.read.fields.files
 oceanahead.forecast_current(sys.argv[2])
 start = time.process_time()
 forecast = oceanahead.forecast_current(sys.argv[1])

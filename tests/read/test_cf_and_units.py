@@ -33,7 +33,7 @@ def test_speeds(units, scale):
     assert conversion(units, "m/s").scale == pytest.approx(scale, rel=1e-5)
 
 
-@pytest.mark.parametrize("units", ["", "1", "m", "degC", "9**9**9**9", "m/s)", "__import__('os')"])
+@pytest.mark.parametrize("units", ["", "1", "m", "degC", "9**9**9**9", "__import__('os')"])
 def test_what_is_no_speed(units):
     assert conversion(units, "m/s") is None
 

@@ -10,12 +10,14 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.tiles import Tile
-from oceanahead.ocean.axes import circles_the_globe, west_to_east, wrap_longitude
+from oceanahead.ocean.axes import wrap_longitude
 from oceanahead.ocean.field import Field
+from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.times import DAY, frame_interval
 from oceanahead.physics.daily import daily_means
-from oceanahead.read.currents import files, velocity
-from oceanahead.read.currents.stored import StoredCurrents
+from oceanahead.read.fields import files
+from oceanahead.read.fields.stored import StoredField
+from oceanahead.read.fields.vectors import CURRENTS, missing_component
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.source import Source
 
@@ -24,26 +26,26 @@ _VALUES_READ_AT_ONCE = 8_000_000
 
 @contextmanager
 def open_archive(path: Path, options: ReadOptions) -> Iterator["Archive"]:
-    velocity.check_stated(options)
     source = Source.at(path)
     if source.kind not in ("zarr", "netcdf"):
         raise InvalidInput(
             "unsupported_format",
             f"{source.label} is not one Zarr store or NetCDF file. Join the data into one, as with xarray's to_zarr.",
         )
-    with files.opened(source, options) as stored:
-        yield Archive(stored)
+    with files.opened(source, CURRENTS, options) as stored:
+        yield Archive(stored, options)
 
 
 class Archive:
     """A grid's rows run south to north and its columns west to east, so that a tile's neighbours lie beside it."""
 
-    def __init__(self, stored: StoredCurrents) -> None:
-        if len(stored.components) == 1:
-            raise velocity.missing_component(next(iter(stored.components)), "The archive")
-        if stored.time is None or not len(stored.time):
+    def __init__(self, stored: StoredField, options: ReadOptions) -> None:
+        if len(stored.names) == 1:
+            raise missing_component(stored.names[0], "The archive")
+        if stored.time is None or not len(in_period := np.flatnonzero(options.in_period(stored.time))):
             raise InvalidInput("no_time", "The archive has no times, or none between since and until.")
-        self._stored, self._frames = stored, np.argsort(stored.time, kind="stable")
+        self._stored = stored.select(stored.grid.compass_order)
+        self._frames = in_period[np.argsort(stored.time[in_period], kind="stable")]
         self._time = stored.time[self._frames]
         distinct = np.unique(self._time)
         self._interval = frame_interval(distinct, stored.frame_span)
@@ -54,21 +56,14 @@ class Archive:
         self.days = self.calendar.time
         self.notes = stored.notes + self.calendar.notes
 
-        self.gridded, self.depth, self.lat, self.lon = stored.gridded, stored.depth, stored.lat, stored.lon
-        self.frame_shape = stored.frame_shape
-        horizontal = self.frame_shape[self.depth is not None :]
-        self.shape = (1 if self.depth is None else len(self.depth), *(1, 1, *horizontal)[-2:])
-        self._axes = [0] * (self.depth is not None) + [1, 2][2 - len(horizontal) :]
-        self._orders = [np.arange(size) for size in self.shape]
-        self.wraps = False
-        if self.gridded and self.lat is not None and self.lon is not None:
-            self._orders[1] = np.argsort(self.lat)
-            self._orders[2], self.lon = west_to_east(self.lon)
-            self.lat, self.wraps = self.lat[self._orders[1]], circles_the_globe(self.lon)
+        self.grid = grid = stored.grid.in_compass_order()
+        self.gridded, self.depth, self.lat, self.lon = grid.is_rectilinear, grid.depth, grid.lat, grid.lon
+        self.frame_shape, self.shape, self.wraps = grid.shape, grid.layered_shape, grid.circles_the_globe
 
-    def in_frame(self, *of_layer_y_x: Any) -> tuple[Any, ...]:
+    def in_frame(self, layer: Any, y: Any, x: Any) -> tuple[Any, ...]:
         """Those of three values that are for axes that a frame has."""
-        return tuple(of_layer_y_x[axis] for axis in self._axes)
+        by_dim = {"depth": layer, "lat": y, "lon": x, "point": x}
+        return tuple(by_dim[dim] for dim in self.grid.dims)
 
     def coordinates(self, tile: Tile | None = None) -> dict[str, Any]:
         """Of a tile with its halo, or of the whole."""
@@ -83,9 +78,9 @@ class Archive:
 
     def load(self, days: slice, tile: Tile) -> Field:
         """Daily means on a tile with its halo. Finer frames are read and averaged a few days at a time."""
-        parts = (tile.layers, tile.y.read, tile.x.read)
-        region = self.in_frame(*(order[part] for order, part in zip(self._orders, parts, strict=True)))
-        shape, wanted, coordinates = tuple(map(np.size, region)), self.days[days], self.coordinates(tile)
+        parts = zip(self.grid.dims, self.frame_shape, self.in_frame(tile.layers, tile.y.read, tile.x.read), strict=True)
+        picks = {dim: np.arange(size)[part] for dim, size, part in parts}
+        shape, wanted, coordinates = tuple(map(len, picks.values())), self.days[days], self.coordinates(tile)
         u, v = np.empty((2, len(wanted), *shape), np.float32)
         at_once = max(int(_VALUES_READ_AT_ONCE / prod(shape) / (DAY / self._interval)), 1)
         # With a frame on each side, a day counts as whole or not as it does in the whole archive.
@@ -94,7 +89,7 @@ class Archive:
             some = wanted[done : done + at_once]
             first, stop = np.searchsorted(self._time, [some[0], some[-1] + DAY])
             rows = slice(max(first - margin, 0), stop + margin)
-            read = self._stored.load(self._frames[rows], *region).arrays
+            read = self._stored.load(self._frames[rows], picks, Findings())
             frames = Field.of(u=read["u"], v=read["v"], time=self._time[rows], **coordinates)
             means = daily_means(frames, self._interval)
             kept = np.isin(np.asarray(means.time), some)

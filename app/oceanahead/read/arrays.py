@@ -1,6 +1,6 @@
 """The contract's named arrays, which JSON and safetensors both carry, to and from the ocean types."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any, TypeVar
 
@@ -87,16 +87,20 @@ def times_from(texts: list[str], name: str = "time[{}]") -> Times:
 
 
 def currents_from(named: Mapping[str, Any]) -> Field:
+    return vectors_from(named, ("u", "v"))
+
+
+def vectors_from(named: Mapping[str, Any], components: Sequence[str]) -> Field:
+    """The keys `u` and `v` as a field's eastward and northward `components`."""
+    east, north = components
     coordinates: dict[str, Any] = {name: np.atleast_1d(named[name]) for name in COORDINATES if name in named}
-    return Field.of(
-        notes=check_unused_keys(named),
-        u=required(named, "u"),
-        v=required(named, "v"),
-        u_std=named.get("u_std"),
-        v_std=named.get("v_std"),
-        time=named.get("time"),
-        **coordinates,
-    )
+    notes = check_unused_keys(named)
+    variables: dict[str, Any] = {east: required(named, "u"), north: required(named, "v")}
+    if east == "u":
+        variables |= {name: named[name] for name in ("u_std", "v_std") if name in named}
+    elif variables[east].ndim == variables[north].ndim == 1:  # Wind at one point.
+        variables = {name: values[:, None] for name, values in variables.items()}
+    return Field.of(notes=notes, time=named.get("time"), **coordinates, **variables)
 
 
 def required(named: Mapping[str, Any], name: str) -> NDArray[Any]:

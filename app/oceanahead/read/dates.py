@@ -11,6 +11,7 @@ import pandas as pd
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.times import EARLIEST, LATEST
 from oceanahead.ocean.types import Float64Array, Times
+from oceanahead.read import cf
 
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?|\d{8}T\d{4}(?:\d\d)?Z?"
 _FIGURE = r"-?\d+(?:[.,]\d+)?"
@@ -22,15 +23,15 @@ _ONE_MEANING = (
     *("%b %Y", "%B %Y", "%d %b %y", "%a %d %b %Y", "%A %B %d %Y", "%A %d %B %Y"),
 )
 _COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
-_SECONDS_IN = {"s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600, "day": 86400}
+_SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600}
 _ZONE = re.compile(r"local|\b(?:utc|gmt) ?[-+] ?0*[1-9]|\b(?:[a-z]{1,2}[sd]t|[cwe]et|lt)\b", re.IGNORECASE)
 _WAY_OUT = "Write it as 2024-03-01 or 2024-03-01T12:00:00Z"
 
 Refusal = Callable[[int, str], InvalidInput]
 
 
-def read(cells: "pd.Series", units: str | None, where: str) -> Times:
-    """UTC times. `units` may be `days since ...`, or a pattern such as `dd/mm/yyyy`."""
+def read(cells: "pd.Series", units: str | None, where: str, order: str | None = None) -> Times:
+    """UTC times. `units` may be `days since ...`, or a pattern such as `dd/mm/yyyy`, which overrules `order`."""
     check_zone(units, where)
     codes, spellings = pd.factorize(cells)
     if (codes < 0).any():
@@ -49,18 +50,20 @@ def read(cells: "pd.Series", units: str | None, where: str) -> Times:
         if re.fullmatch(_FIGURE, texts[0]) and texts.str.fullmatch(_FIGURE).all():
             times = _from_figures(texts, units or "", refusal)
         else:
-            times = _parse(pd.Series(_as_iso(texts.tolist(), units or "", refusal)), "ISO8601")
+            if re.match(r"[dmy]+[-/. ][dmy]+[-/. ][dmy]+", pattern := (units or "").lower()):
+                order = "".join(dict.fromkeys(re.findall("[dmy]", pattern)))
+            times = _parse(pd.Series(_as_iso(texts.tolist(), order, refusal)), "ISO8601")
     if not (plausible := (times >= EARLIEST) & (times < LATEST)).all():
         raise refusal(int(plausible.argmin()), f"is not a time. {_WAY_OUT}")
     return times[codes]
 
 
-def read_texts(texts: list[str]) -> Times:
-    return read(pd.Series(texts, dtype=object), None, "time")
+def read_texts(texts: list[str], where: str = "time", order: str | None = None) -> Times:
+    return read(pd.Series(texts, dtype=object), None, where, order)
 
 
 def check_zone(units: str | None, where: str) -> None:
-    if units and _ZONE.search(units):
+    if units and _ZONE.search(units) and " since " not in units:
         raise InvalidInput(
             "bad_time", f"{where} is in {quoted(units)}. Give UTC, or each time's offset, such as +02:00."
         )
@@ -68,18 +71,27 @@ def check_zone(units: str | None, where: str) -> None:
 
 def are_clock_times(cells: "pd.Series", beside_a_date: bool) -> bool:
     """Such as 14:30 or, next to a column of dates, 1430."""
-    if cells.dtype.kind in "if":
-        return bool(beside_a_date and cells.max() < 240_000)
-    return bool(re.fullmatch(_CLOCK, str(cells.iloc[0]).strip().upper()))
+    first = str(cells.iloc[0]).strip().upper()
+    return bool(re.fullmatch(_CLOCK, first) or (beside_a_date and re.fullmatch(r"\d{1,6}([.,]\d+)?", first)))
+
+
+def with_colons(clock: "pd.Series", units: str | None, where: str) -> "pd.Series":
+    """Clock times, with those such as 0015 or 143000 spelt as 00:15 and 14:30:00."""
+    texts = _texts(clock).str.removesuffix(".0")
+    if not texts.str.fullmatch(r"\d{1,6}").all():
+        return texts
+    digits, largest, pattern = texts.str.len().max(), texts.astype(int).max(), (units or "").lower()
+    if digits <= 2 and 0 < largest <= 24 and not pattern.startswith("hhmm"):
+        raise InvalidInput(
+            "bad_time", f"{where}: {largest} may be an hour or a minute. Name the column hour, or time (hhmm)."
+        )
+    has_seconds = digits > 4 or largest > 2400 or pattern == "hhmmss"
+    return texts.str.zfill(6 if has_seconds else 4).str.replace(r"(\d\d)(?=\d)", r"\1:", regex=True)
 
 
 def with_clock(days: "pd.Series", clock: "pd.Series") -> "pd.Series":
     """A column of dates joined to one of clock times."""
-    clocks = _texts(clock)
-    if clock.dtype.kind in "if" and not 0 < clock.max() <= 24:  # Small figures may be hours or minutes.
-        figures = clocks.str.zfill(6 if clock.max() > 2400 else 4)
-        clocks = figures.str.replace(r"(\d\d)(?=\d)", r"\1:", regex=True)
-    return _texts(days) + " " + clocks
+    return _texts(days) + " " + clock.to_numpy()
 
 
 def date_of(parts: Mapping[str, "pd.Series"]) -> "pd.Series":
@@ -107,11 +119,8 @@ def _parse(texts: "pd.Series", pattern: str) -> Times:
 
 def _from_figures(texts: "pd.Series", units: str, refusal: Refusal) -> Times:
     figures = texts.str.replace(",", ".").to_numpy(np.float64).clip(-1e13, 1e13)
-    unit, since, origin = units.lower().partition(" since ")
-    if since and (seconds := _SECONDS_IN.get(unit) or _SECONDS_IN.get(unit.removesuffix("s"))):
-        start = read(pd.Series([origin]), None, "The origin of the time's units")
-        counted: Times = start + np.round(figures * seconds).astype("timedelta64[s]")
-        return counted
+    if " since " in units.lower():
+        return cf.counted_times(figures, units)
     if pattern := _COMPACT.get(len(texts.iloc[0])):
         times = _parse(texts.where(texts.str.len() == len(texts.iloc[0])), pattern)
         if ((times >= np.datetime64("1900")) & (times < LATEST)).all():
@@ -125,12 +134,12 @@ def _from_figures(texts: "pd.Series", units: str, refusal: Refusal) -> Times:
     )
 
 
-def _as_iso(texts: list[str], units: str, refusal: Refusal) -> list[str]:
+def _as_iso(texts: list[str], order: str | None, refusal: Refusal) -> list[str]:
     parts = [_DAY_AND_CLOCK.fullmatch(text) for text in texts]
     first_with: dict[str, int] = {}
     for index, part in enumerate(parts):
         first_with.setdefault(part[1] if part else "", index)
-    days = _days_by_order({d: i for d, i in first_with.items() if _THREE_FIGURES.fullmatch(d)}, units, refusal)
+    days = _days_by_order({d: i for d, i in first_with.items() if _THREE_FIGURES.fullmatch(d)}, order, refusal)
     for text, index in first_with.items():
         if not (day := days.get(text) or _day(text, ("%Y%m%d",) if re.fullmatch(r"\d{8}", text) else None)):
             raise refusal(index, f"is not a time. {_WAY_OUT}")
@@ -151,12 +160,10 @@ def _day(text: str, patterns: tuple[str, ...] | None = None) -> date | None:
     return None
 
 
-def _days_by_order(first_with: Mapping[str, int], units: str, refusal: Refusal) -> dict[str, date]:
+def _days_by_order(first_with: Mapping[str, int], stated: str | None, refusal: Refusal) -> dict[str, date]:
     """Dates such as 01/03/2024, in the one order of day, month and year that fits them all."""
-    stated = "".join(dict.fromkeys(re.findall("[dmy]", units.lower())))
-    stated = stated if re.match(r"[dmy]+[-/. ][dmy]+[-/. ][dmy]+", units.lower()) else ""
     orders = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ymd": ("%y %m %d",)}
-    fits: dict[str, dict[str, date]] = {order: {} for order in orders if stated in ("", order)}
+    fits: dict[str, dict[str, date]] = {order: {} for order in orders if stated in (None, order)}
     for text, index in first_with.items():
         for order in list(fits):
             if day := _day(text, orders[order]):
@@ -171,6 +178,6 @@ def _days_by_order(first_with: Mapping[str, int], units: str, refusal: Refusal) 
     chosen, *others = fits.values() or [{}]
     for text, index in first_with.items():
         if rival := next((other[text] for other in others if other[text] != chosen[text]), None):
-            way_out = f"{_WAY_OUT}, or name the column as in date (dd/mm/yyyy)"
+            way_out = f"{_WAY_OUT}, or give the option date_order, as dmy or mdy"
             raise refusal(index, f"may be {chosen[text]} or {rival}. {way_out}")
     return chosen

@@ -1,19 +1,121 @@
-"""What a quality flag's own attributes say of its values."""
+"""Quality flags and land masks: which belong to a variable, and which of their values condemn it."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-_MEANS_BAD = re.compile("bad|fail|suspect|question|doubt|erroneous|missing|outlier|range_out|inversion|anomaly")
+from oceanahead.ocean.types import Mask
+from oceanahead.read import cf
+from oceanahead.read.names import plain
+from oceanahead.read.variables import Contents, Variable
+
+BY_FLAGS, ON_LAND = "by their quality flags", "on land by the file's own mask"
+
+# Where no meanings are stated. All schemes agree on 3, 4 and 9. 8 is bad in Ocean Data View's and estimated in
+# Argo's, which is good enough for a time or a position.
+_BAD, _BAD_FIX = (3, 4, 8, 9), (3, 4, 9)
+_GOOD_IN_ARGO = (1, 2)
+_BAD_BY_SCHEME = {"_flag_w": (3, 4, 5, 9), "_wodflag": tuple(range(1, 10))}
+_MEANS_BAD = re.compile(
+    "bad|fail|suspect|question|doubt|erroneous|invalid|reject|missing|outlier|range_out|inversion|gradient|anomaly"
+)
+_SUFFIXES = (
+    *("qc", "flag", "flags", "qc_flag", "flag_w", "flag_i", "qf", "quality", "quality_flag", "quality_code"),
+    *("quality_control", "qc_agg", "qartod_results", "wodflag"),
+)
+_PATTERNS = (*(f"{{}}_{suffix}" for suffix in _SUFFIXES), "qc_{}", "q_{}", "flag_{}", "qartod_{}_primary_flag")
+_OF_EVERYTHING = (
+    *("qcflag", "qc", "qc_flag", "flag", "quality", "quality_flag"),
+    *("qc_primary_flag", "primary_flag_for_qartod", "prim"),
+)
+_NAMED_AS_A_FLAG = re.compile("|".join([*(pattern.format(".+") for pattern in _PATTERNS), *_OF_EVERYTHING]))
+_LAND: dict[str, tuple[float, ...]] = {"land_binary_mask": (1,), "sea_binary_mask": (0,)}
 
 
-def bad_by_meaning(attributes: Mapping[Any, Any]) -> tuple[float, ...] | None:
-    """The values that condemn a measurement; None if the flag does not explain itself."""
-    stated = np.ravel(attributes.get("flag_values", ()))
-    values = stated.tolist() if stated.dtype.kind in "iuf" else re.findall(r"\d+", " ".join(map(str, stated)))
-    meanings = str(attributes.get("flag_meanings", "")).lower().replace(",", " ").split()
-    if not values or len(values) != len(meanings):
-        return None
-    return tuple(float(value) for value, word in zip(values, meanings, strict=True) if _MEANS_BAD.search(word))
+class Flag(NamedTuple):
+    variable: Variable
+    codes: tuple[float, ...]
+    reason: str = BY_FLAGS
+    codes_are_good: bool = False
+
+    def condemns(self, part: Variable) -> Mask:
+        """Where a part of the flag's variable condemns the value."""
+        return np.isin(codes_of(part), self.codes, invert=self.codes_are_good)
+
+
+def of_value(contents: Contents, name: str, argo: bool = False) -> list[Flag]:
+    """A measured variable's own flags. By Argo's rule, only 1 and 2 are good."""
+    own = belonging_to(contents, name)
+    return [Flag(flag, _GOOD_IN_ARGO, codes_are_good=True) if argo else _flag(flag, _BAD) for flag in own]
+
+
+def of_fix(contents: Contents, names: Iterable[str]) -> list[Flag]:
+    """The flags of a time or a position."""
+    return [_flag(flag, _BAD_FIX) for name in dict.fromkeys(names) for flag in belonging_to(contents, name)]
+
+
+def of_everything(contents: Contents) -> list[Flag]:
+    """Flags of whole rows or cells, and land masks."""
+    found = [_flag(flag, _BAD) for name in _OF_EVERYTHING if (flag := contents.named(name))]
+    for variable in contents.variables.values():
+        land = _LAND.get(cf.text(variable, "standard_name"))
+        if land is None and "mask" in variable.description:
+            land = tuple(code for code, meaning in _meanings(variable).items() if meaning == "land")
+        if land:
+            found.append(Flag(variable, land, ON_LAND))
+    return found
+
+
+def belonging_to(contents: Contents, name: str) -> list[Variable]:
+    """The flags that are named after a variable, and those that it lists."""
+    named = [contents.named(pattern.format(plain(name))) for pattern in _PATTERNS]
+    owner = contents.variables.get(name)
+    ancillary = cf.text(owner, "ancillary_variables").replace(",", " ").split() if owner else []
+    listed = [contents.variables[other] for other in ancillary if other in contents.variables]
+    found = [*filter(None, named), *(flag for flag in listed if _bad_by_meaning(flag) or is_flag(flag.name))]
+    return [*dict.fromkeys(found)]
+
+
+def is_flag(name: str) -> bool:
+    return bool(_NAMED_AS_A_FLAG.fullmatch(plain(name)))
+
+
+def codes_of(flag: Variable) -> NDArray[Any]:
+    """Argo's flags are characters, and a table's may be words."""
+    if flag.dtype.kind in "fiub":
+        return cf.numbers(flag, np.float32)
+    texts = cf.stored(flag)
+    if texts.dtype == "S1":
+        return texts.view(np.uint8).astype(np.int16) - ord("0")
+    distinct, back = np.unique(texts.astype(str), return_inverse=True)
+    return np.array([_code(text.strip().lower()) for text in distinct.tolist()])[back].reshape(texts.shape)
+
+
+def _code(text: str) -> float:
+    if number := re.fullmatch(r"(\d{1,3})(?:[.,]0*)?", text):
+        return int(number[1])
+    return 4 if _MEANS_BAD.search(text) else 1 if text in ("good", "pass", "ok") else np.nan
+
+
+def _flag(variable: Variable, usual: tuple[int, ...]) -> Flag:
+    if bad := _bad_by_meaning(variable):
+        return Flag(variable, bad)
+    if "flag_masks" in variable.attrs:  # Bits, which the usual codes say nothing of.
+        return Flag(variable, ())
+    schemes = (codes for suffix, codes in _BAD_BY_SCHEME.items() if plain(variable.name).endswith(suffix))
+    return Flag(variable, next(schemes, usual))
+
+
+def _bad_by_meaning(flag: Variable) -> tuple[float, ...]:
+    return tuple(code for code, meaning in _meanings(flag).items() if _MEANS_BAD.search(meaning))
+
+
+def _meanings(flag: Variable) -> dict[float, str]:
+    """Empty if the flag does not explain itself."""
+    stated = np.ravel(flag.attrs.get("flag_values", ()))
+    codes = stated.tolist() if stated.dtype.kind in "iuf" else re.findall(r"\d+", " ".join(map(str, stated)))
+    meanings = cf.text(flag, "flag_meanings").lower().replace(",", " ").split()
+    return dict(zip(map(float, codes), meanings, strict=True)) if len(codes) == len(meanings) else {}

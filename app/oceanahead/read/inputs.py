@@ -1,79 +1,127 @@
-"""The one door for observations, whatever their format."""
+"""The one door for observations, whatever their format.
+
+Readers are imported when they are needed: a JSON request must not wait for what only files use.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
+import numpy as np
+
 from oceanahead.errors import InvalidInput
-from oceanahead.ocean.casts import unstack
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
-from oceanahead.read import arrays, isolation, json, safetensors
-from oceanahead.read.folders import files_of
+from oceanahead.physics.depth_average import depth_average
+from oceanahead.physics.seabed import with_seabed
+from oceanahead.read import arrays, isolation
+from oceanahead.read.fields.subjects import Subject, Wanted
+from oceanahead.read.folders import files_and_notes
+from oceanahead.read.opening import decode, holds_arrays
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.profiles.arrays import profiles_from
-from oceanahead.read.profiles.series import Series
+from oceanahead.read.profiles.collector import cropped
 from oceanahead.read.source import Source
 
 if TYPE_CHECKING:
     from xarray import Dataset
 
+__all__ = [
+    "Data",
+    "decode",
+    "read_currents",
+    "read_field",
+    "read_profiles",
+    "read_sound_field",
+    "read_wind",
+    "sources_of",
+]
+
 Data: TypeAlias = "Dataset | str | PathLike[str] | Iterable[str | PathLike[str] | Source]"
 """What callers hand over: an xarray Dataset, paths, or what a request held."""
+Decoded: TypeAlias = dict[str, Any]
+"""A JSON or safetensors body, as `decode` gives it."""
 
-_DECODERS = {"json": json.decode, "safetensors": safetensors.decode}
+_AS_IT_IS = ReadOptions()
 
 
-def read_currents(data: "Data | Field", options: ReadOptions, last_days: int | None = None) -> Field:
-    """One field in time order. With `last_days`, files load no more than those need."""
+def read_currents(
+    data: "Data | Decoded | Field",
+    options: ReadOptions,
+    last_days: int | None = None,
+    *,
+    now: np.datetime64 | None = None,
+    dive_depth: float | None = None,
+) -> Field:
+    """`u` and `v` in time order, averaged from the surface to `dive_depth` if that is given.
+
+    With `last_days`, files load no more than so many days up to `now` need, and all frames after it.
+    """
+    if isinstance(data, Field):
+        field = data.cropped(options.box, options.max_depth)
+    elif (named := _plain_body(data := _gathered(data), options)) is not None:
+        field = arrays.currents_from(named).in_time_order()
+    else:
+        from oceanahead.read.fields.vectors import CURRENTS
+
+        return _read(data, CURRENTS, options, Wanted(last_days, now, dive_depth))
+    return depth_average(with_seabed(field, dive_depth), dive_depth) if dive_depth else field
+
+
+def read_wind(data: "Data | Decoded | Field", options: ReadOptions | None = None) -> Field:
+    """`u10` and `v10` in time order, on the wind's own cells. In JSON they are `u` and `v`."""
+    options = options or _AS_IT_IS
+    if isinstance(data, Field):
+        return data.cropped(options.box)
+    if (named := _plain_body(data := _gathered(data), options)) is not None:
+        return arrays.vectors_from(named, ("u10", "v10")).in_time_order()
+    from oceanahead.read.fields.vectors import WIND
+
+    return _read(data, WIND, options, Wanted())
+
+
+def read_field(data: "Data | Field", names: Sequence[str], options: ReadOptions | None = None) -> Field:
+    """Variables on a grid: `("seabed",)`, in metres down and one frame, or `("temperature", "salinity")`.
+
+    Each of the last two is named as the kind that the file has, such as `potential_temperature`.
+    """
+    options = options or _AS_IT_IS
     if isinstance(data, Field):
         return data.cropped(options.box, options.max_depth)
+    from oceanahead.read.fields.scalars import SEABED, WATER
+
+    return _read(_gathered(data), SEABED if "seabed" in names else WATER, options, Wanted())
+
+
+def read_sound_field(data: Data, options: ReadOptions) -> Field | None:
+    """`sound_speed` on (time, depth, lat, lon), from a model's grid. None if the data are casts."""
+    from oceanahead.read import kinds
+    from oceanahead.read.fields.scalars import sound_speed_of
+
+    data = _gathered(data)
     if _is_dataset(data):
-        from oceanahead.read.currents.dataset import from_dataset
-
-        return from_dataset(data, options, last_days).in_time_order()
-    sources = sources_of(data)
-    if _is_plain(sources, options):
-        return arrays.currents_from(decode(sources[0])).in_time_order()
-    field: Field = _read_files("currents", sources, options, last_days)
-    return field
+        is_grid = kinds.is_water_grid_dataset(data, options)
+    else:
+        is_grid = isolation.guarded(kinds.any_is_water_grid, files_and_notes(sources_of(data))[0], options)
+    whole = options.model_copy(update={"position": None})
+    return sound_speed_of(read_field(data, ("temperature", "salinity"), whole)) if is_grid else None
 
 
-def read_profiles(data: "Data | Profiles", options: ReadOptions) -> Profiles:
+def read_profiles(data: "Data | Decoded | Profiles", options: ReadOptions) -> Profiles:
     """One series, in order of time and depth."""
     if isinstance(data, Profiles):
-        return _cropped(data, options) if options.box or options.max_depth else data
+        return cropped(data, options) if options.box or options.max_depth else data
+    if (named := _plain_body(data := _gathered(data), options)) is not None:
+        return profiles_from(named).in_order()
+    from oceanahead.read.profiles import files
+
+    if isinstance(data, dict):
+        return files.from_arrays(data, options).in_order()
     if _is_dataset(data):
-        from oceanahead.read.profiles.dataset import from_dataset
-
-        return from_dataset(data, options).in_order()
-    sources = sources_of(data)
-    if _is_plain(sources, options):
-        return profiles_from(decode(sources[0])).in_order()
-    profiles: Profiles = _read_files("profiles", sources, options)
-    return profiles.in_order()
-
-
-def decode(source: Source, variables: Mapping[str, str] | None = None) -> dict[str, Any]:
-    """A JSON or safetensors source as named arrays."""
-    return _DECODERS[source.kind](source.read_bytes(), variables)
-
-
-def _is_plain(sources: Sequence[Source], options: ReadOptions) -> bool:
-    """One body in the contract's own layout, taken whole: the path that must be fast."""
-    return len(sources) == 1 and sources[0].kind in _DECODERS and options.reads_as_it_is
-
-
-def _read_files(task: str, sources: Sequence[Source], *arguments: object) -> Any:
-    # Loaded late, because xarray and pandas take longer to import than the service takes to start.
-    reader = f"oceanahead.read.{task}.files:read"
-    files = files_of(sources)
-    if any(isinstance(file.content, bytes) and file.kind == "netcdf" for file in files):
-        return isolation.read(reader, files, *arguments)
-    return resolve_name(reader)(files, *arguments)
+        return files.from_dataset(data, options).in_order()
+    sources, notes = files_and_notes(sources_of(data))
+    return isolation.guarded(files.read, sources, options).in_order().noted(*notes)
 
 
 def sources_of(paths: object) -> list[Source]:
@@ -83,13 +131,30 @@ def sources_of(paths: object) -> list[Source]:
     return [path if isinstance(path, Source) else Source.at(Path(path)) for path in several]  # type: ignore[arg-type]
 
 
+def _gathered(data: "Data | Decoded") -> "Dataset | Decoded | list[Source]":
+    return data if isinstance(data, dict) or _is_dataset(data) else sources_of(data)
+
+
+def _plain_body(data: "Dataset | Decoded | list[Source]", options: ReadOptions) -> Mapping[str, Any] | None:
+    """One body in the contract's own layout, taken whole: the path that must be fast."""
+    if not options.reads_as_it_is:
+        return None
+    if isinstance(data, list):
+        return decode(data[0]) if len(data) == 1 and holds_arrays(data[0]) else None
+    return data if isinstance(data, dict) else None
+
+
+def _read(data: "Dataset | Decoded | list[Source]", subject: Subject, options: ReadOptions, wanted: Wanted) -> Field:
+    from oceanahead.read.fields import files
+
+    if isinstance(data, dict):
+        return files.from_arrays(data, subject, options, wanted)
+    if not isinstance(data, list):
+        return files.from_dataset(data, subject, options, wanted)
+    sources, notes = files_and_notes(data)
+    return isolation.guarded(files.read, sources, subject, options, wanted).noted(*notes)
+
+
 def _is_dataset(data: object) -> "TypeGuard[Dataset]":
-    """Told without importing xarray, which a command that reads JSON never needs."""
+    """Told without importing xarray, which most commands never need."""
     return hasattr(data, "data_vars")
-
-
-def _cropped(profiles: Profiles, options: ReadOptions) -> Profiles:
-    series = Series(options)
-    series.add(unstack(profiles))
-    cropped = series.profiles()
-    return replace(cropped, notes=tuple(dict.fromkeys(profiles.notes + cropped.notes)))

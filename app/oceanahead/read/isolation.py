@@ -5,17 +5,26 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import IO, Any, cast
+from typing import IO, Any, TypeVar, cast
 
 from oceanahead.errors import Unavailable
 from oceanahead.read.source import Source
 
 _Worker = subprocess.Popen[bytes]
+_Result = TypeVar("_Result")
+_READ_IN_C = ("netcdf", "grib", "sqlite")
 
 # As many as there have been threads reading at once. Taking and adding one are atomic.
 _idle: list[_Worker] = []
+
+
+def guarded(reader: Callable[..., _Result], sources: Sequence[Source], *arguments: Any) -> _Result:
+    """`reader(sources, *arguments)`: in another process if a C library is to read an upload."""
+    if any(isinstance(source.content, bytes) and source.kind in _READ_IN_C for source in sources):
+        return cast("_Result", read(f"{reader.__module__}:{reader.__name__}", sources, *arguments))
+    return reader(sources, *arguments)
 
 
 def read(reader: str, sources: Sequence[Source], *arguments: Any) -> Any:

@@ -1,50 +1,46 @@
-"""NetCDF files and Zarr stores as xarray Datasets, and Datasets as NetCDF bytes."""
+"""NetCDF files and Zarr stores, opened with nothing loaded or decoded: read their variables with `cf`."""
 
+import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import partial
 from importlib.util import find_spec
 from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import netCDF4
 import numpy as np
-import xarray as xr
 
 from oceanahead.errors import InvalidInput, OceanAheadError, UnsupportedFormat
 from oceanahead.read.source import CLASSIC_SIGNATURES, Source
+from oceanahead.read.variables import Contents, Variable
 from oceanahead.write.netcdf import NETCDF_LIBRARY
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 _UNDECODED: dict[str, Any] = {"decode_cf": False, "create_default_indexes": False, "cache": False}
 # From memory, the library reads a classic file's header in blocks that may run past its end.
 _CLASSIC_PADDING = bytes(2**16)
 
-
-class Contents(NamedTuple):
-    variables: Mapping[Any, xr.Variable]
-    attrs: Mapping[Any, Any]
-
-
 _Opened = TypeVar("_Opened")
 
 
-def opened(source: Source) -> AbstractContextManager[xr.Dataset]:
-    """A NetCDF file or Zarr store with nothing loaded or decoded: read its variables with `formats.cf`."""
-    return _opened(source, partial(xr.open_dataset, **_UNDECODED))
+def contents(source: Source) -> AbstractContextManager[Contents]:
+    return _opened(source, _contents)
 
 
-def contents(source: Source) -> AbstractContextManager[Contents | xr.Dataset]:
-    """As `opened`, without building a Dataset, which takes as long as reading a small file."""
-    return _opened(source, lambda store: Contents(*store.load()))
+def opened(source: Source) -> "AbstractContextManager[xr.Dataset]":
+    """As `contents`, for code that needs xarray itself."""
+    return _opened(source, _dataset)
 
 
 @contextmanager
-def _opened(source: Source, wrap: Callable[[Any], _Opened]) -> Iterator[_Opened | xr.Dataset]:
+def _opened(source: Source, open_as: Callable[[Source, ExitStack], _Opened]) -> Iterator[_Opened]:
     with ExitStack() as stack:
         try:
-            dataset = _zarr(source) if source.kind == "zarr" else wrap(_store(source, stack))
+            dataset = open_as(source, stack)
         except (OceanAheadError, MemoryError):
             raise
         except Exception:  # A damaged header surfaces as almost any exception.
@@ -55,11 +51,43 @@ def _opened(source: Source, wrap: Callable[[Any], _Opened]) -> Iterator[_Opened 
             raise source.damaged() from error
 
 
-def _store(source: Source, stack: ExitStack) -> xr.backends.NetCDF4DataStore:
+def _contents(source: Source, stack: ExitStack) -> Contents:
+    if source.kind == "zarr":
+        return Contents.of(_dataset(source, stack))
+    file = _file(source, stack)
+    file.set_auto_maskandscale(False)
+    file.set_auto_chartostring(False)
+    return Contents({name: _variable(stored) for name, stored in file.variables.items()}, vars(file))
+
+
+def _variable(stored: "netCDF4.Variable[Any]") -> Variable:
+    dtype = stored.dtype if isinstance(stored.dtype, np.dtype) else np.dtype(object)
+    chunks = stored.chunking()
+    encoding = {"preferred_chunks": dict(zip(stored.dimensions, chunks, strict=True))} if type(chunks) is list else {}
+    return Variable(
+        stored.name, stored.dimensions, stored.shape, dtype, vars(stored), lambda key: stored[key or ...], encoding
+    )
+
+
+def _dataset(source: Source, stack: ExitStack) -> "xr.Dataset":
+    import xarray as xr
+
+    if source.kind != "zarr":
+        store = xr.backends.NetCDF4DataStore(_file(source, stack), lock=False)  # type: ignore[no-untyped-call]
+        return xr.open_dataset(store, **_UNDECODED)
+    if not isinstance(source.content, Path):
+        raise UnsupportedFormat("unsupported_format", "A Zarr store is a folder. Send NetCDF instead.")
+    if find_spec("zarr") is None:
+        raise InvalidInput("missing_extra", "Reading Zarr needs: pip install 'oceanahead[scale]'.")
+    with warnings.catch_warnings(action="ignore"):  # It warns of every store without consolidated metadata.
+        return xr.open_dataset(source.content, engine="zarr", **_UNDECODED)
+
+
+def _file(source: Source, stack: ExitStack) -> netCDF4.Dataset:
     content = source.content
     stack.enter_context(NETCDF_LIBRARY)
     if isinstance(content, Path):
-        file, size = netCDF4.Dataset(content), content.stat().st_size
+        file, size = netCDF4.Dataset(_library_path(content, stack)), content.stat().st_size
     else:
         padding = _CLASSIC_PADDING if content.startswith(CLASSIC_SIGNATURES) else b""
         file, size = netCDF4.Dataset("body", memory=content + padding), len(content)
@@ -67,16 +95,15 @@ def _store(source: Source, stack: ExitStack) -> xr.backends.NetCDF4DataStore:
     # The library reads what a cut-off classic file lacks as zeros, which would pass for still water.
     if file.disk_format == "NETCDF3" and size < _least_classic_size(file):
         raise source.damaged()
-    return xr.backends.NetCDF4DataStore(file, lock=False)  # type: ignore[no-untyped-call]
+    return file
 
 
-def _zarr(source: Source) -> xr.Dataset:
-    if not isinstance(source.content, Path):
-        raise UnsupportedFormat("unsupported_format", "A Zarr store is a folder. Send NetCDF instead.")
-    if find_spec("zarr") is None:
-        raise InvalidInput("missing_extra", "Reading Zarr needs: pip install 'oceanahead[scale]'.")
-    with warnings.catch_warnings(action="ignore"):  # It warns of every store without consolidated metadata.
-        return xr.open_dataset(source.content, engine="zarr", **_UNDECODED)
+def _library_path(path: Path, stack: ExitStack) -> str:
+    """The library turns backslashes into slashes, and takes only UTF-8: such a file is named by its descriptor."""
+    name = str(path)
+    if os.name != "posix" or (name.isascii() and "\\" not in name):
+        return name
+    return f"/dev/fd/{stack.enter_context(path.open('rb')).fileno()}"
 
 
 def _least_classic_size(file: netCDF4.Dataset) -> int:

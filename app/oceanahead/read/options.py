@@ -3,11 +3,13 @@
 from contextlib import suppress
 from datetime import date, datetime, time
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import BeforeValidator, Field
 
 from oceanahead.ocean.options import Box, Depth, Moment, Options, Position, as_moment
+from oceanahead.ocean.types import Mask, Times
 
 
 def _assignments(value: object) -> object:
@@ -41,7 +43,18 @@ class ReadOptions(Options):
         None, description="Read nothing later; a date includes that whole day"
     )
 
+    date_order: Literal["dmy", "mdy"] | None = Field(None, description="How to read a date such as 01/03/2024")
+    cast_time: Moment | None = Field(
+        None, description="When one cast was taken, if its file has no time or a wrong one"
+    )
+    prefer_measured: bool = Field(False, description="Use a file's own sound speed where TEOS-10 could compute one")
+
     @cached_property
     def reads_as_it_is(self) -> bool:
         """Whether no reading option is set."""
-        return all(getattr(self, name) is None for name in ReadOptions.model_fields)
+        return all(getattr(self, name) in (None, False) for name in ReadOptions.model_fields)
+
+    def in_period(self, time: Times) -> Mask:
+        """Which times lie between `since` and `until`."""
+        since, until = (np.datetime64(end, "s") for end in (self.since, self.until))
+        return np.asarray(~((time < since) | (time > until)))

@@ -10,15 +10,19 @@ from typing import Literal, Self
 
 from oceanahead.errors import InvalidInput, OceanAheadError, UnsupportedFormat
 
-Kind = Literal["json", "safetensors", "netcdf", "zarr", "folder", "text"]
+Kind = Literal["json", "safetensors", "netcdf", "zarr", "grib", "sqlite", "folder", "text"]
 
 CLASSIC_SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05")
 _NETCDF_SIGNATURES = (*CLASSIC_SIGNATURES, b"\x89HDF\r\n\x1a\n")
+_KIND_OF_SIGNATURE: dict[tuple[bytes, ...], Kind] = {
+    _NETCDF_SIGNATURES: "netcdf",
+    (b"GRIB",): "grib",
+    (b"SQLite format 3",): "sqlite",
+}
 _UNREAD = {
     (b"PK\x03\x04",): "a ZIP archive or a spreadsheet. Unpack it, or save the sheet as CSV",
     (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ"): "compressed. Unpack it first",
     (b"\xd0\xcf\x11\xe0",): "a spreadsheet. Save the sheet as CSV",
-    (b"GRIB",): "GRIB. Convert it to NetCDF, as with `cdo -f nc copy`",
     (b"MATLAB",): "a MATLAB file. Save the data as NetCDF or CSV",
 }
 KIND_OF_SUFFIX: dict[str, Kind] = {
@@ -28,6 +32,7 @@ KIND_OF_SUFFIX: dict[str, Kind] = {
     ".nc4": "netcdf",
     ".cdf": "netcdf",
     ".zarr": "zarr",
+    **dict.fromkeys((".grib", ".grib2", ".grb", ".grb2"), "grib"),
 }
 _ZARR_MARKERS = ("zarr.json", ".zgroup", ".zmetadata")
 
@@ -38,6 +43,8 @@ class Source:
     """For messages, and for its suffix. It is never opened."""
     content: bytes | Path
     stated_kind: Kind | None = None
+    may_be_no_data: bool = False
+    """Found in a folder, with an extension such as `.txt`: it is skipped if it holds no data."""
 
     @classmethod
     def at(cls, path: Path) -> Self:
@@ -76,8 +83,9 @@ class Source:
         if isinstance(self.content, Path) and self.content.is_dir():
             return "zarr" if any((self.content / name).exists() for name in _ZARR_MARKERS) else "folder"
         head = self.head(64)
-        if head.startswith(_NETCDF_SIGNATURES):
-            return "netcdf"
+        for signatures, kind in _KIND_OF_SIGNATURE.items():
+            if head.startswith(signatures):
+                return kind
         for signatures, what in _UNREAD.items():
             if head.startswith(signatures):
                 raise UnsupportedFormat("unsupported_format", f"{self.label} is {what}.")
@@ -89,7 +97,7 @@ class Source:
         return "".join(letter if letter.isprintable() else " " for letter in self.name[-100:])
 
     def damaged(self) -> InvalidInput:
-        kind = "a Zarr store" if self.kind == "zarr" else "NetCDF"
+        kind = {"zarr": "a Zarr store", "grib": "GRIB"}.get(self.kind, "NetCDF")
         return InvalidInput(
             "bad_netcdf",
             f"{self.label} is not {kind}, or is damaged or cut short. Download or write it again.",

@@ -7,32 +7,23 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from oceanahead.errors import InvalidInput, TooLarge, quoted
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.types import Float64Array, Times
-from oceanahead.read import dates, numerals
+from oceanahead.read import numerals, time_columns
 from oceanahead.read.names import plain
 from oceanahead.read.source import Source
+from oceanahead.read.units import north_or_east
 
 MOST_LINES_ABOVE = 500
 MOST_COLUMNS = 20_000
 SPACES = " "
 SEPARATORS = (",", ";", "\t", "|", SPACES)
-TIME_NAMES = (
-    *("time", "datetime", "date_time", "timestamp", "time_utc", "utc_time", "datetime_utc", "date_time_utc"),
-    *("iso_datetime", "iso_datetime_utc", "iso_date_time", "valid_time", "utc", "juld"),
-)
-DATE_NAMES = ("date", "date_utc", "utc_date", "day")
-CALENDAR_PARTS = ("year", "month", "day", "hour", "minute", "second")
 
 _NAME_AND_UNITS = re.compile(r"([^(\[]+)[(\[](.*)[)\]]")
-_REMARK = re.compile(r"\n(?:#[ #]|%|```|END_DATA)[^\n]*")
-# The last letter of `degrees` or `degs` is a plural, and that of `degS` a hemisphere.
-_SOUTH_OR_WEST = re.compile(r"(decimal_|dec_|dd_|positive_)?(deg(ree)?s?+_?)?(s|w|south|west)")
-_CAPITAL_IN_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_REMARK = re.compile(r"\n(?:#[ #]|%|//|```|END_DATA)[^\n]*")
 _WORDY = re.compile(r"[^\W\dTZeE]")
 _FIGURES = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/TZeE+)-]*")
 
@@ -79,46 +70,40 @@ class Table:
         shown = ", ".join(quoted(column.header, 30) for column in self.columns[:12])
         return f"Its columns are {shown}{' and more' * (len(self.columns) > 12)}."
 
+    def __len__(self) -> int:
+        return len(self.columns[0].cells)
+
     def line(self, row: int) -> int:
         return int(self.columns[0].cells.index[row])
 
     def numbers(self, column: Column) -> Float64Array:
         """NaN where a cell is empty or marked as missing. Any other text is refused, by line."""
-        return numerals.read(column.cells, self._where(column), lambda: self._decimal_mark)
+        return numerals.read(column.cells, self.where(column), lambda: self._decimal_mark)
 
     def degrees(self, column: Column) -> Float64Array:
-        """North and east are positive, also where the column's units count degrees south or west."""
-        numbers, units = self.numbers(column), plain(_CAPITAL_IN_WORD.sub(" ", column.units or ""))
-        return -np.abs(numbers) if _SOUTH_OR_WEST.fullmatch(units) else numbers
+        return north_or_east(self.numbers(column), column.units)
 
-    def times(self, name: str | None = None) -> Times | None:
-        """Each row's time: from one column, a date and a clock time, or year, month and day."""
-        time = self.named(name) if name else self.find(TIME_NAMES)
-        parts = {part: column for part in CALENDAR_PARTS if (column := self.find([part]))}
-        if time and not dates.are_clock_times(time.cells, beside_a_date=bool(self.find(DATE_NAMES))):
-            return dates.read(time.cells, time.units, self._where(time))
-        by_parts = parts.keys() >= {"year", "month", "day"} or not self.find(DATE_NAMES)
-        if by_parts and parts.keys() >= {"year", "month"}:
-            date, cells = parts["year"], dates.date_of({part: column.cells for part, column in parts.items()})
-        elif found := self.find(DATE_NAMES):
-            date, cells = found, found.cells
-        else:
-            return None
-        if clock := time or parts.get("hour"):
-            dates.check_zone(clock.units, self._where(clock))
-            by_the_hour = clock is not time and clock.cells.dtype.kind in "if" and clock.cells.max() <= 24
-            cells = dates.with_clock(
-                cells,
-                dates.clock_of(
-                    {part: self.numbers(parts[part]) for part in CALENDAR_PARTS[3:] if part in parts}, cells.index
-                )
-                if by_the_hour
-                else clock.cells,
-            )
-        return dates.read(cells, date.units, self._where(date))
+    def times(self, name: str | None = None, date_order: str | None = None) -> Times | None:
+        """Each row's time, from the column of this name or from those that are named as times."""
+        found = time_columns.find(self, name)
+        return found.read(date_order) if found else None
 
-    def _where(self, column: Column) -> str:
+    def where(self, column: Column) -> str:
         return f"{self.name}, column {quoted(column.header)}"
+
+    @cached_property
+    def stated_above(self) -> dict[str, str]:
+        """What an instrument wrote above the header as `name, value` or `name = value`, by `plain` name."""
+        pairs = (re.match(r"([^:=,;\t]+)[:=,;\t]+(.*)", line[:200]) for line in self.preamble)
+        return {plain(pair[1]): value for pair in pairs if pair and (value := pair[2].strip(' ,;\t"'))}
+
+    @cached_property
+    def units_column(self) -> str:
+        """What a column of units says, if there is one."""
+        listed = self.find(["units", "unit"])
+        return (
+            " and ".join(dict.fromkeys(str(cell).strip() for cell in listed.cells.dropna().unique())) if listed else ""
+        )
 
     @cached_property
     def _by_name(self) -> dict[str, list[Column]]:
@@ -147,7 +132,9 @@ def read_table(source: Source, is_known: Callable[[str], bool]) -> Table:
     for repeated in top[at:start]:  # Files joined end to end repeat their header.
         body = body.replace(f"\n{repeated}\n", "\n\n")
     body = _REMARK.sub("\n", body)[1:]
-    frame = _read_rows(body, separator, len(headers), start + 1, source.label)
+    # A clock time such as 0015 needs its zeros.
+    clocks = [index for index, header in enumerate(headers) if re.search("time|utc", _name_and_units(header)[0])]
+    frame = _read_rows(body, separator, len(headers), clocks, start + 1, source.label)
     _check_none_short(frame, body, separator, start + 1, source.label)
     columns = [_column(header, units[index], frame[index]) for index, header in enumerate(headers)]
     return Table(source.label, tuple(column for column in columns if column.header), tuple(top[:at]))
@@ -179,11 +166,11 @@ def _find_header(top: list[str], is_known: Callable[[str], bool], name: str) -> 
     best, found = (0, 1), None
     budget = 20 * MOST_COLUMNS
     for at, line in enumerate(top):
-        for separator in SEPARATORS if _WORDY.search(line) else ():
+        for separator in SEPARATORS if _WORDY.search(line) and not line.startswith("//") else ():
             cells = _split(line, separator) if separator in line and budget > 0 else []
             budget -= len(cells)
             names = {_name_and_units(cell)[0] for cell in cells if not _FIGURES.fullmatch(cell[:200])}
-            known = sum(is_known(name) or name in TIME_NAMES + DATE_NAMES + CALENDAR_PARTS for name in names)
+            known = sum(is_known(name) or time_columns.is_time_name(name) for name in names)
             if separator == SPACES and not _heads_spaced_rows(top[at + 1 : at + 4], len(cells)):
                 continue
             if names - {""} and (score := (known, len(cells))) > best and len(cells) > 1:
@@ -209,7 +196,7 @@ def _is_units_row(cells: list[str]) -> bool:
     return not any(_FIGURES.fullmatch(cell[:200]) and cell not in ("1", "1e-3", "0.001") for cell in cells)
 
 
-def _read_rows(body: str, separator: str, width: int, first_line: int, name: str) -> pd.DataFrame:
+def _read_rows(body: str, separator: str, width: int, as_text: list[int], first_line: int, name: str) -> pd.DataFrame:
     check_decoded_size(4 * (width + 1) * (body.count("\n") + 1), name, "Send fewer rows or columns.")
     # Once any figure holds a comma, a point may mark thousands, and pandas must not read it.
     commas = re.search(r'"[^",\n]{0,20}\d,\d' if separator == "," else r",\d", body)
@@ -218,7 +205,7 @@ def _read_rows(body: str, separator: str, width: int, first_line: int, name: str
             io.BytesIO(b"\n" + body.encode()),
             sep=r"\s+" if separator == SPACES else separator,
             names=range(width + 1),
-            dtype=str if commas else None,
+            dtype=str if commas else dict.fromkeys(as_text, str),
             na_values=numerals.MISSING,
             skipinitialspace=True,
             skip_blank_lines=False,

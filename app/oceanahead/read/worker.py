@@ -17,8 +17,6 @@ from multiprocessing.connection import Connection
 from pkgutil import resolve_name
 from typing import Any
 
-import xarray as xr
-
 from oceanahead.errors import InvalidInput, OceanAheadError, TooLarge
 from oceanahead.ocean.limits import MAX_DECODED_BYTES, MIB, check_decoded_size
 from oceanahead.read.screening import screen
@@ -60,7 +58,6 @@ def main() -> None:
     os.dup2(2, 1)  # Whatever a library prints must not land among the answers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     resolve_name("oceanahead.read.netcdf")
-    xr.Variable("x", [0])  # xarray imports more on first use, which each copy would otherwise repeat.
     copy = None
     while jobs.peek(1):
         reader, sources, _ = job = pickle.load(jobs)

@@ -1,8 +1,10 @@
 """xarray Datasets as NetCDF bytes."""
 
 import threading
+from typing import TYPE_CHECKING
 
-import xarray as xr
+if TYPE_CHECKING:
+    import xarray as xr
 
 AXIS_ATTRIBUTES = {
     "time": {"standard_name": "time", "axis": "T"},
@@ -15,7 +17,7 @@ TIME_ENCODING = {"units": "seconds since 1970-01-01", "calendar": "standard", "d
 NETCDF_LIBRARY = threading.RLock()
 
 
-def to_bytes(dataset: xr.Dataset) -> bytes:
+def to_bytes(dataset: "xr.Dataset") -> bytes:
     """A NetCDF-4 file, with times as seconds since 1970 and no fill value on coordinates."""
     encoding = {
         name: (TIME_ENCODING if variable.dtype.kind == "M" else {}) | {"_FillValue": None}

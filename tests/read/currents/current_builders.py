@@ -6,7 +6,6 @@ import xarray as xr
 
 from oceanahead.errors import OceanAheadError
 from oceanahead.ocean.options import parse_options
-from oceanahead.read.currents.dataset import from_dataset
 from oceanahead.read.inputs import read_currents
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.source import Source
@@ -35,7 +34,7 @@ def read(data, last_days=None, **options):
     """A Dataset, a table's text, a path or several paths."""
     options = parse_options(ReadOptions, options)
     if isinstance(data, xr.Dataset):
-        return from_dataset(data, options, last_days)
+        return read_currents(data, options, last_days)
     several = data if isinstance(data, list) else [data]
     sources = [Source("table.csv", one.encode()) if isinstance(one, str) else Source.at(one) for one in several]
     return read_currents(sources, options, last_days)

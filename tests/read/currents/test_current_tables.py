@@ -107,7 +107,7 @@ def test_options_state_what_the_header_leaves_out():
         ("time,lat,u (m/s),v (m/s)\n2024-03-01,1,0.1,0\n", "lon=NAME"),
         ("time,u (m/s)\n2024-03-01,0.1\n", "no northward"),
         ("lat,lon,u (m/s),v (m/s)\n1,2,0.1,0\n", "time=NAME"),
-        ("time,u (m/s),U (cm/s),v (m/s)\n2024-03-01,0.1,10,0\n", "Keep one"),
+        ("time,u (m/s),U (cm/s),v (m/s)\n2024-03-01,0.1,50,0\n", "Keep one"),
         ("time,u,v,units\n2024-03-01,0.1,0,m/s\n2024-03-02,5,0,cm/s\n", "mixes units"),
     ],
 )

@@ -61,7 +61,7 @@ def test_a_folder_may_hold_sub_folders_and_other_things(tmp_path):
     for last_days in (None, 3):
         field = read(tmp_path, last_days)
         assert_holds(field, dataset)
-        assert any("Skipped 1" in note and "heat.nc" in note for note in field.notes)
+        assert any("Skipped 2" in note and "README.txt, heat.nc" in note for note in field.notes)
 
 
 @pytest.mark.parametrize("name", ["netcdf", "csv", "json", "safetensors"])

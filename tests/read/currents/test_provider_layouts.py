@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oceanahead import forecast_current
-from oceanahead.read.currents.files import opened
+from oceanahead.ocean.findings import Findings
+from oceanahead.read.fields.files import opened
+from oceanahead.read.fields.vectors import CURRENTS
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.source import Source
 from tests.read.currents.current_builders import (
@@ -102,7 +104,6 @@ def test_a_box_south_of_a_bent_arctic_is_a_grid():
     dataset = grid()
     bent = with_2d_coordinates(dataset)
     bent["Latitude"].values[-1] += [0, 0.2, 0.4, 0.6]
-    assert read(bent).dims == ("time", "point")
     assert_holds(read(bent, box="9,0,11,30"), dataset.isel(lat=[0, 1]))
 
 
@@ -155,7 +156,7 @@ def test_radar_values_flagged_bad_are_dropped(meanings):
     flags[0, 0, :2] = [2, 4]
     field = read(dataset.assign(u_quality_control=(dataset.u.dims, flags, meanings)))
     assert np.argwhere(field.missing).tolist() == [[0, 0, 1]]
-    assert "Dropped 1 current(s) flagged as bad." in field.notes
+    assert "Dropped 1 current(s) by their quality flags." in field.notes
 
 
 def test_zeros_under_a_land_mask_are_land():
@@ -252,7 +253,6 @@ def test_a_long_table_in_netcdf_becomes_a_grid(tmp_path):
 
 def test_grids_that_are_not_east_and_north_are_refused():
     rotated = with_2d_coordinates(grid(), turn=0.3)
-    assert read(rotated).dims == ("time", "point")
     along = rotated.assign(u=rotated.u.assign_attrs(standard_name="sea_water_x_velocity"))
     staggered = grid().assign(v=(("time", "lat_v", "lon"), np.zeros((3, 2, 4)), NORTH))
     sigma = grid(depth=[0, 1]).rename(depth="s_rho").assign_coords(s_rho=[-0.9, -0.1])
@@ -276,8 +276,8 @@ def test_a_zarr_store_loads_tile_by_tile(tmp_path):
     dataset = grid(5, depth=[0, 9])
     dataset.transpose("lon", "lat", "depth", "time").to_zarr(tmp_path / "store")
     assert_holds(read(tmp_path / "store"), dataset)
-    with opened(Source.at(tmp_path / "store"), ReadOptions()) as stored:
-        tile = stored.load(slice(1, 3), slice(1, 2), slice(0, 2), slice(2, 4)).arrays["v"]
+    with opened(Source.at(tmp_path / "store"), CURRENTS, ReadOptions()) as stored:
+        tile = stored.load(np.r_[1:3], {"depth": np.r_[1], "lat": np.r_[0:2], "lon": np.r_[2:4]}, Findings())["v"]
     assert np.array_equal(tile, dataset.v[1:3, 1:2, 0:2, 2:4])
 
 

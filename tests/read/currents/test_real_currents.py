@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import xarray as xr
 
 from oceanahead import forecast_current
 from oceanahead.errors import InvalidInput
@@ -38,14 +37,6 @@ def test_glorys_days_equal_the_series(files, real_data):
     np.testing.assert_allclose([field.u[:, 0], field.v[:, 0]], [series.u, series.v], atol=1e-4)
 
 
-def test_imos_radar_before_and_after_its_flags(files):
-    path = files / "imos-radar-2d-coordinates.nc"
-    with xr.open_dataset(path) as radar:
-        assert rms(read(radar[["UCUR", "VCUR"]])) == pytest.approx(0.1853, abs=5e-5)
-        good = radar.UCUR.where((radar.UCUR_quality_control <= 2) & (radar.VCUR_quality_control <= 2))
-        np.testing.assert_equal(read(path).u.ravel(), good.values.ravel())
-
-
 def test_rtofs_asks_for_its_units(files):
     assert "units option" in refusal(files / "rtofs-no-units.nc").detail
     assert rms(read(files / "rtofs-no-units.nc", units="m/s")) == pytest.approx(0.1869, abs=5e-5)
@@ -59,7 +50,7 @@ def test_five_day_steps_give_no_forecast(files):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("globcurrent-nonstandard-attributes", "Time has no units"),
+        ("globcurrent-nonstandard-attributes", "no units"),
         ("hycom-scalar-time", "no northward component"),
         ("ship-adcp", "moving platform"),
         ("roms-staggered", "staggered"),

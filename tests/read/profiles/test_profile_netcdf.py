@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from oceanahead.errors import InvalidInput
 from oceanahead.read.options import ReadOptions
-from oceanahead.read.profiles.dataset import from_dataset
+from oceanahead.read.profiles.files import from_dataset
 from tests.read.profiles.cast_builders import (
     CONDUCTIVITY,
     DAYS,

@@ -52,7 +52,7 @@ def test_every_way_to_state_the_water_gives_the_teos10_check_values(columns):
     [
         ({"temperature": TEMPERATURE, "salinity": SALINITY}, {"position": (LAT, LON)}, "position=LAT,LON"),
         ({**HERE, "temperature": TEMPERATURE, "brine": SALINITY}, {"variables": "salinity=Brine"}, "salinity=NAME"),
-        ({**HERE, "temperature": TEMPERATURE, "cond": CONDUCTIVITY}, {"units": "mS/cm"}, "option units"),
+        ({**HERE, "temperature": TEMPERATURE, "cond": CONDUCTIVITY}, {"units": "mS/cm"}, "units option"),
         ({**HERE, "temperature": TEMPERATURE + 273.15, "salinity": SALINITY}, {"units": "K"}, "option units"),
         ({"sound_speed": SPEED / 0.3048}, {"units": "ft/s"}, "option units"),
     ],

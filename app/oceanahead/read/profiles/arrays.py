@@ -16,7 +16,7 @@ from oceanahead.read.arrays import check_unused_keys, required, times_from, unde
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.profiles import measurements
 from oceanahead.read.profiles.cleaning import RawCast, check_count
-from oceanahead.read.profiles.series import Series
+from oceanahead.read.profiles.collector import CastCollector
 
 Samples = list[float | None] | None
 
@@ -34,9 +34,9 @@ class _Cast(msgspec.Struct):
 
 def profiles_from(named: Mapping[str, Any]) -> Profiles:
     if "casts" in named:
-        series = Series(ReadOptions())
-        series.add_raw(raw_casts(named, series.findings))
-        return series.profiles()
+        collector = CastCollector(ReadOptions())
+        collector.add_raw(raw_casts(named, collector.findings))
+        return collector.profiles()
     notes = check_unused_keys(named)
     time, depth, measured = required(named, "time"), required(named, "depth"), _measured(named, "The body")
     lat, lon = _position(named, len(time))
@@ -44,15 +44,19 @@ def profiles_from(named: Mapping[str, Any]) -> Profiles:
         _check_shapes(measured, len(time), depth)
         speed = measurements.sound_speeds(measured, depth, lat, lon, findings := Findings())
         notes += findings.notes
+    positions = None
     if isinstance(lat, np.ndarray) and isinstance(lon, np.ndarray):
+        positions = np.column_stack([lat, lon])
         lat, lon = float(lat[time.argmax(), 0]), float(lon[time.argmax(), 0])
-    return Profiles(time=time, depth=depth, sound_speed=speed, lat=lat, lon=lon, notes=notes)  # type: ignore[arg-type]
+    return Profiles(time=time, depth=depth, sound_speed=speed, lat=lat, lon=lon, positions=positions, notes=notes)  # type: ignore[arg-type]
 
 
 def raw_casts(named: Mapping[str, Any], findings: Findings) -> list[RawCast]:
     """The `casts` form. A cast with no position takes the body's."""
     if clash := named.keys() & {"time", "sound_speed", "temperature", "salinity"}:
         raise InvalidInput("bad_shape", f"The body has both casts and {min(clash)}. Send one form or the other.")
+    if not named["casts"]:
+        raise InvalidInput("no_casts_sent", "No cast was sent.")
     check_count(len(named["casts"]))
     members = [under_contract_keys(cast, None) for cast in named["casts"]]
     unused = {key for cast in members for key in cast} - {*_Cast.__struct_fields__}

@@ -9,13 +9,13 @@ from oceanahead.errors import InvalidInput
 from oceanahead.ocean.axes import DEEPEST
 from oceanahead.read.profiles import text
 from oceanahead.read.profiles.cleaning import RawCast
-from oceanahead.read.profiles.series import Series
+from oceanahead.read.profiles.collector import CastCollector
 from oceanahead.read.source import Source
 
 _HEADER = re.compile(r"\(\s*SoundVelocity +\S+ +\S+ +(\d{12}(?:\d\d)?) +(\S+) +(\S+) .*?(\d*) *\)", re.IGNORECASE)
 
 
-def read(source: Source, series: Series) -> None:
+def read(source: Source, collector: CastCollector) -> None:
     content = source.read_text()
     header = _HEADER.search(content[:2000].replace("\t", " "))
     try:
@@ -27,10 +27,12 @@ def read(source: Source, series: Series) -> None:
     assert header
     depth, speed = text.rows_of_numbers(content[header.end() :], 2, source.label, 1).T
     if header[4] and len(depth) < int(header[4][:9]):
-        series.findings.add(f"{source.label} has {len(depth)} of the {int(header[4][:9])} points that it announces.")
+        collector.findings.add(f"{source.label} has {len(depth)} of the {int(header[4][:9])} points that it announces.")
     padding = depth >= DEEPEST
-    series.findings.add("Left out the point at 12,000 m, which the format asks for and nobody measured.", padding.any())
+    collector.findings.add(
+        "Left out the point at 12,000 m, which the format asks for and nobody measured.", padding.any()
+    )
     measured = {"depth": depth[~padding], "sound_speed": speed[~padding]}
-    series.add_raw(
+    collector.add_raw(
         [RawCast(np.datetime64(time, "s"), measured, *text.position(*map(text.degrees, header.group(2, 3))))]
     )

@@ -9,11 +9,13 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.types import Float64Array
-from oceanahead.read import names
+from oceanahead.read import axes, names
 from oceanahead.read.profiles import quantities, text
 from oceanahead.read.profiles.cleaning import RawCast
-from oceanahead.read.profiles.series import Series
+from oceanahead.read.profiles.collector import CastCollector
+from oceanahead.read.profiles.legs import MOORED, is_moored
 from oceanahead.read.source import Source
+from oceanahead.read.variables import Contents, Variable
 
 _FIELD = 11
 _COLUMN = re.compile(r"^# name (\d{1,3}) = ([^:\n]+):([^\[\n]*)(?:\[([^\]\n]*)\])?", re.MULTILINE)
@@ -24,11 +26,16 @@ _CLOCKS = (
     rf"cast +\d+ +{_STAMP}",
     rf"NMEA UTC \(Time\) = {_STAMP}",
     rf"System UTC = {_STAMP}",
-    rf"(?:start_time|UpLoad Time) = {_STAMP}",
 )
+_UPLOAD = rf"(?:start_time|UpLoad Time) = {_STAMP}"
+_TYPED = r"(?im)^\*\* *(?:start |cast )?{}(?: ?\(?(?:utc|gmt)\)?)? *[:=] *(\S.*?) *$"
+_SECONDS_IN_COLUMN = {"timeS": 1, "timeK": 1, "timeQ": 1, "timeN": 1, "timeY": 1, "timeM": 60, "timeH": 3600}
+_SECONDS_IN_COLUMN |= dict.fromkeys(("timeJ", "timeJV2", "timeSCP"), 86_400)
+_EARLIEST_YEAR = 1970
 
 
-def read(source: Source, series: Series) -> None:
+def read(source: Source, collector: CastCollector) -> None:
+    options, findings = collector.options, collector.findings
     header, end, body = source.read_text().partition("*END*")
     columns = _COLUMN.findall(header)
     if not end or not columns:
@@ -37,7 +44,7 @@ def read(source: Source, series: Series) -> None:
     for number, name, _, _ in columns:
         index.setdefault(name.strip(), int(number))
     offered = {name.strip(): {"long_name": title, "units": units} for _, name, title, units in columns[::-1]}
-    found = quantities.find_measured(offered, series.options)
+    found = quantities.find_measured(offered, collector.options)
     if lacking := quantities.shortfall(found, source.label, f"Its columns are {names.listed(index)}."):
         raise lacking
     values = _values(body, max(int(column[0]) for column in columns) + 1, source.label, header.count("\n") + 1)
@@ -45,12 +52,22 @@ def read(source: Source, series: Series) -> None:
         values[values == float(bad[1])] = np.nan
     if "flag" in index:
         marked = np.isnan(values[:, index["flag"]])
-        series.findings.add("Dropped {n} sample(s) by their quality flags.", marked.sum())
+        collector.findings.add("Dropped {n} sample(s) by their quality flags.", marked.sum())
         values = values[~marked]
-    units = {quantity: offered[name]["units"] for quantity, name in found.items()}
-    measured = quantities.in_our_units({q: values[:, index[name]] for q, name in found.items()}, units, series)
+    variables = {
+        quantity: Variable.holding(name, ("scan",), values[:, index[name]], offered[name])
+        for quantity, name in found.items()
+    }
+    measured = {quantity: variable.values for quantity, variable in variables.items()}
+    if depth := variables.get("depth"):
+        measured["depth"] = axes.metres_down(depth.values, depth, Contents({}), options.units, findings)
+    measured = quantities.in_our_terms(measured, variables, options, findings)
+    vertical = measured.get("pressure", measured.get("depth", np.empty(0)))
+    if np.isfinite(vertical).any() and is_moored(_seconds(header, values, index), vertical):
+        findings.add(MOORED)
+        return
     lat, lon = (_degrees(axis, header, values, index) for axis in ("lat", "lon"))
-    series.add_raw([RawCast(_time(header, source.label, series), measured, *text.position(lat, lon))])
+    collector.add_raw([RawCast(_time(header, source.label, collector), measured, *text.position(lat, lon))])
 
 
 def _values(body: str, width: int, label: str, first_line: int) -> Float64Array:
@@ -63,16 +80,53 @@ def _values(body: str, width: int, label: str, first_line: int) -> Float64Array:
     return text.rows_of_numbers(body, width, label, first_line)
 
 
-def _time(header: str, label: str, series: Series) -> np.datetime64:
-    for clock in _CLOCKS:
-        for stamp in re.findall(clock, header)[:1]:
-            with suppress(ValueError):
-                time = datetime.strptime(stamp, "%d %b %Y %H:%M:%S" if stamp[0].isdigit() else "%b %d %Y %H:%M:%S")
-                series.findings.add(
-                    "{n} cast(s) state only when they were uploaded: took that as UTC.", clock == _CLOCKS[-1]
-                )
+def _seconds(header: str, values: Float64Array, index: dict[str, int]) -> Float64Array:
+    """Of each scan, from any origin."""
+    for name, seconds in _SECONDS_IN_COLUMN.items():
+        if name in index and np.isfinite(values[:, index[name]]).any():
+            return np.asarray(values[:, index[name]] * seconds)
+    interval = re.search(r"# interval = seconds: *(\d{1,9}(?:\.\d*)?)", header)
+    return np.arange(len(values)) * (float(interval[1]) if interval else 0.0)
+
+
+def _time(header: str, label: str, collector: CastCollector) -> np.datetime64:
+    if collector.options.cast_time:
+        return np.datetime64(collector.options.cast_time, "s")
+    if (time := _stamp(header, *_CLOCKS)) is not None:
+        return time
+    uploaded = _stamp(header, _UPLOAD)
+    try:
+        if (time := _typed_time(header, label, collector.options.date_order, uploaded is None)) is not None:
+            return time
+    except InvalidInput:
+        if uploaded is None:
+            raise
+    if uploaded is None:
+        raise InvalidInput("bad_header", f"{label} has no time. Give it with the option cast_time.")
+    collector.findings.add("{n} cast(s) state only when they were uploaded: took that as UTC.")
+    return uploaded
+
+
+def _stamp(header: str, *patterns: str) -> np.datetime64 | None:
+    """The first time that these find. Old software wrote 2003 as 1903."""
+    for stamp in (stamp for pattern in patterns for stamp in re.findall(pattern, header)):
+        with suppress(ValueError):
+            time = datetime.strptime(stamp, "%d %b %Y %H:%M:%S" if stamp[0].isdigit() else "%b %d %Y %H:%M:%S")
+            if time.year >= _EARLIEST_YEAR:
                 return np.datetime64(time, "s")
-    raise InvalidInput("bad_header", f"{label} has no time. Add a line such as # start_time = Mar 01 2024 12:00:00.")
+    return None
+
+
+def _typed_time(header: str, label: str, order: str | None, date_is_enough: bool) -> np.datetime64 | None:
+    """As the operator typed it, on one line or as a date and a time."""
+    date, clock = (re.search(_TYPED.format(name), header) for name in (r"date(?: ?[/&]? ?time)?", "time"))
+    clock_text = re.sub(r"^(\d\d)(\d\d)\b", r"\1:\2", clock[1]) if clock else ""
+    typed = f"{date[1] if date else ''} {clock_text}".strip()
+    if not typed or not (":" in typed or date_is_enough):
+        return None
+    from oceanahead.read import dates  # It loads pandas.
+
+    return np.datetime64(dates.read_texts([typed], f"{label}, the typed time", order)[0])
 
 
 def _degrees(axis: str, header: str, values: Float64Array, index: dict[str, int]) -> float | None:

@@ -1,60 +1,103 @@
 """Any mix of files as one series of profiles."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from oceanahead.ocean.casts import unstack
+from oceanahead.ocean.casts import every_cast
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.physics.seawater import Measured
-from oceanahead.read.inputs import decode
+from oceanahead.read import opening
+from oceanahead.read.folders import Skipped
 from oceanahead.read.options import ReadOptions
-from oceanahead.read.profiles import arrays
-from oceanahead.read.profiles.quantities import in_our_units
-from oceanahead.read.profiles.series import Series
+from oceanahead.read.profiles import arrays, asvp, cnv, dataset, svp
+from oceanahead.read.profiles.collector import CastCollector
+from oceanahead.read.profiles.quantities import VERTICALS, find_measured, in_our_units
 from oceanahead.read.source import Source
+from oceanahead.read.variables import Contents
 
-_SIGNATURES = {
-    "cnv": rb"[\r\n]# name 0 =",
-    "asvp": rb"(?i)\(\s*SoundVelocity\s",
-    "svp": rb"(?i)\[SVP_VERSION_2\]",
+if TYPE_CHECKING:
+    import xarray as xr
+
+Reader = Callable[[Source, CastCollector], None]
+
+_BY_SIGNATURE: dict[bytes, Reader] = {
+    rb"[\r\n]# name 0 =": cnv.read,
+    rb"(?i)\(\s*SoundVelocity\s": asvp.read,
+    rb"(?i)\[SVP_VERSION_2\]": svp.read,
 }
+_BY_SUFFIX: dict[str, Reader] = {".cnv": cnv.read, ".asvp": asvp.read}
+_LONGEST_HEADER = 200_000
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> Profiles:
-    series = Series(options)
+    collector, skipped = CastCollector(options), Skipped("casts")
     for source in sources:
-        with source.blamed():
-            if source.kind in ("json", "safetensors"):
-                _read_arrays(source, series)
-            else:
-                # Loaded by need: a Sea-Bird file should not wait for xarray.
-                reader = _text_format(source) if source.kind == "text" else "netcdf"
-                resolve_name(f"oceanahead.read.profiles.{reader}:read")(source, series)
-    return series.profiles()
+        with skipped.if_it_lacks(source), source.blamed():
+            (format_reader(source) or _read_any)(source, collector)
+    if len(skipped) == len(sources):
+        raise skipped.first_cause
+    return collector.profiles().noted(*skipped.notes)
 
 
-def _text_format(source: Source) -> str:
-    head = source.read_bytes()[:200_000]
-    by_content = (name for name, signature in _SIGNATURES.items() if re.search(signature, head))
-    suffix = Path(source.name).suffix.lower().removeprefix(".")
-    return next(by_content, suffix if suffix in ("cnv", "asvp") else "csv")
+def from_dataset(given: "xr.Dataset", options: ReadOptions) -> Profiles:
+    collector = CastCollector(options)
+    dataset.read(Contents.of(given), collector, "The dataset")
+    return collector.profiles()
 
 
-def _read_arrays(source: Source, series: Series) -> None:
-    named = decode(source, series.options.variables)
+def from_arrays(named: Mapping[str, Any], options: ReadOptions) -> Profiles:
+    collector = CastCollector(options)
+    _add_arrays(dict(named), collector)
+    return collector.profiles()
+
+
+def format_reader(source: Source) -> Reader | None:
+    """The reader of a format that holds only casts, if the source is in one."""
+    if source.kind != "text":
+        return None
+    head = source.head(_LONGEST_HEADER)
+    by_content = (reader for signature, reader in _BY_SIGNATURE.items() if re.search(signature, head))
+    return next(by_content, _BY_SUFFIX.get(Path(source.name).suffix.lower()))
+
+
+def _read_any(source: Source, collector: CastCollector) -> None:
+    if opening.holds_arrays(source):
+        _add_arrays(opening.decode(source, collector.options.variables), collector)
+    elif source.kind in ("text", "json"):
+        dataset.read(_table(source, collector), collector, source.label)
+    else:
+        with opening.contents(source, collector.options) as contents:
+            dataset.read(contents, collector, source.label)
+
+
+def _table(source: Source, collector: CastCollector) -> Contents:
+    """A row for each sample, or a row for each time with a column for each depth."""
+    from oceanahead.read import columns, dialects  # They load pandas.
+
+    table = columns.table_of(source, collector.options)
+    contents = columns.contents_of(table, collector.options)
+    has_depths = not find_measured(contents.offered, collector.options).keys().isdisjoint(VERTICALS)
+    if has_depths or (unfolded := dialects.levels_unfolded(table, "sound_speed")) is None:
+        return contents
+    collector.findings.add("Read the columns whose names are numbers as sound speed at those depths.")
+    return columns.contents_of(unfolded, collector.options)
+
+
+def _add_arrays(named: dict[str, Any], collector: CastCollector) -> None:
+    options, findings = collector.options, collector.findings
     if "casts" in named:
-        casts = arrays.raw_casts(named, series.findings)
-        series.add_raw(replace(cast, measured=in_our_units(cast.measured, {}, series)) for cast in casts)
+        casts = arrays.raw_casts(named, findings)
+        collector.add_raw(replace(cast, measured=in_our_units(cast.measured, {}, options, findings)) for cast in casts)
         return
-    if series.options.position and named.keys().isdisjoint(("lat", "lon")):
-        named |= dict(zip(("lat", "lon"), map(np.array, series.options.position), strict=True))
+    if options.position and named.keys().isdisjoint(("lat", "lon")):
+        named |= {"lat": np.array(options.position[0]), "lon": np.array(options.position[1])}
     measured: Measured = {name: named[name] for name in ("depth", "temperature", "sound_speed") if name in named}
-    profiles = arrays.profiles_from(named | in_our_units(measured, {}, series)).in_order()
+    profiles = arrays.profiles_from(named | in_our_units(measured, {}, options, findings)).in_order()
     for note in profiles.notes:
-        series.findings.add(note)
-    series.add(unstack(profiles))
+        findings.add(note)
+    collector.add(every_cast(profiles))

@@ -3,15 +3,22 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.types import Float64Array, Indices, Mask, Times
 from oceanahead.physics.seawater import Measured
+from oceanahead.read import fills
 from oceanahead.read.profiles.cleaning import RawCast, check_count
 
 # Seconds with no sample that end a cast: ten of the usual steps, within these bounds.
 SHORTEST_PAUSE, LONGEST_PAUSE = 1200, 10_800
 SHORTEST_LEG = 2.0
+# What takes longer than this, and moves more slowly, is an instrument on a mooring.
+_MOORED_SECONDS, _MOORED_METRES_AN_HOUR = 3 * 3600, 30
+MOORED = "Dropped {n} time series from one depth, as a moored instrument's: such a series is no cast."
+# A depth is false if it lies this many usual steps beyond all the others.
+_STEPS_APART = 20
 
 
 def split_into_casts(
@@ -28,6 +35,7 @@ def split_into_casts(
 
     A glider's dive and climb are two casts. Otherwise one trip down and up is one cast.
     """
+    measured = without_false_depths(measured, findings)
     verticals = [np.abs(measured[name], dtype=np.float64) for name in ("pressure", "depth") if name in measured]
     vertical = max(verticals, key=lambda values: np.isfinite(values).sum())
     rows = np.flatnonzero(np.isfinite(vertical) & ~np.isnat(time))
@@ -43,6 +51,9 @@ def split_into_casts(
         steps = np.diff(seconds[rows])
         pause = np.clip(10 * np.median(steps), SHORTEST_PAUSE, LONGEST_PAUSE)
         groups = [leg for run in _cut(rows, steps > pause) for leg in _legs(run, seconds, vertical, gliding)]
+        casts = [group for group in groups if not is_moored(seconds[group], vertical[group])]
+        findings.add(MOORED, len(casts) < len(groups))
+        groups = casts
         findings.add("Split a series of samples into {n} cast(s).", len(groups))
     check_count(len(groups))
     return [
@@ -53,6 +64,42 @@ def split_into_casts(
         )
         for group in groups
     ]
+
+
+def is_moored(seconds: Indices | Float64Array, depth: Float64Array) -> bool:
+    hours = (np.nanmax(seconds) - np.nanmin(seconds)) / 3600
+    return bool(3600 * hours > _MOORED_SECONDS and np.nanmax(depth) - np.nanmin(depth) < _MOORED_METRES_AN_HOUR * hours)
+
+
+def without_false_depths(measured: Measured, findings: Findings) -> Measured:
+    """Without a pressure or depth that is a fill value or a spike, which would stretch the cast down to it."""
+    kept = dict(measured)
+    for name in measured.keys() & {"pressure", "depth"}:
+        if (false := _false_depths(measured[name])).any():
+            kept[name] = np.where(false, np.nan, measured[name])
+            findings.add(f"Dropped {{n}} sample(s) whose {name} is a fill value or a spike.", false.sum())
+    return kept
+
+
+def _false_depths(vertical: NDArray[np.floating]) -> Mask:
+    false = np.zeros(len(vertical), bool)
+    known = np.flatnonzero(np.isfinite(vertical))
+    if len(known) < 3:
+        return false
+    depth = vertical[known]
+    steps = np.abs(np.diff(depth))
+    if steps.max() < 20:
+        return false
+    far = max(_STEPS_APART * np.median(steps), 20)
+    above_neighbours = depth[1:-1] - np.maximum(depth[:-2], depth[2:])
+    is_deepest = depth[1:-1] > 1.2 * np.percentile(depth, 99, method="lower")
+    false[known[1:-1]] = (above_neighbours > far) & is_deepest
+    if (nines := fills.lone_nines(depth)).any():
+        # The last bottle of a sparse cast may really be at 999 m.
+        deepest = np.where(nines, -np.inf, depth).argmax()
+        is_mid_cast = np.arange(len(depth)) < deepest
+        false[known] |= nines & (is_mid_cast | (depth - depth[deepest] > far) | (depth >= 9999))
+    return false
 
 
 def _cut(rows: Indices, ends: Mask) -> list[Indices]:

@@ -6,42 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from oceanahead.errors import InvalidInput, quoted
+from oceanahead.errors import InvalidInput
+from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.types import Float64Array
 from oceanahead.physics.seawater import SALINITIES, TEMPERATURES
-from oceanahead.read import names
+from oceanahead.read import cf, names
 from oceanahead.read.options import ReadOptions
-from oceanahead.read.profiles.series import Series
-from oceanahead.read.units import Conversion, conversion
+from oceanahead.read.units import to_ours
+from oceanahead.read.variables import Variable
 
 VERTICALS = ("pressure", "depth")
 MEASURED = (*VERTICALS, *TEMPERATURES, *SALINITIES, "sound_speed")
 NAMEABLE = ("time", "lat", "lon", "cast", *MEASURED)
 
-_UNITS = {
-    "depth": "m",
-    "pressure": "dbar",
-    "conductivity": "mS/cm",
-    "sound_speed": "m/s",
-    **dict.fromkeys(TEMPERATURES, "degC"),
-}
-# What instruments write and a units library misreads: to one, C is a coulomb and db a decibarn.
-_SPELLINGS = {
-    "degC": {
-        r"(deg(ree)?s?_?|o|º)?(c|cel[sc]ius|centigrade)|deg(ree)?s?|its_?90|ipts_?68": Conversion(),
-        r"(deg(ree)?s?_?|o|º)?(f|fahrenheit)": Conversion(5 / 9, -160 / 9),
-        r"(deg(ree)?s?_?)?(k|kelvin)": Conversion(1, -273.15),
-    },
-    "dbar": {r"db|d(eci)?bars?": Conversion()},
-    "m": {r"m|met(er|re)s?": Conversion(), r"ft|feet": Conversion(0.3048)},
-    "m/s": {r"m_?(s|sec|ps|s_1)|met(er|re)s?_(per_)?sec(ond)?": Conversion()},
-    "mS/cm": {
-        r"(s|mhos?|siemens)_(per_)?(m|meter|metre)(_1)?": Conversion(10),
-        r"(ms|mmhos?|millisiemens)_(per_)?(cm|centimeter)(_1)?": Conversion(),
-        r"([uµμ]?s|microsiemens)_(per_)?(cm|centimeter)(_1)?": Conversion(1e-3),
-    },
-}
-_SALINITY_UNITS = r"psu|ppt|pss(_?78)?|g_kg(_1)?"
+ATMOSPHERE_DBAR = 10.1325
+_ABSOLUTE = re.compile(r"\b(abs(olute)?|total|psia|dbara)\b")
+# Sea water in S/m has the figures that nearly fresh water has in mS/cm.
+_SEA_IN_SIEMENS = (2.5, 7.0)
 
 Offered = Mapping[str, Mapping[Any, Any]]
 
@@ -49,10 +30,7 @@ Offered = Mapping[str, Mapping[Any, Any]]
 def find_measured(offered: Offered, options: ReadOptions) -> dict[str, str]:
     """Each quantity that is there, and the name of the variable that holds it."""
     stated = options.variables or {}
-    if unknown := stated.keys() - {*NAMEABLE}:
-        raise InvalidInput(
-            "bad_option", f"variables: profiles have no {quoted(min(unknown))}. Name any of {', '.join(NAMEABLE)}."
-        )
+    names.check_roles(stated, NAMEABLE, "profiles")
     of_the_sea = {name: attrs for name, attrs in offered.items() if not _says(attrs, r"\bair\b|\bsea floor")}
     found: dict[str, str] = {}
     for family in (VERTICALS, TEMPERATURES, SALINITIES, ("sound_speed",)):
@@ -89,68 +67,48 @@ def lacks(quantity: str, label: str, listing: str) -> InvalidInput:
     )
 
 
-def known_units(quantity: str, units: str) -> bool:
-    """Whether `units` is a usual spelling for the quantity: enough to split `depth_ft` in two."""
-    spellings = _SPELLINGS[_UNITS[quantity]] if quantity in _UNITS else [_SALINITY_UNITS]
-    return any(re.fullmatch(spelling, units) for spelling in spellings)
-
-
 def in_our_units(
-    measured: Mapping[str, Any], units: Mapping[str, str | None], series: Series
+    measured: Mapping[str, Any], units: Mapping[str, str | None], options: ReadOptions, findings: Findings
 ) -> dict[str, Float64Array]:
     """Conductivity is left out where there is salinity, so that its units cannot get a file refused."""
-    given = {quantity for quantity, values in measured.items() if not np.isnan(values).all()}
-    return {
-        quantity: _converted(quantity, values, units.get(quantity), series) if quantity in given else values
-        for quantity, values in measured.items()
-        if quantity != "conductivity" or "salinity" not in given
-    }
-
-
-def _converted(quantity: str, values: Float64Array, units: str | None, series: Series) -> Float64Array:
-    """Only conductivity has no default: the others' wrong units give impossible values, or are rare."""
-    units = (units or "").rpartition(",")[2].strip()  # Sea-Bird writes `ITS-90, deg C`.
-    if quantity not in _UNITS:
-        return values * 1000 if names.plain(units) in ("kg_kg", "kg_kg_1", "g_g", "msu") else values
-    own = _conversion(units, _UNITS[quantity])
-    told = [(word, how) for word in _stated_units(series.options) if (how := _conversion(word, _UNITS[quantity]))]
-    label = quantity.replace("_", " ")
-    if own is None and told:
-        units, own = told[0]
-    elif own and told and told[0][1] != own:
-        series.findings.add(f"Kept the data's own units of {label}, {quoted(units)}, over the option units.")
-    if own is None:
-        if quantity != "conductivity" and units.lower() in ("", "1", "none", "n/a", "unknown"):
-            return values
-        cause = f"has units {quoted(units)}, which are not known" if units else "has no units"
-        raise InvalidInput(
-            "unknown_units", f"The {label} {cause}. State them with the option units, such as {_UNITS[quantity]}."
+    given = [quantity for quantity, values in measured.items() if not np.isnan(values).all()]
+    converted = {name: values for name, values in measured.items() if name != "conductivity" or "salinity" not in given}
+    for quantity in given:
+        if quantity in converted:
+            converted[quantity] = to_ours(quantity, units.get(quantity), options.units, findings)(measured[quantity])
+    if "conductivity" in converted and "conductivity" in given:
+        least, most = _SEA_IN_SIEMENS
+        findings.add(
+            f"Conductivity stays under {most:g} mS/cm, so salinity comes out near 3: nearly fresh water. "
+            "If this is the sea, the units are S/m, and sound speed is some 35 m/s too low.",
+            least < np.nanmax(converted["conductivity"]) < most,
         )
-    if own == Conversion():
-        return values
-    series.findings.add(f"Converted {label} from {quoted(units)} to {_UNITS[quantity]}.")
-    return np.asarray(values.clip(-1e30, 1e30) * own.scale + own.offset)
+    return converted
 
 
-def _stated_units(options: ReadOptions) -> list[str]:
-    """The option lists units in any order, as in `ft,degF`: each belongs to the quantity that it fits."""
-    words = [word.strip() for word in options.units.split(",")[:10]] if options.units else []
-    for word in words:
-        if not (known_units("salinity", names.plain(word)) or any(_conversion(word, ours) for ours in _SPELLINGS)):
-            raise InvalidInput(
-                "bad_option",
-                f"units: {quoted(word)} is no unit of depth, pressure, temperature, conductivity or speed.",
-            )
-    return words
+def in_our_terms(
+    measured: Mapping[str, Float64Array], variables: Mapping[str, Variable], options: ReadOptions, findings: Findings
+) -> dict[str, Float64Array]:
+    """In our units, and with sea pressure for one that includes the air's. Depth is in metres already."""
+    others = {quantity: values for quantity, values in measured.items() if quantity != "depth"}
+    units = {quantity: cf.text(variables[quantity], "units") for quantity in others}
+    ours = in_our_units(others, units, options, findings) | {name: measured[name] for name in measured.keys() - others}
+    if "pressure" in ours and _includes_the_air(ours, variables["pressure"]):
+        ours["pressure"] = ours["pressure"] - ATMOSPHERE_DBAR
+        findings.add(f"The pressure includes the air's: took {ATMOSPHERE_DBAR} dbar off it.")
+    return ours
 
 
-def _conversion(units: str, ours: str) -> Conversion | None:
-    spelt = names.plain(units)
-    for kind, spellings in _SPELLINGS.items():
-        for spelling, how in spellings.items():
-            if re.fullmatch(spelling, spelt):
-                return how if kind == ours else None
-    return conversion(units, ours) if spelt else None
+def _includes_the_air(measured: Mapping[str, Float64Array], pressure: Variable) -> bool:
+    """By the depths beside it, or by what it is called. Many files use CF's `sea_water_pressure` loosely."""
+    if "depth" in measured:
+        shallow = (measured["depth"] < 100) & np.isfinite(measured["pressure"])
+        if shallow.any():
+            excess = (measured["pressure"] - measured["depth"])[shallow]
+            return bool(abs(np.median(excess) - ATMOSPHERE_DBAR) < 1.5 and np.std(excess) < 1.5)
+    said = f"{pressure.description} {names.plain(cf.text(pressure, 'units')).replace('_', ' ')}"
+    lowest = np.fmin.reduce(measured["pressure"], axis=None, where=measured["pressure"] > -90, initial=np.inf)
+    return bool(_ABSOLUTE.search(said) and lowest > ATMOSPHERE_DBAR - 1.5)
 
 
 def _says(attributes: Mapping[Any, Any], pattern: str) -> bool:

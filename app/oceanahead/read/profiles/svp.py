@@ -8,7 +8,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.read.profiles import text
 from oceanahead.read.profiles.cleaning import RawCast, check_count
-from oceanahead.read.profiles.series import Series
+from oceanahead.read.profiles.collector import CastCollector
 from oceanahead.read.source import Source
 
 _SECTION = re.compile(r"^[ \t]*(Section\b.*)$", re.IGNORECASE | re.MULTILINE)
@@ -16,7 +16,7 @@ _SECTION = re.compile(r"^[ \t]*(Section\b.*)$", re.IGNORECASE | re.MULTILINE)
 _PREFACE = re.compile(r"\[SVP_VERSION_2\].*(?:\n(?![ \t]*Section\b).*)?", re.IGNORECASE)
 
 
-def read(source: Source, series: Series) -> None:
+def read(source: Source, collector: CastCollector) -> None:
     content = _PREFACE.sub(lambda preface: "\n" * preface[0].count("\n"), source.read_text())
     before, *parts = _SECTION.split(content)
     if not parts:
@@ -26,7 +26,7 @@ def read(source: Source, series: Series) -> None:
     for header, body in zip(parts[::2], parts[1::2], strict=True):
         time, lat, lon = _section(header, f"{source.label}, line {line}")
         depth, speed = text.rows_of_numbers(body, 2, source.label, line).T
-        series.add_raw([RawCast(time, {"depth": depth, "sound_speed": speed}, *text.position(lat, lon))])
+        collector.add_raw([RawCast(time, {"depth": depth, "sound_speed": speed}, *text.position(lat, lon))])
         line += body.count("\n")
 
 

@@ -1,6 +1,6 @@
 """Long tables, with one row for each time and place, as a field."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +8,17 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.axes import RANGES, SAME_DEGREES, UNITS, west_to_east
 from oceanahead.ocean.field import Field
+from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import describe
 from oceanahead.ocean.types import Float64Array, Indices, Times, Values
-from oceanahead.read.currents.axes import fixed_position, moving_platform
+from oceanahead.read import axes, blocks, cf
+from oceanahead.read.fields import stored
+from oceanahead.read.fields.places import fixed_position, moving_platform
+from oceanahead.read.fields.subjects import Reading, Subject
+from oceanahead.read.fields.vectors import missing_component
+from oceanahead.read.options import ReadOptions
+from oceanahead.read.variables import Contents
 
 _SAME_METRES = 0.005
 # A series keeps coming back to its places: it has at most this many for each that one time has.
@@ -22,32 +29,78 @@ _LEAST_FILL = 0.05
 
 @dataclass(frozen=True)
 class Rows:
-    time: Times
+    time: Times | None
     coordinates: dict[str, Float64Array]
     """Those of `depth`, `lat` and `lon` that the table has."""
     arrays: dict[str, Values]
-    """In m/s."""
     notes: tuple[str, ...]
 
 
-def checked(rows: Rows, where: Callable[[int], str]) -> Rows:
-    """Without rows that are neither placed nor hold a current. `where` names a row, for a refusal."""
-    has_current = ~np.isnan(rows.arrays["u"] + rows.arrays["v"])
-    absent = {"time": np.isnat(rows.time)} | {name: np.isnan(v) for name, v in rows.coordinates.items()}
-    for name, gaps in absent.items():
-        if (orphans := gaps & has_current).any():
-            raise InvalidInput("bad_coordinate", f"{where(int(orphans.argmax()))} has a current and no {name}.")
+def of(contents: Contents, reading: Reading, subject: Subject, options: ReadOptions, findings: Findings) -> Rows | None:
+    """The rows of a table, or of NetCDF laid out as one, as ERDDAP's is. None for other variables of one dimension."""
+    measured = contents.variables[next(iter(reading.sources.values()))]
+    beside, found = axes.find(contents, measured, options.variables)
+    used = ["lat", "lon", *["time"] * subject.has_times, *["depth"] * subject.has_depths]
+    found = {axis: variable for axis, variable in found.items() if axis in used}
+    if contents.lines is None:
+        along = [axis for axis, variable in found.items() if variable.dims == measured.dims]
+        is_whole = all(contents.variables[name].dims == measured.dims for name in reading.sources.values())
+        if "time" not in along or len(along) == 1 or not is_whole or len(reading.names) < len(subject.components):
+            return None
+        found = {axis: found[axis] for axis in found if axis not in ("lat", "lon") or found.keys() >= {"lat", "lon"}}
+    _check_columns(found, reading, subject)
+    check_decoded_size(16 * measured.size, "The table", "Send fewer rows.")
+    picks = blocks.whole(measured.sizes)
+    arrays = reading.convert(
+        blocks.load(beside, reading.sources, picks, findings, subject.noun, axes.fix_flags(beside, found))
+    )
+    coordinates: dict[str, Float64Array] = {
+        axis: axes.degrees(beside, found[axis]).values for axis in ("lat", "lon") if axis in found
+    }
+    if depth := found.get("depth"):
+        coordinates["depth"] = stored.depths(
+            cf.numbers(depth), depth, beside, coordinates.get("lat"), options, findings
+        )
+    time = cf.times(found["time"]) if "time" in found else None
+    if time is not None and (note := cf.text(found["time"], "note")):
+        findings.add(note)
+    coordinates = {axis: np.broadcast_to(values, measured.shape) for axis, values in coordinates.items()}
+    return _checked(Rows(time, coordinates, arrays, findings.notes), contents, subject)
+
+
+def _check_columns(found: axes.Axes, reading: Reading, subject: Subject) -> None:
+    if len(reading.names) < len(subject.components):
+        raise missing_component(reading.names[0], "The table")
+    if subject.has_times and "time" not in found:
+        raise InvalidInput("no_time", "There is no time column. Name it with the variables option, as time=NAME.")
+    if ("lat" in found) != ("lon" in found):
+        raise InvalidInput(
+            "missing_field",
+            "There is only one of latitude and longitude. Name both with the variables option, as lat=NAME,lon=NAME.",
+        )
+
+
+def _checked(rows: Rows, contents: Contents, subject: Subject) -> Rows:
+    """Without rows that are neither placed nor hold a value."""
+
+    def where(row: np.intp) -> str:
+        return f"row {row}" if contents.lines is None else f"line {contents.lines[row]}"
+
+    has_value = ~np.any([np.isnan(values) for values in rows.arrays.values()], axis=0)
+    kept = np.ones(len(has_value), bool) if rows.time is None else ~np.isnat(rows.time)
     for name, values in rows.coordinates.items():
         low, high = RANGES[name]
+        if (orphans := np.isnan(values) & has_value).any():
+            raise InvalidInput("bad_coordinate", f"{where(orphans.argmax())} has a {subject.noun} and no {name}.")
         if (outside := (values < low) | (values > high)).any():
             raise InvalidInput(
                 "bad_coordinate",
-                f"{where(int(outside.argmax()))}: {name} is {values[outside][0]:g}; "
+                f"{where(outside.argmax())}: {name} is {values[outside][0]:g}; "
                 f"it must be from {low:g} to {high:g} ({UNITS[name]}).",
             )
-    kept = ~np.any(list(absent.values()), axis=0)
+        kept &= ~np.isnan(values)
     return Rows(
-        rows.time[kept],
+        None if rows.time is None else rows.time[kept],
         {name: values[kept] for name, values in rows.coordinates.items()},
         {name: values[kept] for name, values in rows.arrays.items()},
         rows.notes,
@@ -59,19 +112,22 @@ def pivot(tables: Sequence[Rows]) -> Field:
     if any(table.coordinates.keys() != tables[0].coordinates.keys() for table in tables):
         raise InvalidInput("different_grids", "Some tables have depth, lat or lon columns that others lack.")
     columns = {name: np.concatenate([t.coordinates[name] for t in tables]) for name in tables[0].coordinates}
-    time, frame = np.unique(np.concatenate([table.time for table in tables]), return_inverse=True)
-    if not len(time):
-        raise InvalidInput("no_data", "No row has a time, a place and a current.")
+    count = sum(len(next(iter(table.arrays.values()))) for table in tables)
+    if not count:
+        raise InvalidInput("no_data", "No row has a time, a place and a value.")
+    time, frame = None, np.zeros(count, np.intp)
+    if times := [table.time for table in tables if table.time is not None]:
+        time, frame = np.unique(np.concatenate(times), return_inverse=True)
     notes = list(dict.fromkeys(note for table in tables for note in table.notes))
-    axes: dict[str, Float64Array] = {}
+    placed: dict[str, Float64Array] = {}
     indices = [frame]
     if "depth" in columns and (levels := _levels(columns["depth"], frame, notes)):
-        axes["depth"] = levels[0]
+        placed["depth"] = levels[0]
         indices.append(levels[1])
     if "lat" in columns:
-        axes["lat"], axes["lon"], cells = _cells(columns["lat"], columns["lon"], frame, notes)
+        placed["lat"], placed["lon"], cells = _cells(columns["lat"], columns["lon"], frame, notes)
         # At one position, depth levels alone are the contract's layout for a mooring.
-        indices += [] if len(axes["lat"]) == 1 and "depth" in axes else cells
+        indices += [] if len(placed["lat"]) == 1 and "depth" in placed else cells
     if len(indices) == 1:
         indices.append(np.zeros_like(frame))
     shape = tuple(int(index.max()) + 1 for index in indices)
@@ -86,16 +142,17 @@ def pivot(tables: Sequence[Rows]) -> Field:
         known = ~np.isnan(values)
         filled.flat[place[known]] = values[known]
         if (differ := np.abs(filled.ravel()[place] - values) > 1e-6).any():
+            what = "A value" if time is None else describe(time[frame[differ.argmax()]])
             raise InvalidInput(
                 "repeated_time",
-                f"{describe(time[frame[differ.argmax()]])} is given twice for one place, with different values. "
+                f"{what} is given twice for one place, with different values. "
                 "Keep one or, if a column tells the rows apart, name it with the variables option "
                 "(as depth=NAME or lat=NAME,lon=NAME).",
             )
         arrays[part] = filled
     if repeats := len(place) - _distinct(place):
         notes.append(f"Merged {repeats} repeated row(s) with equal values.")
-    return Field.of(time=time, notes=tuple(notes), **axes, **arrays)  # type: ignore[arg-type]
+    return Field.of(time=time, notes=tuple(notes), **placed, **arrays)  # type: ignore[arg-type]
 
 
 def _levels(depth: Float64Array, frame: Indices, notes: list[str]) -> tuple[Float64Array, Indices] | None:

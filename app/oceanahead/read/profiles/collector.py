@@ -1,4 +1,4 @@
-"""Casts gathered from any number of sources, on their way to one series of profiles."""
+"""Casts collected from any number of sources, on their way to one series of profiles."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,18 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.ocean.casts import Cast, stack
+from oceanahead.ocean.axes import SAME_METRES, within_latitudes, within_longitudes
+from oceanahead.ocean.casts import Cast, every_cast
 from oceanahead.ocean.findings import Findings
-from oceanahead.ocean.options import Box
-from oceanahead.ocean.places import km_between, of_one_place
+from oceanahead.ocean.places import gather
 from oceanahead.ocean.profiles import Profiles
-from oceanahead.ocean.types import Float64Array, Mask, Times
 from oceanahead.physics.seawater import SALINITIES, TEMPERATURES
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.profiles.cleaning import RawCast, clean_all
+from oceanahead.read.profiles.legs import without_false_depths
+
+OUTSIDE = "Dropped {n} profile(s) outside the dates or the box asked for."
 
 
-class Series:
+class CastCollector:
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
         self.findings = Findings()
@@ -26,15 +28,16 @@ class Series:
         self._halves: dict[np.datetime64, tuple[RawCast, InvalidInput]] = {}
 
     def add(self, casts: Iterable[Cast]) -> None:
-        self._clean += [cast for cast in casts if self._wanted(cast)]
+        self._clean += [cast for cast in casts if self._is_wanted(cast)]
 
     def add_raw(self, casts: Iterable[RawCast], lacking: InvalidInput | None = None) -> None:
         """`lacking` says what the casts miss, and is raised unless another source has the other half."""
         for cast in casts:
             if cast.lat is None and self.options.position:
                 cast = replace(cast, lat=self.options.position[0], lon=self.options.position[1])
-            if not self._wanted(cast):
+            if not self._is_wanted(cast):
                 continue
+            cast = replace(cast, measured=without_false_depths(cast.measured, self.findings))
             if lacking is None:
                 self._raw.append(cast)
             elif (waiting := self._halves.pop(cast.time, None)) is None:
@@ -44,48 +47,43 @@ class Series:
             else:
                 raise lacking
 
-    def in_period(self, time: Times) -> Mask:
-        since, until = (np.datetime64(end, "s") for end in (self.options.since, self.options.until))
-        return np.asarray(~((time < since) | (time > until)))
-
     def profiles(self) -> Profiles:
         for _, lacking in self._halves.values():
             raise lacking
         casts = self._clean + clean_all(self._raw, self.findings)
         if deepest := self.options.max_depth:
-            casts = [_down_to(cast, deepest) for cast in casts if cast.depth[0] <= deepest]
+            casts = [_down_to(cast, deepest) for cast in casts if cast.depth[0] <= deepest + SAME_METRES]
         if not any(np.isfinite(cast.sound_speed).any() for cast in casts):
             cause = self.findings.losses or ("All lie below max_depth." if deepest else "There are no values.")
             raise InvalidInput("no_casts", f"No cast is left to use. {cause}")
-        profiles = stack(of_one_place(casts, self.options.position, self.findings))
-        if (given := self.options.position) and profiles.lat is not None and profiles.lon is not None:
-            away = km_between(given, (profiles.lat, profiles.lon))
-            self.findings.add(
-                f"The data's own position, which is kept, is {away:,.0f} km from the one given.", away > 50
-            )
+        if self.options.cast_time:
+            if len(casts) > 1:
+                raise InvalidInput("bad_option", f"cast_time is for one cast, and the data hold {len(casts):,}.")
+            casts = [replace(casts[0], time=np.datetime64(self.options.cast_time, "s"))]
+        profiles = gather(casts, self.options.position)
         return replace(profiles, notes=self.findings.notes + profiles.notes)
 
-    def _wanted(self, cast: Cast | RawCast) -> bool:
+    def _is_wanted(self, cast: Cast | RawCast) -> bool:
         options = self.options
-        outside = (options.since or options.until) and not self.in_period(np.asarray(cast.time))
-        if options.box and cast.lat is not None and cast.lon is not None:
-            outside = outside or not in_box(options.box, cast.lat, cast.lon)
-        if outside:
-            self.findings.add(OUTSIDE)
-        return not outside
+        time = np.datetime64(options.cast_time) if options.cast_time else cast.time
+        is_wanted = not (options.since or options.until) or bool(options.in_period(np.asarray(time)))
+        if is_wanted and options.box and cast.lat is not None and cast.lon is not None:
+            lat, lon = np.asarray(cast.lat), np.asarray(cast.lon)
+            is_wanted = bool(within_latitudes(lat, options.box) & within_longitudes(lon, options.box))
+        self.findings.add(OUTSIDE, not is_wanted)
+        return is_wanted
 
 
-OUTSIDE = "Dropped {n} profile(s) outside the dates or the box asked for."
-
-
-def in_box(box: Box, lat: Float64Array | float, lon: Float64Array | float) -> Mask:
-    south, west, north, east = box
-    width = 360 if east - west >= 360 else (east - west) % 360
-    return np.asarray((lat >= south) & (lat <= north) & ((lon - west) % 360 <= width))
+def cropped(profiles: Profiles, options: ReadOptions) -> Profiles:
+    """Profiles that are already read, cut as files are."""
+    collector = CastCollector(options)
+    collector.add(every_cast(profiles))
+    kept = collector.profiles()
+    return replace(kept, notes=tuple(dict.fromkeys(profiles.notes + kept.notes)))
 
 
 def _down_to(cast: Cast, deepest: float) -> Cast:
-    levels = int(np.searchsorted(cast.depth, deepest, "right"))
+    levels = int(np.searchsorted(cast.depth, deepest + SAME_METRES, "right"))
     return replace(cast, depth=cast.depth[:levels], sound_speed=cast.sound_speed[:levels])
 
 

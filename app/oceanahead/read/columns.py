@@ -1,0 +1,133 @@
+"""A table as variables along its rows, so that it is read just as a NetCDF file is."""
+
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from oceanahead.read import dates, dialects, flags, names, time_columns, units
+from oceanahead.read.options import ReadOptions
+from oceanahead.read.profiles import text
+from oceanahead.read.source import Source
+from oceanahead.read.table import Column, Table
+from oceanahead.read.variables import Contents, Variable
+
+_ABOVE = {
+    "lat": ("start_latitude", "latitude", "lat"),
+    "lon": ("start_longitude", "longitude", "lon"),
+    "time": ("cast_time_utc", "cast_time", "start_time_utc", "start_time", "time_utc", "datetime", "date", "time"),
+}
+# Words that may follow a known name, as in `direction toward`, and stay in its description.
+_QUALIFIERS = re.compile(r"(_(to|towards?|from|true|mag|magnetic))+$")
+_RELATIVE_HEIGHT = re.compile(r"(height|distance|depth|z)_(above|below|from)_.+")
+
+
+def table_of(source: Source, options: ReadOptions) -> Table:
+    stated = {names.plain(name) for name in (options.variables or {}).values()}
+    return dialects.plain_table(source, lambda name: name in stated or _split(name)[0] in names.ALL_KNOWN)
+
+
+def contents_of(table: Table, options: ReadOptions) -> Contents:
+    """Columns are parsed when they are first used, so that one of remarks is never a fault."""
+    role_of = {table.named(name): role for role, name in (options.variables or {}).items()}
+    variables: dict[str, Variable] = {}
+    first_named: dict[str, Column] = {}
+    for column in table.columns:
+        name, _ = _split(column.name)
+        if role_of.get(column) == "time" or (time_columns.is_time_name(name) and column not in role_of):
+            continue
+        if (first := first_named.setdefault(name, column)) is not column:
+            if column not in role_of and (name not in names.ALL_KNOWN or _is_repeat(table, column, first)):
+                continue
+            while name in variables:
+                name += " "  # The same name to `names.find`, which asks the user to choose.
+        variables[name] = _variable(table, name, column, role_of.get(column))
+    contents = Contents(variables, table.stated_above, table.columns[0].cells.index.to_numpy())
+    return contents.assign(*_time(table, options), *_position_above(contents))
+
+
+def _split(name: str) -> tuple[str, str | None]:
+    """A name, and any units run into it: `temp_f` is `temp` in Fahrenheit."""
+    words = name.split("_", 8)
+    for cut in range(1, len(words)):
+        stem = "_".join(words[:cut])
+        rest = _QUALIFIERS.sub("", "_" + "_".join(words[cut:])).removeprefix("_in")[1:]
+        quantities = names.ALL_KNOWN.get(stem, ())
+        if rest and any(units.are_usual_for(quantity, rest) for quantity in quantities):
+            return stem, rest
+    stem = _QUALIFIERS.sub("", name.removesuffix("_deg"))
+    return (stem if any(role.endswith("direction") for role in names.ALL_KNOWN.get(stem, ())) else name), None
+
+
+def _units(table: Table, column: Column, role: str | None = None) -> str:
+    """From the header or the row under it or, for a speed, from a column of units."""
+    name, run_in = _split(column.name)
+    if own := column.units or run_in:
+        return own
+    if _RELATIVE_HEIGHT.fullmatch(name) and name.endswith("_ft"):
+        return "ft"
+    quantities = {role} if role else names.ALL_KNOWN.get(name, set())
+    return "" if quantities.isdisjoint(units.FLOWS) else table.units_column
+
+
+def _is_repeat(table: Table, column: Column, first: Column) -> bool:
+    """Whether it says what the first column of its name does, perhaps in other units."""
+    own, theirs = _units(table, column), _units(table, first)
+    if column.cells.equals(first.cells) or own == theirs:
+        return column.cells.equals(first.cells)
+    conversions = [units.usual_spelling(spelling) for spelling in (own, theirs)]
+    if not (conversions[0] and conversions[1]):
+        return bool(own and theirs)
+    ours, others = conversions[0][1](table.numbers(column)), conversions[1][1](table.numbers(first))
+    return not (np.abs(ours - others) > 0.02 + 0.01 * np.abs(others)).any()
+
+
+def _variable(table: Table, name: str, column: Column, role: str | None) -> Variable:
+    attrs = {"long_name": column.header, "units": _units(table, column, role)}
+    if role == "cast" or "cast" in names.ALL_KNOWN.get(name, ()):
+        return _lazy(table, name, float, partial(_labels, column), attrs)
+    if flags.is_flag(name) and column.cells.dtype.kind not in "fiu":
+        return _lazy(table, name, object, partial(column.cells.to_numpy, object), attrs)
+    return _lazy(table, name, float, partial(table.numbers, column), attrs)
+
+
+def _lazy(table: Table, name: str, dtype: Any, parse: Callable[[], Any], attrs: dict[str, str]) -> Variable:
+    parsed = cache(parse)
+    return Variable(name, ("row",), (len(table),), np.dtype(dtype), attrs, lambda key: parsed()[key])
+
+
+def _labels(column: Column) -> Any:
+    """A number for each station, whatever the case and the spaces in its name."""
+    codes, spellings = pd.factorize(column.cells, use_na_sentinel=False)
+    return pd.factorize(np.array(["".join(str(name).casefold().split()) for name in spellings]))[0][codes]
+
+
+def _time(table: Table, options: ReadOptions) -> list[Variable]:
+    name = (options.variables or {}).get("time")
+    if found := time_columns.find(table, name):
+        return [_lazy(table, name or "time", "M8[s]", partial(found.read, options.date_order), {})]
+    above = dict(table.stated_above)
+    if above.keys() >= {"date", "time"} and len(clock := above["time"]) <= 11:
+        above["date"] += f" {clock.zfill(4)[:2]}:{clock.zfill(4)[2:4]}" if clock.isdigit() else f" {clock}"
+    if (stated := _first(above, "time")) is None:
+        return []
+
+    def parse() -> Any:
+        cells = pd.Series([stated], index=["above the header"])
+        return dates.read(cells, None, table.name, options.date_order).repeat(len(table))
+
+    return [_lazy(table, "time", "M8[s]", parse, {"note": "Took the time from the lines above the table."})]
+
+
+def _position_above(contents: Contents) -> list[Variable]:
+    if any("lat" in names.ALL_KNOWN.get(name, ()) for name in contents.variables):
+        return []
+    lat, lon = text.position(*(text.degrees(_first(contents.attrs, axis) or "") for axis in ("lat", "lon")))
+    return [] if lat is None else [Variable.holding("lat", (), lat), Variable.holding("lon", (), lon)]
+
+
+def _first(above: Any, axis: str) -> str | None:
+    return next((above[name] for name in _ABOVE[axis] if name in above), None)

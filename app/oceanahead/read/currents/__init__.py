@@ -1,1 +1,0 @@
-"""Currents from files."""

@@ -1,0 +1,155 @@
+"""Providers' tables that differ from a plain one, rewritten as plain ones."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from oceanahead.errors import InvalidInput
+from oceanahead.ocean.limits import check_decoded_size
+from oceanahead.read import json
+from oceanahead.read.json_arrays import check_rows, count_bytes
+from oceanahead.read.names import ALL_KNOWN, plain
+from oceanahead.read.source import Source
+from oceanahead.read.table import Column, Table, read_table
+from oceanahead.read.time_columns import is_time_name
+
+_NDBC_HEADER = re.compile(r"\A\s*#?YY(?:YY)? +MM +DD +hh(?P<minute> +mm)?\b")
+_NDBC_UNITS = {"wdir": "degT", "wspd": "m/s", "dep": "m", "dir": "degT", "spd": "cm/s"}
+_NDBC_BIN = re.compile(r"(dep|dir|spd)(\d\d)")
+_CO_OPS_KEYS = {"t": "Date Time", "s": "Speed", "d": "Direction", "b": "Bin", "g": "Gust"}
+_LEVEL_HEADER = re.compile(r"(\d+(?:\.\d+|,\d\d?)?) ?m?")
+
+
+class _Erddap(msgspec.Struct, rename="camel"):
+    column_names: list[str]
+    column_units: list[str | None]
+    rows: list[list[str | float | None]]
+
+
+class _JsonTable(msgspec.Struct):
+    """ERDDAP's has `table`, and NOAA CO-OPS's the other two."""
+
+    table: _Erddap | None = None
+    metadata: dict[str, Any] = {}
+    data: list[dict[str, str | float | None]] = []
+
+
+def plain_table(source: Source, is_known: Any) -> Table:
+    if source.kind == "json":
+        return read_table(Source(source.name, _json_as_csv(source).encode()), is_known)
+    if _NDBC_HEADER.match(source.head(100).decode("latin-1")):
+        return _ndbc(source, is_known)
+    return _co_ops(_station_rows_filled(_flags_named(read_table(source, is_known))))
+
+
+def levels_unfolded(table: Table, quantity: str) -> Table | None:
+    """A table with a column for each depth, as one with a row for each sample. None if it is not such a table."""
+    levels = {column: match[1] for column in table.columns if (match := _LEVEL_HEADER.fullmatch(column.header))}
+    if len(levels) < 2:
+        return None
+    depths = np.broadcast_to([float(depth.replace(",", ".")) for depth in levels.values()], (len(table), len(levels)))
+    values = np.column_stack([table.numbers(column) for column in levels])
+    kept = [column for column in table.columns if column not in levels and _places_a_row(column)]
+    return _unfolded(table, kept, {("depth", None): depths, (quantity, None): values})
+
+
+def _json_as_csv(source: Source) -> str:
+    text = memoryview(source.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+    check_rows(count_bytes(text, b"[") + count_bytes(text, b"{"), source.label)
+    body: _JsonTable = json.typed(text, _JsonTable, source.label)
+    if erddap := body.table:
+        rows: list[list[Any]] = [erddap.column_names, erddap.column_units, *erddap.rows]
+        if len({*map(len, rows)}) > 1:
+            raise InvalidInput("bad_shape", f"{source.label} has rows of different lengths.")
+        return pd.DataFrame(rows).to_csv(index=False, header=False)
+    frame = pd.DataFrame(body.data, columns=[key for key in _CO_OPS_KEYS if body.data and key in body.data[0]])
+    frame = frame.assign(**{axis: str(body.metadata[axis]) for axis in ("lat", "lon") if axis in body.metadata})
+    return frame.rename(columns=_CO_OPS_KEYS | {"d": "Direction" if "g" in frame else "Direction toward"}).to_csv()
+
+
+def _co_ops(table: Table) -> Table:
+    """NOAA CO-OPS's directions say where a current goes. Its wind tables repeat theirs as compass points."""
+    names = [column.name for column in table.columns]
+    if names[:3] not in (["date_time", "speed", "direction"], ["date_time", "speed", "dir"]):
+        return table
+    time, speed, direction, *others = table.columns
+    if "gust" in names:
+        return replace(table, columns=(time, speed, direction, *(c for c in others if c.name != "direction")))
+    if "bin" in names or plain(direction.units or "") == "true":
+        return replace(table, columns=(time, speed, replace(direction, header="Direction toward"), *others))
+    return table
+
+
+def _ndbc(source: Source, is_known: Any) -> Table:
+    """The National Data Buoy Center tells months from minutes by case, and writes `MM` or nines for no value."""
+    header, _, rows = source.read_text().strip().partition("\n")
+    header = _NDBC_HEADER.sub(lambda match: "year month day hour" + " minute" * bool(match["minute"]), header)
+    rows = re.sub(r"\bMM\b", "nan", re.sub(r"(?m)^#.*", "", rows))
+    check_decoded_size(4 * len(header.split()) * rows.count("\n"), source.label, "Send fewer rows.")
+    width = len(header.split())
+    padded = ((line.split() + ["nan"] * width)[:width] if line.strip() else [] for line in rows.split("\n"))
+    text = "\n".join(",".join(cells) for cells in (header.split(), *padded))
+    table = read_table(Source(source.name, text.encode()), is_known)
+    bins: dict[str, list[Any]] = {"dep": [], "dir": [], "spd": []}
+    kept = []
+    for column in table.columns:
+        if is_time_name(column.name):
+            kept.append(column)
+        elif column.name in ("wdir", "wspd"):
+            cells = column.cells.mask(table.numbers(column) == (999 if column.name == "wdir" else 99))
+            kept.append(replace(column, units=_NDBC_UNITS[column.name], cells=cells))
+        elif match := _NDBC_BIN.fullmatch(column.name):
+            bins[match[1]].append(table.numbers(column))
+    if not bins["dep"] or len({*map(len, bins.values())}) > 1:
+        return replace(table, columns=tuple(kept))
+    depth, direction, speed = (np.column_stack(columns) for columns in bins.values())
+    speed[(direction == 999) | (speed >= 999)] = np.nan
+    depth[(depth >= 9999) | np.isnan(speed)] = np.nan
+    named = {("depth", "m"): depth, ("current_direction", "degT"): direction, ("current_speed", "cm/s"): speed}
+    return _unfolded(table, kept, named)
+
+
+def _flags_named(table: Table) -> Table:
+    """Ocean Data View puts a flag, `QV:SCHEME` or `QF`, after the column that it belongs to or names."""
+    columns = list(table.columns)
+    for at, column in enumerate(columns):
+        if at and re.match(r"(?i)QV:|QF$", column.header):
+            named = column.header.split(":", 2)[2:]
+            owner = plain(named[0]) if named else columns[at - 1].name
+            scheme = "flag_w" if "woce" in column.name else "wodflag" if "wod" in column.name else "qf"
+            columns[at] = replace(column, name=f"{owner}_{scheme}")
+    return replace(table, columns=tuple(columns))
+
+
+def _station_rows_filled(table: Table) -> Table:
+    """Ocean Data View, and spreadsheets with merged cells, give a station's details on its first row alone."""
+    times = [column for column in table.columns if is_time_name(column.name)]
+    continues = np.all([column.cells.isna() for column in (table.columns[0], *times)], axis=0)
+    is_odv = table.columns[0].name == "cruise"
+    if not times or continues[0] or not continues.any() or (continues.mean() < 0.5 and not is_odv):
+        return table
+    first_row = np.maximum.accumulate(np.where(continues, 0, np.arange(len(table))))
+    columns = [
+        replace(column, cells=column.cells.iloc[first_row].set_axis(column.cells.index))
+        if _places_a_row(column) and column.cells[continues].isna().all()
+        else column
+        for column in table.columns
+    ]
+    return replace(table, columns=tuple(columns))
+
+
+def _places_a_row(column: Column) -> bool:
+    return is_time_name(column.name) or not ALL_KNOWN.get(column.name, set()).isdisjoint(("lat", "lon", "cast"))
+
+
+def _unfolded(table: Table, kept: list[Column], wide: dict[Any, Any]) -> Table:
+    """`wide` has arrays on (row, level), by name and units. The `kept` columns repeat for each level."""
+    levels = next(iter(wide.values())).shape[1]
+    lines = table.columns[0].cells.index.repeat(levels)
+    repeated = [replace(column, cells=column.cells.repeat(levels)) for column in kept]
+    long = [Column(name, name, units, pd.Series(values.ravel(), lines)) for (name, units), values in wide.items()]
+    return replace(table, columns=(*repeated, *long))

@@ -1,0 +1,124 @@
+"""A field from any mix of NetCDF, GRIB, Zarr, tables, JSON, safetensors and xarray Datasets."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from oceanahead.errors import InvalidInput, quoted
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.findings import Findings
+from oceanahead.read import arrays, axes, names, opening, units
+from oceanahead.read.fields import places, rows
+from oceanahead.read.fields.join import Part, join
+from oceanahead.read.fields.stored import StoredField, describe
+from oceanahead.read.fields.subjects import Subject, Wanted
+from oceanahead.read.folders import Skipped
+from oceanahead.read.options import ReadOptions
+from oceanahead.read.source import Source
+from oceanahead.read.variables import Contents
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+Opener = Callable[[], AbstractContextManager[Contents]]
+
+
+def read(files: Sequence[Source], subject: Subject, options: ReadOptions, wanted: Wanted) -> Field:
+    gathered = _Gathered(subject, options)
+    for file in files:
+        with gathered.skipped.if_it_lacks(file, subject.absent):
+            if opening.holds_arrays(file):
+                with file.blamed():
+                    gathered.add_arrays(file.label, opening.decode(file, options.variables))
+            else:
+                gathered.add(file.label, partial(opening.contents, file, options))
+    return gathered.joined(wanted)
+
+
+def from_dataset(dataset: "xr.Dataset", subject: Subject, options: ReadOptions, wanted: Wanted) -> Field:
+    gathered = _Gathered(subject, options)
+    gathered.add("The Dataset", lambda: nullcontext(Contents.of(dataset)))
+    return gathered.joined(wanted)
+
+
+def from_arrays(named: Mapping[str, Any], subject: Subject, options: ReadOptions, wanted: Wanted) -> Field:
+    gathered = _Gathered(subject, options)
+    gathered.add_arrays("The body", named)
+    return gathered.joined(wanted)
+
+
+@contextmanager
+def opened(source: Source, subject: Subject, options: ReadOptions) -> Iterator[StoredField]:
+    """One file or store, cropped in space, of which any frames and cells can be loaded."""
+    gathered = _Gathered(subject, options)
+    gathered.add(source.label, partial(opening.contents, source, options))
+    with gathered.parts()[0].open() as stored:
+        yield stored
+
+
+class _Gathered:
+    """The headers of the files so far."""
+
+    def __init__(self, subject: Subject, options: ReadOptions) -> None:
+        names.check_roles(options.variables, (*subject.roles, *axes.AXES), f"the {subject.what}")
+        self.subject, self.options = subject, options
+        self.skipped = Skipped(subject.what)
+        self._parts: list[Part] = []
+        self._tables: list[tuple[str, rows.Rows]] = []
+
+    def add(self, label: str, opener: Opener) -> None:
+        with opener() as contents:
+            described = self._describe(contents)
+        if isinstance(described, rows.Rows):
+            self._tables.append((label, described))
+        else:
+            self._parts.append(Part(label, described, partial(self._reopened, opener)))
+
+    def add_arrays(self, label: str, named: Mapping[str, Any]) -> None:
+        """JSON and safetensors are in m/s under the contract's keys, unless the options say otherwise."""
+        for role, key in (self.options.variables or {}).items():
+            if role not in named:
+                raise InvalidInput(
+                    "unknown_variable",
+                    f"The variables option gives {quoted(key)} for {role}, and there is no such key.",
+                )
+        if not self.subject.components:
+            raise InvalidInput(self.subject.absent, f"JSON and safetensors hold no {self.subject.what}. Give NetCDF.")
+        findings = Findings()
+        if self.options.units:
+            scale = units.to_ours("u", None, self.options.units, findings, f"the {self.subject.what}")
+            named = {key: scale(values) if key in units.FLOWS else values for key, values in named.items()}
+        self._hold(label, arrays.vectors_from(named, self.subject.components).noted(*findings.notes))
+
+    def parts(self) -> list[Part]:
+        if self._tables:
+            # Tables are joined as rows, because each may leave out other cells.
+            self._hold(self._tables[0][0], rows.pivot([table for _, table in self._tables]))
+            self._tables = []
+        if not self._parts:
+            raise self.skipped.first_cause
+        return self._parts
+
+    def joined(self, wanted: Wanted) -> Field:
+        return join(self.parts(), self.subject, self.options, wanted, Findings()).noted(*self.skipped.notes)
+
+    def _hold(self, label: str, field: Field) -> None:
+        stored = StoredField.holding(field).cropped(self.options)
+        self._parts.append(Part(label, stored, lambda: nullcontext(stored)))
+
+    def _describe(self, contents: Contents) -> StoredField | rows.Rows:
+        findings = Findings()
+        reading = self.subject.find(contents, self.options, findings)
+        measured = contents.variables[next(iter(reading.sources.values()))]
+        if not measured.ndim and str(contents.attrs.get("featureType", "")).lower().startswith("trajectory"):
+            raise places.moving_platform("The current is one dive's mean")
+        table = rows.of(contents, reading, self.subject, self.options, findings) if measured.ndim == 1 else None
+        return table or describe(contents, reading, self.subject, self.options, findings).cropped(self.options)
+
+    @contextmanager
+    def _reopened(self, opener: Opener) -> Iterator[StoredField]:
+        with opener() as contents:
+            stored = self._describe(contents)
+            assert isinstance(stored, StoredField)
+            yield stored

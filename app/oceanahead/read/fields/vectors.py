@@ -1,0 +1,261 @@
+"""Currents and wind: from components or from speed and direction, to true east and north in m/s."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from oceanahead.errors import InvalidInput, quoted
+from oceanahead.ocean.findings import Findings
+from oceanahead.ocean.types import Values
+from oceanahead.read import cf, fills, names, units
+from oceanahead.read.fields.subjects import Arrays, Reading, Subject
+from oceanahead.read.options import ReadOptions
+from oceanahead.read.variables import Contents, Variable
+
+COMPASS = {"u": "eastward", "v": "northward"}
+_ROLES = ("u", "v", "u_std", "v_std", "speed", "direction_to", "direction_from")
+
+_NOT_EAST_AND_NORTH = re.compile(
+    r"\b(instrument|beam|ship|sensor|principal) (\w )?(ax[ie]s|coordinates?|frame|velocity)|\balong (instrument|beam)"
+    r"|\b(along|cross|across) ?(shore|shelf|channel|track|stream|slope|isobath|beam)|\bbeam \d"
+)
+_OWN_AXES = re.compile(r"\s*(inst|beam|xyz|ship|sfm|principal)", re.IGNORECASE)
+_SYSTEM_ATTRIBUTES = ("coord_sys", "coordinate_system", "coord_system", "coordinates", "coordinate_transform")
+_REFERENCE_ATTRIBUTES = ("compass_reference_datum", "reference_datum", "direction_reference", "north_reference")
+_MAGNETIC = re.compile(r"\bmag(netic)?\b|\bdeg ?m\b")
+_ALREADY_TRUE = re.compile(r"\btrue\b|(?<!not )\b(corrected|applied)")
+_DECLINATION = re.compile(r"([-+]?\d+(?:\.\d*)?) ?(?:°|deg(?:rees?)?)? ?(e|w|east|west)?")
+
+
+class _Kind(NamedTuple):
+    what: str
+    components: tuple[tuple[str, str], ...]
+    """Pairs of `names.KNOWN`, the best first. The first are also the field's variables."""
+    speed: str
+    direction: str
+    usual_sense: str
+    own_words: re.Pattern[str]
+    other_things: re.Pattern[str]
+    """Winds, ice drift, waves and anomalies are often called u, v, speed and direction too."""
+
+
+_CURRENT = _Kind(
+    "currents",
+    (("u", "v"), ("u_geostrophic", "v_geostrophic")),
+    "speed",
+    "direction",
+    "direction_to",
+    re.compile(r"\b(curr?(ents?)?|water|hcdt|hcsp|cdir|cspd|cd 310)\b"),
+    re.compile(r"wind(?! driven| induced)|sea ice|stokes|anomal|assuming sea level|due to|\bwaves?\b|sound|ground"),
+)
+_WIND = _Kind(
+    "wind",
+    (("u10", "v10"),),
+    "wind_speed",
+    "wind_direction",
+    "direction_from",
+    re.compile(r"wind|\b(wdir|wspd|wd|ws|gust)\b"),
+    re.compile(r"sea water|current|sea ice|stokes|stress|\bwaves?\b|gust|\b(100|200) ?m"),
+)
+
+
+def missing_component(held: str, where: str) -> InvalidInput:
+    lacking = "v" if held.startswith("u") else "u"
+    return InvalidInput(
+        "missing_component",
+        f"{where} has no {COMPASS[lacking]} component to go with its {COMPASS[held[0]]} one. "
+        f"Add the file that holds it, or name it with the variables option, as {lacking}=NAME.",
+    )
+
+
+def _find(kind: _Kind, contents: Contents, options: ReadOptions, findings: Findings) -> Reading:
+    stated = options.variables or {}
+    offered = {name: v.attrs for name, v in contents.variables.items() if _may_be(kind, v)}
+    wants_polar = not stated.keys().isdisjoint(("speed", "direction_to", "direction_from"))
+    found = {} if wants_polar else _components(kind, contents, offered, stated)
+    if len(found) < 2 and stated.keys().isdisjoint(COMPASS):
+        found = _speed_and_direction(kind, contents, offered, stated) or found
+    if not found:
+        raise InvalidInput(
+            f"no_{kind.what}",
+            f"Found no {kind.what} among {names.listed(contents.variables)}. Name the components with the variables "
+            "option, as u=NAME,v=NAME, or else speed=NAME with direction_to=NAME or direction_from=NAME.",
+        )
+    variables = {role: contents.variables[name] for role, name in found.items()}
+    if "u" not in stated and not wants_polar:
+        _check_east_and_north(variables, contents)
+    if renamed := [f"{quoted(name)} as {role}" for role, name in found.items() if not _is_called(name, role)]:
+        findings.add(f"Read {' and '.join(renamed)}.")
+    first_units = cf.text(next(iter(variables.values())), "units")
+    scales = {}
+    for role, variable in variables.items():
+        if not role.startswith("direction"):
+            own = cf.text(variable, "units") or (first_units if role.endswith("_std") else "")
+            scales[role] = units.to_ours(role, own, options.units, findings, f"the {kind.what}")
+    roles = ("u", "v") if "speed" in found else found
+    ours = {"u": kind.components[0][0], "v": kind.components[0][1]}
+    declination = _declination(variables, contents, findings)
+
+    def convert(arrays: Arrays) -> Arrays:
+        _check_no_fills({role: arrays[role] for role in scales}, variables, scales)
+        arrays = arrays | {role: scale(arrays[role]) for role, scale in scales.items()}
+        if "speed" in arrays:
+            arrays = _from_polar(arrays, variables)
+        if declination:
+            arrays |= _turned_clockwise(arrays["u"], arrays["v"], declination)
+        return {ours.get(role, role): values for role, values in arrays.items()}
+
+    return Reading(found, tuple(ours.get(role, role) for role in roles), convert)
+
+
+def _is_called(name: str, role: str) -> bool:
+    return names.plain(name) in (role, f"{role}10")
+
+
+def _may_be(kind: _Kind, variable: Variable) -> bool:
+    stated_units = units.usual_spelling(cf.text(variable, "units"))
+    if stated_units and stated_units[0] == "m":  # An easting in metres.
+        return False
+    standard_name = names.plain(cf.text(variable, "standard_name")).replace("_", " ")
+    description = standard_name or variable.description
+    if kind is _CURRENT and not standard_name and "current" in description and "anomal" not in description:
+        return True
+    return not kind.other_things.search(description)
+
+
+def _components(
+    kind: _Kind, contents: Contents, offered: Mapping[str, names.Attributes], stated: Mapping[str, str]
+) -> dict[str, str]:
+    """A file may hold `u` or `v` alone."""
+    found: dict[str, str] = {}
+    for pair in kind.components:
+        for role, known_as in zip(COMPASS, pair, strict=True):
+            if role in stated:
+                found[role] = names.named_by_option(role, stated[role], contents.offered)
+            elif name := names.find(known_as, offered):
+                found[role] = name
+        if found:
+            break
+    if len(found) == 2 and found["u"] == found["v"]:
+        raise InvalidInput("bad_option", f"variables: {quoted(found['u'])} cannot be both u and v.")
+    if len(found) == 2 and kind is _CURRENT and ("u_std" in stated or names.plain(found["u"]) == "u"):
+        east, north = (names.find(role, contents.offered, stated) for role in ("u_std", "v_std"))
+        found |= {"u_std": east, "v_std": north} if east and north else {}
+    return found
+
+
+def _speed_and_direction(
+    kind: _Kind, contents: Contents, offered: Mapping[str, names.Attributes], stated: Mapping[str, str]
+) -> dict[str, str]:
+    found = {role: names.named_by_option(role, stated[role], contents.offered) for role in _ROLES[4:] if role in stated}
+    speed = found.pop("speed", None) or names.find(kind.speed, offered)
+    if speed and found:
+        return {"speed": speed, **dict([found.popitem()])}
+    direction = names.find(kind.direction, offered)
+    if not speed or not direction:
+        return {}
+    said = f"{contents.variables[direction].description} {_unit_words(contents.variables[direction])}"
+    if sense := re.search(r"\b(to|towards?|from)\b(?! (true |magnetic |geographic )?north)", said):
+        return {"speed": speed, "direction_from" if sense[1] == "from" else "direction_to": direction}
+    is_windy = contents.named("gust", "gst") is not None
+    if kind is _CURRENT and is_windy and not kind.own_words.search(said):
+        return {}
+    if is_windy or kind.own_words.search(f"{said} {contents.variables[speed].description}"):
+        return {"speed": speed, kind.usual_sense: direction}
+    raise InvalidInput(
+        "ambiguous_direction",
+        f"{quoted(direction)} does not say whether it is where the flow goes or where it comes from. Say so with the "
+        f"variables option, as direction_to={direction[:40]} or direction_from={direction[:40]}.",
+    )
+
+
+def _check_east_and_north(variables: Mapping[str, Variable], contents: Contents) -> None:
+    first = next(iter(variables.values()))
+    system = str(contents.attribute(*_SYSTEM_ATTRIBUTES) or first.attrs.get("coordinate_system", ""))
+    says_east = re.search("east|north|zonal|meridional", first.description)
+    described = _NOT_EAST_AND_NORTH.search(f"{first.description} {names.plain(cf.text(first, 'comment'))}")
+    if described or (_OWN_AXES.match(system) and not says_east):
+        raise InvalidInput(
+            "unsupported_grid",
+            f"{quoted(first.name)} runs along an instrument's, a ship's or a coast's own axes, not east and north. "
+            "Turn the components to east and north first.",
+        )
+
+
+def _declination(variables: Mapping[str, Variable], contents: Contents, findings: Findings) -> float:
+    """Degrees that magnetic north lies east of true north; 0 unless the directions are magnetic."""
+    pointing = next(variable for role, variable in variables.items() if role != "speed")
+    stated = [pointing.attrs.get(name, "") for name in _REFERENCE_ATTRIBUTES]
+    stated += [contents.attribute(*_REFERENCE_ATTRIBUTES) or ""]
+    words = " ".join([pointing.description, _unit_words(pointing), *(names.plain(str(one)) for one in stated)])
+    words = words.replace("_", " ")
+    if not _MAGNETIC.search(words) or _ALREADY_TRUE.search(words):
+        return 0
+    known_as = names.KNOWN["declination"].names.split()
+    attribute = next((pointing.attrs[name] for name in known_as if name in pointing.attrs), None)
+    written = _DECLINATION.fullmatch(str(contents.attribute(*known_as) if attribute is None else attribute).lower())
+    degrees = np.nan
+    if variable := contents.named(*known_as):
+        values = units.north_or_east(cf.numbers(variable), cf.text(variable, "units"))
+        degrees = np.median(values[np.isfinite(values)]) if np.isfinite(values).any() else np.nan
+    elif written:
+        degrees = -abs(float(written[1])) if (written[2] or "").startswith("w") else float(written[1])
+    if not abs(degrees) <= 180 or (len(variables) == 1):
+        raise InvalidInput(
+            "magnetic_direction",
+            f"{quoted(pointing.name)} is against magnetic north, and the data give no declination. Add a variable, "
+            "column or attribute magnetic_declination, in degrees east, or turn the directions to true north.",
+        )
+    findings.add(f"Turned magnetic directions to true, by a declination of {degrees:g}° east.")
+    return float(degrees)
+
+
+def _unit_words(variable: Variable) -> str:
+    return names.plain(cf.text(variable, "units")).replace("_", " ")
+
+
+def _check_no_fills(arrays: Arrays, variables: Mapping[str, Variable], scales: Mapping[str, units.Conversion]) -> None:
+    """In cm/s or knots, nines would pass for a real current."""
+    if all(scales[role].scale == 1 and np.dtype(variables[role].dtype).kind != "f" for role in arrays):
+        return  # Packed m/s, whose fill value is stated.
+    suspects = [values[lone] for values in arrays.values() if (lone := fills.lone_nines(values)).any()]
+    if arrays.keys() >= {"u", "v"} and scales["u"].scale < 1:
+        u, v = arrays["u"], arrays["v"]
+        for fill in np.unique(np.abs(u[u == v])) if (u == v).any() else ():
+            if fill >= 99 and fills.is_nines(fill):
+                nearby = (abs(abs(u) - fill) < fill / 10) & (abs(abs(v) - fill) < fill / 10) & (u != v)
+                suspects += [] if nearby.any() else [u[(u == v) & (abs(u) == fill)]]
+    if suspects:
+        raise InvalidInput(
+            "impossible_speed",
+            f"{suspects[0][0]:g}, in {len(suspects[0])} place(s), is a fill value and no speed. "
+            "Mark land and gaps as missing.",
+        )
+
+
+def _from_polar(arrays: Arrays, variables: Mapping[str, Variable]) -> Arrays:
+    role = "direction_to" if "direction_to" in arrays else "direction_from"
+    speed, direction = arrays["speed"], arrays[role]
+    degrees = np.degrees(direction) if _unit_words(variables[role]).startswith("rad") else direction
+    # Calm water or air has no direction. Anything else past a full circle, or below zero, is a fill value.
+    degrees = np.where(speed == 0, 0, np.where((np.abs(degrees) > 360) | (speed < 0), np.nan, degrees))
+    return _turned_clockwise(0 * speed, speed if role == "direction_to" else -speed, degrees)
+
+
+def _turned_clockwise(u: Values, v: Values, degrees: Values | float) -> Arrays:
+    cos, sin = np.cos(np.radians(degrees, dtype=float)), np.sin(np.radians(degrees, dtype=float))
+    return {"u": (u * cos + v * sin).astype(np.float32), "v": (v * cos - u * sin).astype(np.float32)}
+
+
+def find_currents(contents: Contents, options: ReadOptions, findings: Findings) -> Reading:
+    return _find(_CURRENT, contents, options, findings)
+
+
+def find_wind(contents: Contents, options: ReadOptions, findings: Findings) -> Reading:
+    return _find(_WIND, contents, options, findings)
+
+
+CURRENTS = Subject("currents", "current", _ROLES, find_currents, "no_currents", ("u", "v"))
+WIND = Subject("wind", "wind value", _ROLES, find_wind, "no_wind", ("u10", "v10"), has_depths=False)

@@ -1,0 +1,24 @@
+"""Runs of nines that stand for a missing value, in files that do not say so."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oceanahead.ocean.types import Mask
+
+NINES = np.array([9.99, 9.999, 99, 99.9, 99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9999.9, 99999], np.float32)
+
+
+def lone_nines(values: NDArray[Any]) -> Mask:
+    """Where a value is one of `NINES`, of either sign, and far larger than any of the others. It broadcasts."""
+    size = np.abs(values)
+    if not np.fmax.reduce(size, axis=None, initial=0) >= NINES[0]:
+        return np.zeros((), bool)
+    nines = is_nines(size)
+    others = np.fmax.reduce(size, axis=None, where=~nines, initial=-1)
+    return np.asarray(nines & (size > 1.5 * others) & (others >= 0))
+
+
+def is_nines(size: NDArray[Any]) -> Mask:
+    return np.isin(size.clip(0, 1e6).astype(np.float32), NINES)

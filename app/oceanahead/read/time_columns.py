@@ -1,0 +1,114 @@
+"""Which of a table's columns give each row's time, and how they add up to UTC."""
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from oceanahead.errors import InvalidInput, quoted
+from oceanahead.ocean.types import Times
+from oceanahead.read import dates
+from oceanahead.read.names import plain
+
+if TYPE_CHECKING:
+    from oceanahead.read.table import Column, Table
+
+TIME_NAMES = (
+    *("time", "datetime", "date_time", "timestamp", "iso_datetime", "iso_date_time", "valid_time", "juld"),
+    *("yyyy_mm_ddthh_mm_ss_sss", "yyyy_mm_ddthh_mm", "time_iso8601", "hh_mm", "hh_mm_ss", "utc"),
+)
+DATE_NAMES = ("date", "day", "mon_day_yr", "yyyy_mm_dd")
+CALENDAR_PARTS = ("year", "month", "day", "hour", "minute", "second")
+_ZONE_NAMES = ("utc_offset", "utcoffset", "time_offset", "timeoffset", "gmt_offset", "time_zone", "timezone", "tz")
+_UTC = re.compile(r"_?(utc|gmt)$|^(utc|gmt)_?")
+_OFFSET = re.compile(r"(?:utc?|gmt|z)? ?(?:([-+]?)(\d\d?)(?::?(\d\d)(?::00)?|(\.\d+))?)?")
+_OWN_OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$")
+
+
+def is_time_name(name: str) -> bool:
+    return name in TIME_NAMES or _UTC.sub("", name) in (*TIME_NAMES, *DATE_NAMES, *CALENDAR_PARTS)
+
+
+class TimeColumns(NamedTuple):
+    """`date` alone may hold whole times. `parts` are the columns of year, month and so on that are used."""
+
+    table: "Table"
+    date: "Column"
+    clock: "Column | None"
+    parts: "dict[str, Column]"
+
+    def read(self, date_order: str | None = None) -> Times:
+        cells = self.date.cells
+        if "year" in self.parts:
+            cells = dates.date_of({part: column.cells for part, column in self.parts.items()})
+        if self.clock:
+            dates.check_zone(self.clock.units, self.table.where(self.clock))
+            cells = dates.with_clock(cells, self._clock_texts(self.clock))
+        units = "mm/dd/yyyy" if self.date.name == "mon_day_yr" else self.date.units
+        times = dates.read(cells, units, self.table.where(self.date), date_order)
+        if _says_utc(self.clock or self.date) or _OWN_OFFSET.search(str(cells.iloc[0]).strip().upper()[-40:]):
+            return times
+        return times - self._ahead_of_utc()
+
+    def _clock_texts(self, clock: "Column") -> "pd.Series":
+        if clock.name == "hour" and clock.cells.dtype.kind in "if" and clock.cells.max() <= 24:
+            parts = {part: self.table.numbers(self.parts[part]) for part in CALENDAR_PARTS[3:] if part in self.parts}
+            return dates.clock_of(parts, clock.cells.index)
+        return dates.with_colons(clock.cells, clock.units, self.table.where(clock))
+
+    def _ahead_of_utc(self) -> NDArray[np.timedelta64]:
+        """By a column of offsets, or a line above the table."""
+        if (column := self.table.find(_ZONE_NAMES)) and column.cells.nunique() <= 3:
+            codes, zones = pd.factorize(column.cells.ffill().bfill().fillna(0))
+            return np.array([_offset(zone, self.table.where(column)) for zone in zones])[codes]
+        stated = (self.table.stated_above[name] for name in _ZONE_NAMES if name in self.table.stated_above)
+        return np.asarray(_offset(next(stated, "utc"), f"{self.table.name}, above the header"))
+
+
+def find(table: "Table", name: str | None = None) -> TimeColumns | None:
+    """One column, a date and a clock time, or year, month and day. Columns in UTC are preferred."""
+    time = table.named(name) if name else _in_utc(table, TIME_NAMES) or table.find(TIME_NAMES)
+    utc_date = _in_utc(table, DATE_NAMES)
+    date = utc_date if time is None or _says_utc(time) else None
+    date = date or table.find(DATE_NAMES) or utc_date
+    if time and not dates.are_clock_times(time.cells, beside_a_date=date is not None):
+        return TimeColumns(table, time, None, {})
+    if time and date and _says_utc(time) and not _says_utc(date) and _has_local_clock(table, time):
+        raise InvalidInput(
+            "bad_time",
+            f"{table.name} has local and UTC clock times, and one date. Name it date_utc if it is the UTC one.",
+        )
+    parts = {part: column for part in CALENDAR_PARTS if (column := table.find([part]))}
+    if parts.keys() >= {"year", "month"} and ("day" in parts or date is None):
+        return TimeColumns(table, parts["year"], time or parts.get("hour"), parts)
+    clock_parts = {part: column for part, column in parts.items() if part in CALENDAR_PARTS[3:]}
+    return TimeColumns(table, date, time or parts.get("hour"), clock_parts) if date else None
+
+
+def _in_utc(table: "Table", names: Iterable[str]) -> "Column | None":
+    found = (column for column in table.columns if _says_utc(column) and (_UTC.sub("", column.name) or "utc") in names)
+    return next(found, None)
+
+
+def _says_utc(column: "Column") -> bool:
+    return bool(_UTC.search(column.name)) or plain(column.units or "") in ("utc", "gmt", "z")
+
+
+def _has_local_clock(table: "Table", utc: "Column") -> bool:
+    clocks = (column for column in table.columns if column.name in ("time", "local_time", "time_local"))
+    return any(not clock.cells.equals(utc.cells) for clock in clocks)
+
+
+def _offset(zone: object, where: str) -> np.timedelta64:
+    """Such as `UTC`, `-8`, `+05:30` or `GMT+2`."""
+    match = _OFFSET.fullmatch(str(zone).strip().lower().replace("−", "-")[:40].removesuffix(" (utc)"))
+    sign, hours, minutes, fraction = match.groups("0") if match else ("", "99", "0", "0")
+    if int(hours) > 14:
+        raise InvalidInput(
+            "bad_time", f"{where}: the times are in {quoted(zone)}. Give UTC, or an offset such as +02:00."
+        )
+    seconds = round(3600 * (int(hours) + float(fraction)) + 60 * int(minutes))
+    return np.timedelta64(-seconds if sign == "-" else seconds, "s")
