@@ -23,8 +23,12 @@ _idle: list[_Worker] = []
 def guarded(reader: Callable[..., _Result], sources: Sequence[Source], *arguments: Any) -> _Result:
     """`reader(sources, *arguments)`: in another process if a C library is to read an upload."""
     if any(isinstance(source.content, bytes) and source.kind in _READ_IN_C for source in sources):
-        return cast("_Result", read(f"{reader.__module__}:{reader.__name__}", sources, *arguments))
+        return isolated(reader, sources, *arguments)
     return reader(sources, *arguments)
+
+
+def isolated(reader: Callable[..., _Result], sources: Sequence[Source], *arguments: Any) -> _Result:
+    return cast("_Result", read(f"{reader.__module__}:{reader.__name__}", sources, *arguments))
 
 
 def read(reader: str, sources: Sequence[Source], *arguments: Any) -> Any:
