@@ -8,11 +8,13 @@ from oceanahead.errors import OceanAheadError as OceanAheadError
 if TYPE_CHECKING:
     from oceanahead.client import Client as Client
     from oceanahead.operations.current import forecast_current as forecast_current
+    from oceanahead.operations.evaluate import evaluate as evaluate
     from oceanahead.operations.route import plan_route as plan_route
     from oceanahead.operations.ssp import forecast_ssp as forecast_ssp
 
 _MODULE_OF = {
     "Client": "client",
+    "evaluate": "operations.evaluate",
     "forecast_current": "operations.current",
     "forecast_ssp": "operations.ssp",
     "plan_route": "operations.route",

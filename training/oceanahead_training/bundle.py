@@ -20,6 +20,7 @@ RECIPES = {
     "strata": "strata.recipe:build",
     "gyre": "gyre.recipe:build",
     "ebb": "ebb.recipe:build",
+    "damped-persistence": "damped_persistence:build",
 }
 
 
