@@ -15,12 +15,12 @@ from oceanahead.ocean.options import parse_options
 from oceanahead.ocean.route import Route
 from oceanahead.ocean.times import SECOND
 from oceanahead.operations.current import CurrentOptions
-from oceanahead.operations.route import Waypoints, read_mission, write_request
+from oceanahead.operations.planning import write_json_request
+from oceanahead.operations.route import Waypoints, python_request, read_route_inputs
 from oceanahead.operations.ssp import SspOptions
 from oceanahead.read.answers import current_answer, ssp_answer
 from oceanahead.read.inputs import Data, read_currents, read_profiles
 from oceanahead.read.options import ReadOptions
-from oceanahead.routing.options import RouteOptions
 from oceanahead.sites.options import PushOptions, SiteCurrentOptions, SiteSspOptions, check_site_name, interval_of_means
 from oceanahead.write import safetensors
 from oceanahead.write.arrays import name_currents
@@ -64,13 +64,13 @@ class Client:
 
     def plan_route(self, dataset: Data, waypoints: Waypoints, **options: Any) -> Route:
         """As `oceanahead.plan_route`."""
-        field, mission = read_mission(dataset, waypoints, options)
-        route = self._plan(write_request(field, mission))
-        return replace(route, notes=field.notes + route.notes)
+        inputs = read_route_inputs(python_request(dataset, waypoints, **options))
+        route = self._plan(write_json_request(inputs))
+        return replace(route, notes=inputs.currents.notes + route.notes) if inputs.currents else route
 
     def plan_site_route(self, site: str, waypoints: Waypoints, **options: Any) -> Route:
         """As `plan_route`, on a site's latest forecast."""
-        return self._plan(write_request(site, parse_options(RouteOptions, options | {"waypoints": waypoints})))
+        return self._plan(write_json_request(read_route_inputs(python_request(None, waypoints, **options)), site))
 
     def push_currents(self, site: str, dataset: Data, **options: Any) -> dict[str, Any]:
         """Add observed currents to a site, creating it. Options are `interval` and the reading options."""
