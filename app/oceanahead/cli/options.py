@@ -16,6 +16,7 @@ ModelName = Annotated[str | None, Option(help="Model name or folder; the most ac
 Reading = dict[str, Any]
 """The reading options as typed, for `parse_options`."""
 
+# Each option's value as --help shows it, or None for a flag, and its help.
 _READING = {
     "units": ("UNITS", "Units that the files leave out, such as cm/s"),
     "variables": ("ROLE=NAME,...", "Which variable or column is which, such as u=east,v=north"),
@@ -24,7 +25,15 @@ _READING = {
     "max_depth": ("METRES", "Read nothing deeper"),
     "since": ("DATE", "Read nothing earlier"),
     "until": ("DATE", "Read nothing later"),
+    "date_order": ("dmy|mdy", "How to read a date such as 01/03/2024"),
+    "cast_time": ("TIME", "When one cast was taken, if its file has no time or a wrong one"),
+    "prefer_measured": (None, "Use a file's own sound speed where TEOS-10 could compute one"),
 }
+
+
+def _annotation(name: str, metavar: str | None, text: str) -> Any:
+    option = Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text, rich_help_panel="Reading")
+    return Annotated[str | None, option] if metavar else Annotated[bool | None, option]
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:
@@ -41,7 +50,7 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
             name,
             inspect.Parameter.KEYWORD_ONLY,
             default=None,
-            annotation=Annotated[str | None, Option(metavar=metavar, help=text, rich_help_panel="Reading")],
+            annotation=_annotation(name, metavar, text),
         )
         for name, (metavar, text) in _READING.items()
     ]
