@@ -3,17 +3,17 @@
 from typing import Any
 
 import numpy as np
-import orjson
 
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import ProfileForecast
 from oceanahead.ocean.times import stamps
 from oceanahead.write.arrays import name_currents
+from oceanahead.write.encoding import to_json
 from oceanahead.write.profiles.arrays import name_profiles
 
 
 def encode(named: dict[str, Any]) -> bytes:
-    return orjson.dumps({name: _plain(value) for name, value in named.items()}, option=orjson.OPT_SERIALIZE_NUMPY)
+    return to_json({name: _plain(value) for name, value in named.items()})
 
 
 def write_currents(field: Field, options: object = None) -> bytes:

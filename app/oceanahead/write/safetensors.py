@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 import orjson
-import safetensors.numpy
 
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import ProfileForecast
 from oceanahead.write.arrays import name_currents
+from oceanahead.write.encoding import to_safetensors
 from oceanahead.write.profiles.arrays import name_profiles
 
 
@@ -16,10 +16,10 @@ def encode(named: dict[str, Any]) -> bytes:
     tensors, metadata = {}, {}
     for name, value in named.items():
         if isinstance(value, np.ndarray):
-            tensors[name] = np.asarray(value.view(np.int64) if value.dtype.kind == "M" else value, order="C")
+            tensors[name] = value.view(np.int64) if value.dtype.kind == "M" else value
         else:
             metadata[name] = orjson.dumps(value).decode()
-    return safetensors.numpy.save(tensors, metadata)
+    return to_safetensors(tensors, metadata)
 
 
 def write_currents(field: Field, options: object = None) -> bytes:
