@@ -43,3 +43,38 @@ def test_profiles_are_told_from_currents(tmp_path):
 def test_a_refusal_is_of_the_task_that_the_file_is_for(tmp_path, text, cause):
     (tmp_path / "a.csv").write_text(text)
     assert cause in str(inspect(tmp_path / "a.csv").exception)
+
+
+MOORING = "time,depth,u (m/s),v (m/s)\n2024-03-01,5,0.1,0.2\n2024-03-02,5,0.3,0.2\n"
+WIND = "time,wind speed (m/s),wind direction\n2024-03-01,10,270\n2024-03-02,10,270\n"
+CAST = "time,lat,lon,depth,sound_speed\n2024-03-01,40,5,0,1520\n2024-03-01,40,5,50,1510\n"
+DIVES = "start,time,lat,lon,u,v\n2024-03-01T00:00,2024-03-01T03:00,40,5,0.1,0\n"
+SEABED = "lat,lon,elevation\n40,5,-100\n40,6,-50\n41,5,-20\n41,6,30\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "shown"),
+    [
+        (MOORING, ["--position", "40,5"], "Currents (u, v)"),
+        (WIND, [], "up to 10.000 m/s"),
+        (DIVES, [], "Last fix   40.0000, 5.0000"),
+        (SEABED, [], "75.0% of the cells, down to 100 m"),
+    ],
+)
+def test_a_file_is_shown_as_what_it_is(tmp_path, text, options, shown):
+    (tmp_path / "a.csv").write_text(text)
+    assert shown in inspect(tmp_path / "a.csv", *options).output
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "cause"),
+    [("ssp", MOORING, "hold currents"), ("current", CAST, "hold casts"), ("current", WIND, "hold wind")],
+)
+def test_the_wrong_command_says_what_the_file_holds(tmp_path, command, text, cause):
+    (tmp_path / "a.csv").write_text(text)
+    assert cause in str(CliRunner().invoke(app, [command, str(tmp_path / "a.csv")]).exception)
+
+
+def test_a_mooring_that_cannot_be_read_is_not_told_that_it_lacks_sound_speed(tmp_path):
+    (tmp_path / "a.csv").write_text("time,speed (m/s),direction\n2024-03-01,0.1,90\n")
+    assert "direction_to=" in str(inspect(tmp_path / "a.csv", "--position", "40,5").exception)

@@ -6,49 +6,96 @@ import numpy as np
 
 from oceanahead.cli.output import console, show_notes
 from oceanahead.errors import InvalidInput, OceanAheadError
+from oceanahead.forecast import hourly
 from oceanahead.forecast.cadence import describe_days
 from oceanahead.forecast.current import checked_window
 from oceanahead.forecast.ssp import forecast_levels
 from oceanahead.inference.local import local_registry
-from oceanahead.inference.manifest import Task
+from oceanahead.inference.manifest import Step, Task
 from oceanahead.inference.model import Model
 from oceanahead.ocean.axes import west_to_east
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY, describe
-from oceanahead.ocean.types import Float64Array, Times
+from oceanahead.ocean.track import Track
+from oceanahead.ocean.types import Float64Array, Times, Values
 from oceanahead.physics.daily import daily_means
 
+_VALUES_IN_CACHE = 2**16
 
-def report(data: Field | Profiles) -> None:
-    if isinstance(data, Field):
-        _report_currents(data)
-    else:
+
+def report(data: Field | Profiles | Track) -> None:
+    if isinstance(data, Track):
+        _report_surfacings(data)
+    elif isinstance(data, Profiles):
         _report_profiles(data)
+    elif "u" in data.variables:
+        _report_currents(data)
+    elif "u10" in data.variables:
+        _report_field("Wind", data)
+        _report_speeds(data["u10"], data["v10"])
+        show_notes(data.notes)
+    else:
+        _report_field("Seabed", data)
+        _line("Water", f"{(data['seabed'] > 0).mean():.1%} of the cells, down to {np.nanmax(data['seabed']):,.0f} m")
+        show_notes(data.notes)
+
+
+def _report_field(title: str, field: Field) -> None:
+    grid, frames = field.grid, len(next(iter(field.variables.values())))
+    console.print(f"{title} ({', '.join(field.variables)}) on {frames} time × {grid}")
+    if "seabed" not in field.variables:
+        _line("Time", "not given: rows are consecutive days" if field.time is None else _period(field.time))
+    if grid.lat is not None and grid.lon is not None:
+        _line("Latitude", _extent(grid.lat, "°"))
+        _line("Longitude", _extent(west_to_east(grid.lon)[1], "°"))
+    if grid.depth is not None:
+        _line("Depth", _extent(grid.depth, " m"))
+
+
+def _report_speeds(u: Values, v: Values) -> float:
+    """Returns the share of the values that is missing."""
+    count, fastest, sums = 0, 0.0, np.zeros(2)
+    for start in range(0, u.size, _VALUES_IN_CACHE):
+        east, north = (np.square(values.reshape(-1)[start : start + _VALUES_IN_CACHE]) for values in (u, v))
+        count += np.count_nonzero(east >= 0)
+        east, north = np.fmax(east, 0, out=east), np.fmax(north, 0, out=north)
+        sums += east.sum(), north.sum()
+        fastest = max(fastest, (east + north).max())
+    if count:
+        u_rms, v_rms = np.sqrt(sums / count)
+        _line("Speed", f"up to {np.sqrt(fastest):.3f} m/s; RMS of u {u_rms:.4f}, of v {v_rms:.4f}")
+    return 1 - count / u.size
 
 
 def _report_currents(field: Field) -> None:
-    shape = " × ".join(f"{size} {dim}" for dim, size in zip(field.dims, field.u.shape, strict=True))
-    console.print(f"Currents ({', '.join(field.variables)}) on {shape}")
-    _line("Time", "not given: rows are consecutive days" if field.time is None else _period(field.time))
-    if field.grid.lat is not None and field.grid.lon is not None:
-        _line("Latitude", _extent(field.grid.lat, "°"))
-        _line("Longitude", _extent(west_to_east(field.grid.lon)[1], "°"))
-    if field.grid.depth is not None:
-        _line("Depth", _extent(field.grid.depth, " m"))
-    missing = 0.0 if field.missing is None else float(field.missing.mean())
-    if missing < 1:
-        u_rms, v_rms = (np.sqrt(np.nanmean(np.square(values), dtype=float)) for values in (field.u, field.v))
-        _line("Speed", f"up to {np.nanmax(np.hypot(field.u, field.v)):.3f} m/s; RMS of u {u_rms:.4f}, of v {v_rms:.4f}")
-    _line("Missing", f"{missing:.1%} (land, seabed or gaps)")
+    _report_field("Currents", field)
+    _line("Missing", f"{_report_speeds(field.u, field.v):.1%} (land, seabed or gaps)")
+    days: Field | InvalidInput
     try:
         days = daily_means(field)
     except InvalidInput as error:
-        show_notes(field.notes)
-        console.print(f"Not enough to forecast from: {error}")
-        return
-    show_notes(days.notes)
-    _verdicts("current", lambda model: checked_window(days, model))
+        days = error
+    show_notes((days if isinstance(days, Field) else field).notes)
+
+    def check(model: Model) -> object:
+        if model.manifest.step == "1h":
+            return hourly.checked_window(field, model, 24)
+        if isinstance(days, InvalidInput):
+            raise days
+        return checked_window(days, model)
+
+    _verdicts("current", check, "1h" if hourly.is_fine_enough(field) else "1d")
+
+
+def _report_surfacings(track: Track) -> None:
+    console.print(f"Surfacings of {track.glider or 'a glider'}: {len(track)}, {track.measured.sum()} with a current")
+    _line("Time", _period(track.time))
+    _line("Last fix", "{:.4f}, {:.4f}".format(*track.last_fix))
+    _report_speeds(track.u.astype(np.float32), track.v.astype(np.float32))
+    if track.speed is not None:
+        _line("Glider", f"{track.speed:.2f} m/s through the water")
+    show_notes(track.notes)
 
 
 def _report_profiles(profiles: Profiles) -> None:
@@ -64,10 +111,10 @@ def _report_profiles(profiles: Profiles) -> None:
     _verdicts("ssp", lambda model: forecast_levels(profiles, model))
 
 
-def _verdicts(task: Task, check: Callable[[Model], object]) -> None:
+def _verdicts(task: Task, check: Callable[[Model], object], step: Step = "1d") -> None:
     """Which models can forecast from the data, and why the others cannot."""
     registry = local_registry()
-    default = registry.get(task)
+    default = registry.get(task, step=step)
     verdicts: dict[str, list[str]] = {}
     for model in (default, *(m for m in registry if m.manifest.task == task and m is not default)):
         try:

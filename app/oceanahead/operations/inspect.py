@@ -1,39 +1,121 @@
 """Reading files whose kind of data is not known."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Literal
+
+import pydantic
 
 from oceanahead.errors import InvalidInput, OceanAheadError
+from oceanahead.ocean.casts import unstack
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
-from oceanahead.read.inputs import read_currents, read_profiles
+from oceanahead.ocean.times import stamps
+from oceanahead.ocean.track import Track
+from oceanahead.read import isolation
+from oceanahead.read.folders import files_of
+from oceanahead.read.gliders import is_glider_log, read_surfacings
+from oceanahead.read.inputs import Data, read_currents, read_field, read_profiles, read_wind, sources_of
 from oceanahead.read.options import ReadOptions
+from oceanahead.read.source import Source
 
-_NO_CURRENTS = ("no_currents", "no_header", "missing_field")
-_ONLY_PROFILES = (".cnv", ".asvp", ".svp")
-_OF_CURRENTS = {"u", "v", "u_std", "v_std"}
-_AXES = {"time", "depth", "lat", "lon"}
+if TYPE_CHECKING:
+    from oceanahead.read.kinds import Holdings
+
+Found = Field | Profiles | Track
+
+_READERS: dict[str, Callable[[list[Source], ReadOptions], Found]] = {
+    "currents": read_currents,
+    "casts": read_profiles,
+    "surfacings": lambda files, options: read_surfacings(files),
+    "wind": read_wind,
+    "bathymetry": lambda files, options: read_field(files, ("seabed",), options),
+}
+_KIND_OF_TASK = {"current": "currents", "ssp": "casts"}
+_FILES_JUDGED = 20
+_CASTS_SHOWN = 12
 
 
-def read_either(files: Sequence[Path], options: ReadOptions, task: str | None) -> Field | Profiles:
-    """Currents if the files hold any, and profiles otherwise, unless the options say which is meant."""
-    named = (options.variables or {}).keys() - _AXES
-    if task == "current" or (task is None and named & _OF_CURRENTS):
-        return read_currents(files, options)
-    if task == "ssp" or named or options.position or files[0].suffix.lower() in _ONLY_PROFILES:
-        return read_profiles(files, options)
-    try:
-        return read_currents(files, options)
-    except InvalidInput as error:
-        as_currents = error
-    has_currents = as_currents.code not in _NO_CURRENTS
-    try:
+class InspectOptions(ReadOptions):
+    task: Literal["ssp", "surfacings"] | None = pydantic.Field(
+        None, description="Also read the files: `ssp` adds their last casts, and `surfacings` all of those"
+    )
+
+
+def describe_files(files: Sequence[Source], options: InspectOptions) -> dict[str, Any]:
+    """What each file holds, by its header. One that holds nothing known has no kind, and a `detail` that says why."""
+    answer: dict[str, Any] = {"files": [_described(file, _holdings(file, options)) for file in files]}
+    if options.task == "surfacings":
+        answer["surfacings"] = read_surfacings(files).records()
+    elif options.task == "ssp":
         profiles = read_profiles(files, options)
-    except OceanAheadError as as_profiles:
-        if as_profiles.code == "missing_variable" and not has_currents:
-            either = "If it holds currents, name them with variables=u=NAME,v=NAME."
-            raise InvalidInput(as_profiles.code, f"{as_profiles} {either}") from None
-        # A glider file has currents too, and is mostly wanted for its casts.
-        is_glider = as_currents.code == "moving_platform" and as_profiles.code != "missing_variable"
-        raise as_currents if has_currents and not is_glider else as_profiles from None
-    return profiles.noted(*[f"The currents were not read. {as_currents}"] * has_currents)
+        casts = zip(unstack(profiles)[-_CASTS_SHOWN:], stamps(profiles.time[-_CASTS_SHOWN:]), strict=True)
+        answer["casts"] = [vars(cast) | {"time": time} for cast, time in casts]
+    return answer
+
+
+def read_whatever(data: Data, options: ReadOptions, task: str | None = None) -> list[Found]:
+    """What `task` asks for, or else what the files most likely hold. A glider's casts come with its surfacings."""
+    sources = sources_of(data)
+    if task:
+        return [_READERS[_KIND_OF_TASK.get(task, task)](sources, options)]
+    found = _most_likely(sources, options)
+    if isinstance(found, Profiles) and is_glider_log(sources[0]):
+        with suppress(InvalidInput):
+            return [found, read_surfacings(sources)]
+    return [found]
+
+
+def _most_likely(sources: list[Source], options: ReadOptions) -> Found:
+    """Headers are looked into only if the first guess fails, and the refusal is of the kind that they show."""
+    if sources[0].kind == "text" and is_glider_log(sources[0]):
+        return read_surfacings(sources)
+    guess = "casts" if options.position else "currents"
+    try:
+        return _READERS[guess](sources, options)
+    except OceanAheadError as error:
+        faults = {guess: error}
+    holdings = [_holdings(file, options) for file in _some_files(sources)]
+    held = [kind for kind in _READERS if any(kind in one.kinds for one in holdings)]
+    # A model's wind is no stand-in for its currents, but a glider's file is mostly wanted for its casts.
+    for kind in held[:1] + [kind for kind in held[1:] if kind in ("casts", "surfacings")]:
+        try:
+            if kind not in faults:
+                found = _READERS[kind](sources, options)
+                if isinstance(found, Profiles) and "currents" in held:
+                    return found.noted(f"The currents were not read. {faults['currents']}")
+                return found
+        except OceanAheadError as error:
+            faults[kind] = error
+    if held:
+        raise faults[held[0]]
+    raise holdings[0].fault or faults[guess]
+
+
+def _some_files(sources: list[Source]) -> list[Source]:
+    """A folder of a glider's logs is judged whole: its files need not have the extensions of data."""
+    logs = [source for source in sources if source.kind == "folder" and is_glider_log(source)]
+    try:
+        return logs + files_of(sources)[:_FILES_JUDGED]
+    except InvalidInput:
+        if not logs:
+            raise
+        return logs
+
+
+def _holdings(file: Source, options: ReadOptions) -> "Holdings":
+    from oceanahead.read import kinds
+
+    try:
+        return isolation.guarded(kinds.of_files, [file], options)[0]
+    except OceanAheadError as error:
+        if error.status >= 500:
+            raise
+        return kinds.Holdings((), error)
+
+
+def _described(file: Source, holdings: "Holdings") -> dict[str, Any]:
+    kind, *also = holdings.kinds or (None,)
+    return {"name": file.name, "kind": kind, "also": also} | (
+        {"detail": holdings.fault.detail} if holdings.fault else {}
+    )

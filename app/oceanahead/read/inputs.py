@@ -3,7 +3,8 @@
 Readers are imported when they are needed: a JSON request must not wait for what only files use.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
@@ -121,7 +122,8 @@ def read_profiles(data: "Data | Decoded | Profiles", options: ReadOptions) -> Pr
     if _is_dataset(data):
         return files.from_dataset(data, options).in_order()
     sources, notes = files_and_notes(sources_of(data))
-    return isolation.guarded(files.read, sources, options).in_order().noted(*notes)
+    with _saying_what_it_holds(sources, "casts", "missing_variable"):
+        return isolation.guarded(files.read, sources, options).in_order().noted(*notes)
 
 
 def sources_of(paths: object) -> list[Source]:
@@ -152,7 +154,25 @@ def _read(data: "Dataset | Decoded | list[Source]", subject: Subject, options: R
     if not isinstance(data, list):
         return files.from_dataset(data, subject, options, wanted)
     sources, notes = files_and_notes(data)
-    return isolation.guarded(files.read, sources, subject, options, wanted).noted(*notes)
+    with _saying_what_it_holds(sources, subject.what, subject.absent):
+        return isolation.guarded(files.read, sources, subject, options, wanted).noted(*notes)
+
+
+@contextmanager
+def _saying_what_it_holds(sources: list[Source], wanted: str, code: str) -> Iterator[None]:
+    """A file that lacks what is wanted was more likely given to the wrong command than misnamed."""
+    try:
+        yield
+    except InvalidInput as error:
+        if error.code != code:
+            raise
+        from oceanahead.read import kinds
+
+        held = isolation.guarded(kinds.of_files, sources[:1], _AS_IT_IS)[0].kinds
+        if not held or wanted in held or sources[0].label not in error.detail:
+            raise
+        what = " and ".join(held).replace("keep_out", "keep-out areas")
+        raise InvalidInput(code, f"{sources[0].label} seems to hold {what}, and no {wanted}. {error.detail}") from None
 
 
 def _is_dataset(data: object) -> "TypeGuard[Dataset]":

@@ -1,18 +1,116 @@
 """What a file holds, by its header alone."""
 
+import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from oceanahead.errors import OceanAheadError
+from oceanahead.errors import InvalidInput, OceanAheadError
 from oceanahead.ocean.findings import Findings
-from oceanahead.read import axes, opening
-from oceanahead.read.fields.scalars import WATER
+from oceanahead.read import axes, names, opening
+from oceanahead.read.fields.scalars import SEABED, WATER
+from oceanahead.read.fields.subjects import Subject
+from oceanahead.read.fields.vectors import CURRENTS, WIND
+from oceanahead.read.gliders.files import is_glider_log
 from oceanahead.read.options import ReadOptions
+from oceanahead.read.profiles import files as profile_files
+from oceanahead.read.profiles import quantities
 from oceanahead.read.source import Source
 from oceanahead.read.variables import Contents
 
 if TYPE_CHECKING:
     import xarray as xr
+
+Kind = Literal["currents", "casts", "wind", "surfacings", "bathymetry", "keep_out"]
+
+_JSON_KEYS: dict[Kind, bytes] = {
+    "keep_out": rb'"(Multi)?Polygon"',
+    "casts": rb'"(casts|sound_speed|temperature)"\s*:',
+    "currents": rb'"u"\s*:\s*\[',
+    "surfacings": rb'"surfacings"\s*:|\A\W*\[\s*\{[^}]*"lat"',
+}
+_ANY = ReadOptions()
+
+
+class Holdings(NamedTuple):
+    kinds: tuple[Kind, ...]
+    """The most likely first."""
+    fault: OceanAheadError | None = None
+    """Why there are none."""
+
+
+def of_files(files: Sequence[Source], options: ReadOptions) -> list[Holdings]:
+    """A file that cannot be read is no error here."""
+    return [_of_file(file, options) for file in files]
+
+
+def _of_file(file: Source, options: ReadOptions) -> Holdings:
+    logs: list[Kind] = []
+    try:
+        if is_glider_log(file) or file.name.lower().endswith((".cac", ".ccc")):
+            logs = ["surfacings"]
+            if file.kind != "netcdf":
+                return Holdings(("surfacings",))
+        if profile_files.format_reader(file):
+            return Holdings(("casts",))
+        if file.kind == "safetensors":
+            return Holdings(("currents",) if "u" in opening.decode(file) else ("casts",))
+        if opening.holds_arrays(file) or file.head(64).lstrip().startswith(b"["):
+            body = file.read_bytes()
+            kinds = [kind for kind, key in _JSON_KEYS.items() if re.search(key, body)]
+            return Holdings(tuple(kinds), None if kinds else _nothing_known(file, ""))
+        with opening.contents(file, options) as contents:
+            # A glider's own currents are among its surfacings.
+            kinds = logs + [kind for kind in _of_contents(contents, options) if not logs or kind == "casts"]
+            listing = f" It holds {names.listed(contents.variables)}." if contents.variables else ""
+            return Holdings(tuple(kinds), None if kinds else _nothing_known(file, listing))
+    except OceanAheadError as error:
+        return Holdings(tuple(logs), None if logs else error)
+
+
+def _of_contents(contents: Contents, options: ReadOptions) -> list[Kind]:
+    kinds: list[Kind] = []
+    stated = (options.variables or {}).keys()
+    current, wind = (_first_variable(subject, contents) for subject in (CURRENTS, WIND))
+    if current is not None or not stated.isdisjoint(CURRENTS.roles):
+        kinds.append("currents")
+    if _has_casts(contents) or not stated.isdisjoint({*quantities.MEASURED} - {"depth"}):
+        kinds.append("casts")
+    if wind is not None and wind != current:
+        kinds.append("wind")
+    has_places = all(
+        names.find(axis, contents.offered) or contents.named(xy) for axis, xy in (("lat", "y"), ("lon", "x"))
+    )
+    if not kinds and has_places and not contents.named("time") and _first_variable(SEABED, contents) is not None:
+        kinds.append("bathymetry")
+    return kinds
+
+
+def _first_variable(subject: Subject, contents: Contents) -> str | None:
+    """None if the file lacks the subject, and empty if it is there but cannot be read as it stands."""
+    try:
+        return next(iter(subject.find(contents, _ANY, Findings()).sources.values()))
+    except OceanAheadError as error:
+        return None if error.code == subject.absent else ""
+
+
+def _has_casts(contents: Contents) -> bool:
+    """Something of the water, and either depths or a column for each depth."""
+    try:
+        found = quantities.find_measured(contents.offered, _ANY)
+    except OceanAheadError:
+        return True
+    water = [contents.variables[name] for quantity, name in found.items() if quantity not in quantities.VERTICALS]
+    if not water:
+        return sum(name[:1].isdigit() for name in contents.variables) > 1 and contents.lines is not None
+    return len(water) < len(found) or "depth" in axes.find(contents, water[0], None)[1]
+
+
+def _nothing_known(file: Source, listing: str) -> OceanAheadError:
+    return InvalidInput(
+        "missing_variable",
+        f"{file.label} has no currents, casts, wind, surfacings or bathymetry under a known name.{listing} Name them "
+        "with the variables option, as u=NAME,v=NAME or depth=NAME,sound_speed=NAME.",
+    )
 
 
 def any_is_water_grid(files: Sequence[Source], options: ReadOptions) -> bool:
