@@ -18,7 +18,7 @@ from benchmarks.bodies import eddies, monthly_profiles
 from benchmarks.peers import QUIET
 from benchmarks.tables import print_table
 from oceanahead.inference.registry import Registry
-from oceanahead.operations.route import write_request
+from oceanahead.operations.planning import PlanInputs, write_json_request
 from oceanahead.routing.options import RouteOptions
 from oceanahead.write import json, safetensors
 from oceanahead.write.arrays import name_currents
@@ -73,7 +73,8 @@ def routes(via: Interfaces, side: int) -> Jobs:
     ends = [(float(field.grid.lat[side * n // 10]), float(field.grid.lon[side * n // 10])) for n in (4, 7)]
     dataset.to_netcdf(via.folder / "field.nc")
     start, goal = ("{},{}".format(*end) for end in ends)
-    yield "route: HTTP", partial(via.post, "/plan/route", write_request(field, RouteOptions(waypoints=ends, speed=0.5)))
+    request = write_json_request(PlanInputs(RouteOptions(waypoints=ends, speed=0.5), field))
+    yield "route: HTTP", partial(via.post, "/plan/route", request)
     yield "route: client", partial(via.client.plan_route, dataset, ends, speed=0.5)
     yield "route: Python", partial(oceanahead.plan_route, dataset, ends, speed=0.5)
     yield "route: command", partial(via.command, "route", "field.nc", "--from", start, "--to", goal, "--speed", 0.5)
