@@ -1,7 +1,8 @@
 """The body of any request to `/plan/...`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from fastapi import Request
@@ -14,13 +15,14 @@ from oceanahead.api.site_forecasts import latest_currents
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.operations.planning import PlanRequest, read_json_request
 
-PARTS = ("options", "surfacings", "keep_out", "bathymetry")
+PARTS = ("options", "wind", "surfacings", "keep_out", "bathymetry")
 
 
-async def read_plan_request(request: Request, query: Mapping[str, Any], *more_parts: str) -> PlanRequest:
+async def read_plan_request(request: Request, query: Mapping[str, Any], *more_parts: str, expand: Callable[[PlanRequest], PlanRequest] | None = None) -> PlanRequest:
     """From JSON, a file of currents or multipart parts, with a site's forecast looked up.
 
-    Each of `more_parts` that is sent becomes an option that holds its `Source`.
+    Each of `more_parts` that is sent becomes an option that holds its `Source`. `expand` may bring out options
+    that lie inside others, before the site is looked up.
     """
     upload = await read_upload(request, *PARTS, *more_parts)
     if not upload.is_multipart and upload.files[0].kind == "json":
@@ -32,17 +34,20 @@ async def read_plan_request(request: Request, query: Mapping[str, Any], *more_pa
         site = options.pop("site", None)
         if (site is None) == (upload.get("files") is None):
             raise InvalidInput("missing_field", "Give either parts named files, or site.")
-        asked = PlanRequest(upload.get("files"), options, upload.get("surfacings"), None if site is None else str(site))
+        asked = PlanRequest(upload.get("files"), options, upload.get("surfacings"), None if site is None else str(site), upload.get("wind"))
+    if expand is not None:
+        asked = await service_of(request).off_loop(partial(expand, asked))
     return asked if asked.site is None else replace(asked, currents=await latest_currents(request, asked.site))
 
 
 def body_schema(options: type[BaseModel]) -> Schema:
     """Of a JSON body with these options."""
     schema = options.model_json_schema()
-    schema = _inlined(schema, schema.pop("$defs", {}))
+    schema["properties"] = _inlined(schema["properties"], schema.pop("$defs", {}))
     schema["properties"] |= {
         "currents": CURRENTS | {"description": "A grid in time, such as a forecast as it came"},
         "site": {"type": "string", "description": "In place of `currents`: its latest forecast"},
+        "wind": CURRENTS | {"description": "10 m wind; the currents are then forecast with it"},
         "surfacings": {"type": "array", "items": {"type": "object"}, "description": "What the glider measured"},
     }
     return schema

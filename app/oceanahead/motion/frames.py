@@ -42,7 +42,7 @@ def frames_for(field: Field, options: SeaOptions) -> Frames:
     stale = None
     if options.depart is not None:
         depart = np.datetime64(options.depart, "s")
-    elif first - DAY <= (now := np.datetime64(options.now or clock.now(), "s")) < end:
+    elif first - DAY <= (now := present(options)) < end:
         depart = now
     else:
         depart = starts[_first_forecast(field)]
@@ -63,6 +63,10 @@ def frames_for(field: Field, options: SeaOptions) -> Frames:
     ahead = replace(field.frames(used) if used.start else field, time=centres[used]).noted(*notes)
     averaged = depth_average(with_seabed(ahead, options.dive_depth), options.dive_depth)
     return Frames(averaged, depart, (centres[used] - depart) / SECOND, end, stale)
+
+
+def present(options: SeaOptions) -> np.datetime64:
+    return clock.now() if options.now is None else np.datetime64(options.now, "s")
 
 
 def _check_layout(field: Field) -> None:

@@ -16,6 +16,7 @@ from oceanahead.ocean.geodesy import toward
 from oceanahead.ocean.job import checkpoint
 from oceanahead.routing.flight import LONGEST_MISSION, Fix, Mark, Plan, Role
 from oceanahead.routing.options import MOST_WAYPOINTS
+from oceanahead.routing.repair import repair
 from oceanahead.routing.resolution import bin_size
 from oceanahead.routing.search import search
 from oceanahead.routing.trip import SHORTEST_STAGE, Trip
@@ -23,6 +24,7 @@ from oceanahead.routing.waypoints import refine, select, shorten
 
 # A second of one core does roughly 200 million.
 _SEARCH_WORK, _WAYPOINT_WORK, _ALL_WORK = 400_000_000, 200_000_000, 1_000_000_000
+_REPAIR_WORK = 20_000_000
 _WAITS = (1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
 _FAR_SLOWER = 1.25
 # When to arrive somewhere matters little if the field is steady for all but this share of the trip.
@@ -38,6 +40,7 @@ class Attempt(NamedTuple):
 
 
 _ATTEMPTS = (Attempt(0.95), Attempt(0.8), Attempt(1.0, 2.5))
+_OVERREACHING = Attempt(1.2)
 
 
 class _Path(NamedTuple):
@@ -51,6 +54,7 @@ class PlanSelector:
         self._most = trip.options.max_waypoints
         self._start = Fix(*trip.stops[0].place, 0.0)
         self._work = work
+        self._paths: list[_Path] = []
         self._soonest = inf
         self._stages_flown = 0
         self.gave_up = False
@@ -71,6 +75,8 @@ class PlanSelector:
             found += self._plans(attempt, _FAR_SLOWER * self._least_cost(found))
             if not self._may_do_better(found):
                 break
+        if self._least_cost(found) == inf and not self.gave_up:
+            found += self._repaired()
         # No file can make a glider wait, so that is the last resort.
         if self._least_cost(found) == inf and self.found_a_way:
             for wait in reversed(self._waits()):
@@ -113,6 +119,7 @@ class PlanSelector:
         self.gave_up |= self._simulator.spent and attempt == _ATTEMPTS[0]
         if path is None:
             return []
+        self._paths.append(path)
         self._soonest = min(self._soonest, path.times[-1])
         plans = []
         for punctual in (False, True) if self._timing_matters else (False,):
@@ -123,6 +130,17 @@ class PlanSelector:
             if not self._may_do_better(plans):
                 break
         return plans
+
+    def _repaired(self) -> list[Plan]:
+        """From the paths found, or else from that of a glider that is a little faster."""
+        if not self._paths:
+            with self._working(_SEARCH_WORK):
+                self._paths += filter(None, [self._path(self._trip, _OVERREACHING, inf)])
+        for path in self._paths:
+            with self._working(_REPAIR_WORK):
+                if plan := repair(self._simulator, *path, self._most):
+                    return [plan]
+        return []
 
     def _path(self, trip: Trip, attempt: Attempt, deadline: float) -> _Path | None:
         """The places where the glider turns, with the stops among them. Each stage starts where the last one turned."""
