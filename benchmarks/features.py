@@ -18,7 +18,8 @@ from benchmarks.bodies import eddies, monthly_profiles
 from benchmarks.peers import QUIET
 from benchmarks.tables import print_table
 from oceanahead.inference.registry import Registry
-from oceanahead.operations.planning import PlanInputs, write_json_request
+from oceanahead.operations.planning import PlanInputs
+from oceanahead.operations.planning_json import write_json_request
 from oceanahead.routing.options import RouteOptions
 from oceanahead.write import json, safetensors
 from oceanahead.write.arrays import name_currents

@@ -21,7 +21,8 @@ from benchmarks.route_cases import FIRST_DAY, SPEED, Case, all_cases
 from oceanahead.api.app import create_app
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
-from oceanahead.operations.planning import PlanInputs, write_json_request
+from oceanahead.operations.planning import PlanInputs
+from oceanahead.operations.planning_json import write_json_request
 from oceanahead.routing.options import RouteOptions
 from oceanahead.routing.planner import plan
 from oceanahead.settings import Settings

@@ -13,11 +13,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import shapely
+import xarray as xr
 
 import oceanahead
 from benchmarks.route_cases import field_of
 from oceanahead.ocean.field import Field
-from oceanahead.operations.planning import PlanRequest, read_json_request, write_json_request
+from oceanahead.operations.planning import PlanRequest
+from oceanahead.operations.planning_json import read_json_request, write_json_request
 from oceanahead.operations.route import chart_route, read_route_inputs
 from oceanahead.write.currents.dataset import to_dataset
 from oceanahead.write.json import write_currents
@@ -102,6 +104,33 @@ def test_a_request_carries_all_that_the_client_read():
         assert received.currents.is_snapshots
         assert chart_route(received).route == chart_route(inputs).route
         assert chart_route(received).route.legs[0].least_depth == depth
+
+
+def test_a_gebco_file_is_obeyed_on_every_interface(http, server, tmp_path):
+    lat, lon = np.arange(-38, -34, 0.02), np.arange(338, 342, 0.02)
+    elevation = np.where(np.hypot(lat[:, None] + 36, lon - 340) < 0.05, -20, -3000).astype(np.int16)
+    heights = (("lat", "lon"), elevation, {"units": "m", "standard_name": "height_above_mean_sea_level"})
+    xr.Dataset({"elevation": heights}, {"lat": lat, "lon": lon}).to_netcdf(path := tmp_path / "gebco.nc")
+    ends = ["-36,-20.5", "-36,-19.5"]
+    local = oceanahead.plan_route(to_dataset(FIELD), ends, bathymetry=str(path), **DEPART)
+    assert local.direct_hours is None
+    assert {leg.least_depth for leg in local.legs} == {3000}
+    with oceanahead.Client(server.url) as client:
+        assert client.plan_route(to_dataset(FIELD), ends, bathymetry=path, **DEPART).waypoints == local.waypoints
+    files = {"files": ("field.json", write_currents(FIELD)), "bathymetry": ("gebco.nc", path.read_bytes())}
+    answer = http.post("/plan/route", params=DEPART | {"waypoints": ends}, files=files)
+    assert read_route(answer.content).waypoints == local.waypoints
+
+
+def test_with_wind_the_route_is_planned_on_a_forecast(http):
+    days = [f"2024-03-{day:02}" for day in range(1, 22)]
+    wind = {"time": days, "lat": [-36], "lon": [-20], "u": [[day % 5] for day in range(21)], "v": [[0]] * 21}
+    plain, windy = (
+        http.post("/plan/route", json=BODY | {"now": "2024-03-10T12:00Z"} | more).json()
+        for more in ({}, {"wind": wind})
+    )
+    assert plain["hours_beyond_forecast"] > 100
+    assert windy["hours_beyond_forecast"] == 0
 
 
 def test_surfacings_correct_the_currents(http):

@@ -13,12 +13,18 @@ from oceanahead.api.schema import CURRENTS, Schema
 from oceanahead.api.service import service_of
 from oceanahead.api.site_forecasts import latest_currents
 from oceanahead.errors import InvalidInput, quoted
-from oceanahead.operations.planning import PlanRequest, read_json_request
+from oceanahead.operations.planning import PlanRequest
+from oceanahead.operations.planning_json import read_json_request
 
 PARTS = ("options", "wind", "surfacings", "keep_out", "bathymetry")
 
 
-async def read_plan_request(request: Request, query: Mapping[str, Any], *more_parts: str, expand: Callable[[PlanRequest], PlanRequest] | None = None) -> PlanRequest:
+async def read_plan_request(
+    request: Request,
+    query: Mapping[str, Any],
+    *more_parts: str,
+    expand: Callable[[PlanRequest], PlanRequest] | None = None,
+) -> PlanRequest:
     """From JSON, a file of currents or multipart parts, with a site's forecast looked up.
 
     Each of `more_parts` that is sent becomes an option that holds its `Source`. `expand` may bring out options
@@ -34,7 +40,14 @@ async def read_plan_request(request: Request, query: Mapping[str, Any], *more_pa
         site = options.pop("site", None)
         if (site is None) == (upload.get("files") is None):
             raise InvalidInput("missing_field", "Give either parts named files, or site.")
-        asked = PlanRequest(upload.get("files"), options, upload.get("surfacings"), None if site is None else str(site), upload.get("wind"))
+        asked = PlanRequest(
+            upload.get("files"),
+            options,
+            upload.get("surfacings"),
+            None if site is None else str(site),
+            upload.get("wind"),
+        )
+    asked = replace(asked, models=service_of(request).registry.get)
     if expand is not None:
         asked = await service_of(request).off_loop(partial(expand, asked))
     return asked if asked.site is None else replace(asked, currents=await latest_currents(request, asked.site))

@@ -25,6 +25,9 @@ SeaError = Annotated[float | None, Option(metavar="M/S", help="How far the real 
 Logs = Annotated[
     list[Path] | None, Option(metavar="FILES", help="The glider's logs, which correct the currents; may repeat")
 ]
+Wind = Annotated[
+    list[Path] | None, Option(metavar="FILES", help="10 m wind, under which the currents are forecast; may repeat")
+]
 
 
 def bathymetry_option(typed: str | None) -> Path | str | None:

@@ -49,6 +49,7 @@ def route(
         str | None, Option("--next", metavar="NAME", help="With --fly: the waypoint that the glider is heading for")
     ] = None,
     logs: planning.Logs = None,
+    wind: planning.Wind = None,
     format_name: FormatName = None,
     *,
     reading: Reading,
@@ -57,7 +58,7 @@ def route(
     if (goal is None) == (fly is None):
         raise BadParameter("Give either --to, or --fly with a glider's file.")
     files = {"keep_out": keep_out, "bathymetry": planning.bathymetry_option(bathymetry), "fly": fly}
-    read = [*forecast, *(logs or []), *(path for path in files.values() if isinstance(path, Path))]
+    read = [*forecast, *(logs or []), *(wind or []), *(path for path in files.values() if isinstance(path, Path))]
     chosen = choose_format(ROUTE_FORMATS, output, format_name, read)
     from oceanahead.operations.planning import PlanRequest
     from oceanahead.operations.route import chart_route, read_route_inputs
@@ -79,7 +80,7 @@ def route(
         "as_given": as_given,
         "next": next_name,
     }
-    inputs = read_route_inputs(PlanRequest(forecast, reading | options | files, logs or None))
+    inputs = read_route_inputs(PlanRequest(forecast, reading | options | files, logs or None, wind=wind or None))
     charted = chart_route(inputs)
     if chosen:
         deliver(chosen.write(charted, inputs.options), output, charted.route.notes)

@@ -6,7 +6,6 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.motion.options import SeaOptions
-from oceanahead.ocean import clock
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR, SECOND, describe, start_of_day
 from oceanahead.ocean.types import Float64Array, Times, is_rising
@@ -40,13 +39,14 @@ def frames_for(field: Field, options: SeaOptions) -> Frames:
     covered = f"the currents run from {describe(first)} to {describe(starts[-1])}"
 
     stale = None
+    depart: np.datetime64
     if options.depart is not None:
         depart = np.datetime64(options.depart, "s")
-    elif first - DAY <= (now := present(options)) < end:
+    elif first - DAY <= (now := options.present()) < end:
         depart = now
     else:
         depart = starts[_first_forecast(field)]
-        stale = f"It is now {describe(now.astype('datetime64[m]'))}, and {covered}."
+        stale = f"It is now {describe(now)}, and {covered}."
     if not first - DAY <= depart < days[-1] + DAY:
         raise InvalidInput(
             "bad_depart",
@@ -61,12 +61,9 @@ def frames_for(field: Field, options: SeaOptions) -> Frames:
     if gap := _longest_gap(centres[used], is_daily):
         notes.append(f"Frames are up to {gap:g} h apart; the current is taken as linear between them.")
     ahead = replace(field.frames(used) if used.start else field, time=centres[used]).noted(*notes)
-    averaged = depth_average(with_seabed(ahead, options.dive_depth), options.dive_depth)
-    return Frames(averaged, depart, (centres[used] - depart) / SECOND, end, stale)
-
-
-def present(options: SeaOptions) -> np.datetime64:
-    return clock.now() if options.now is None else np.datetime64(options.now, "s")
+    if ahead.grid.depth is not None or ahead.grid.seabed is None:  # Else it was averaged as it was read.
+        ahead = depth_average(with_seabed(ahead, options.dive_depth), options.dive_depth)
+    return Frames(ahead, depart, (centres[used] - depart) / SECOND, end, stale)
 
 
 def _check_layout(field: Field) -> None:

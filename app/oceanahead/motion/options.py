@@ -2,10 +2,12 @@
 
 from typing import Annotated, Any, Literal
 
+import numpy as np
 import pydantic
 from pydantic import BeforeValidator, InstanceOf
 from pydantic.json_schema import SkipJsonSchema
 
+from oceanahead.ocean import clock
 from oceanahead.ocean.axes import DEEPEST
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import Depth, Moment, Options
@@ -62,6 +64,9 @@ class SeaOptions(Options):
         le=2,
         description="Standard deviation of the real sea about the field, in m/s; by default, from its local strength",
     )
+
+    def present(self) -> np.datetime64:
+        return clock.now() if self.now is None else np.datetime64(self.now, "s")
 
     @property
     def shallowest(self) -> float:

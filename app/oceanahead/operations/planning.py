@@ -2,37 +2,38 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-import msgspec
 import numpy as np
-import orjson
 
-from oceanahead.errors import InvalidInput, TooLarge, quoted
+from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.motion.options import SeaOptions
+from oceanahead.ocean.axes import wrap_longitude
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.limits import MIB
-from oceanahead.ocean.options import parse_options
-from oceanahead.ocean.times import SECOND, SECONDS_IN_DAY
+from oceanahead.ocean.options import MOST_CURRENT_STEPS, parse_options
+from oceanahead.ocean.times import DAY
 from oceanahead.ocean.track import Track
+from oceanahead.physics.seabed import with_seabed
 from oceanahead.read import json
-from oceanahead.read.arrays import currents_from, required
 from oceanahead.read.gliders import Logs, read_surfacings
-from oceanahead.read.inputs import Data, read_currents
-from oceanahead.read.json_arrays import check_rows, count_bytes, parse_array
+from oceanahead.read.inputs import Data, read_currents, read_field, read_wind
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.source import Source
-from oceanahead.write.arrays import name_currents
-from oceanahead.write.json import encode
+
+if TYPE_CHECKING:
+    from oceanahead.forecast.correction import Learned
+    from oceanahead.operations.current import FindModel
 
 # Only arrays are read without a Python object for each number.
 _LARGEST_OPTION = 4 * MIB
-_GRID_KEYS = ("u", "v", "u_std", "v_std", "time", "lat", "lon")
+_DAYS_OF_DIVES = 15
+_COARSEST_BATHYMETRY = 0.1
+"""Degrees."""
 
-_Seconds = Annotated[int, msgspec.Meta(ge=0, le=366 * SECONDS_IN_DAY)]
 
 Asked = TypeVar("Asked", bound=SeaOptions)
 
@@ -47,6 +48,9 @@ class PlanRequest:
     surfacings: "Logs | None" = None
     site: str | None = None
     """In place of `currents`, for a service to look up."""
+    wind: "Data | Field | None" = None
+    models: "FindModel | None" = None
+    """Where a forecast under the wind finds its model; among the bundled ones by default."""
 
 
 @dataclass(frozen=True)
@@ -54,106 +58,101 @@ class PlanInputs(Generic[Asked]):
     options: Asked
     currents: Field | None
     track: Track | None = None
+    wind: Field | None = None
+    models: "FindModel | None" = None
 
 
-def read_inputs(kind: type[Asked], request: PlanRequest) -> PlanInputs[Asked]:
-    """The options are checked before the large files are read."""
+def read_inputs(kind: type[Asked], request: PlanRequest, keep_levels: bool = False) -> PlanInputs[Asked]:
+    """The options are checked before the large files are read. Those are averaged over the dive by default."""
     given = dict(request.options)
     reading = parse_options(ReadOptions, {name: given.pop(name, None) for name in ReadOptions.model_fields})
     if isinstance(keep_out := given.get("keep_out"), PathLike | Source):
         source = keep_out if isinstance(keep_out, Source) else Source.at(Path(keep_out))
         given["keep_out"] = read_option(source.read_bytes().removeprefix(BOM_UTF8), source.label)
+    bathymetry = given.pop("bathymetry") if _is_a_file(given.get("bathymetry")) else None
     options = parse_options(kind, given)
+
     track = None if request.surfacings is None else read_surfacings(request.surfacings)
-    currents = None if request.currents is None else read_currents(request.currents, reading)
-    return PlanInputs(options, currents, track)
+    wind = None if request.wind is None else read_wind(request.wind)
+    currents = None
+    if request.currents is not None:
+        is_read = keep_levels or isinstance(request.currents, Field)
+        currents = read_currents(request.currents, reading, dive_depth=None if is_read else options.dive_depth)
+    if bathymetry is not None:
+        options = options.model_copy(update={"bathymetry": _read_bathymetry(bathymetry, currents)})
+    return PlanInputs(options, currents, track, wind, request.models)
 
 
 def currents_to_fly(inputs: PlanInputs[Asked]) -> tuple[Field, Asked]:
-    """The currents, corrected by any surfacings, and the options with what those measured where none was given."""
-    from oceanahead.forecast.correction import learn
-    from oceanahead.physics.seabed import with_seabed
+    """The currents as the wind and the surfacings change them, and the options with what the surfacings measured."""
+    currents = with_the_wind(inputs)
+    if inputs.track is None:
+        return currents, inputs.options
+    learned, options = learn_from(currents, inputs.track, inputs.options)
+    return learned.field, options
 
-    currents, options, track = inputs.currents, inputs.options, inputs.track
-    if currents is None:
+
+def with_the_wind(inputs: PlanInputs[Any], keep_levels: bool = False) -> Field:
+    """The currents as they are or, with wind, followed by their forecast under it."""
+    if inputs.currents is None:
         raise InvalidInput("missing_field", "Give either currents or site.")
-    if track is None:
-        return currents, options
+    if inputs.wind is None:
+        return inputs.currents
+    from oceanahead.inference.local import local_model
+    from oceanahead.operations.current import CurrentOptions, currents_to_plan_on
+
+    options = inputs.options
+    dive_depth = None if keep_levels or inputs.currents.grid.depth is None else options.dive_depth
+    asked = parse_options(
+        CurrentOptions, {"steps": MOST_CURRENT_STEPS, "now": options.now, "depth_average": dive_depth}
+    )
+    since = needed_since(options, has_surfacings=inputs.track is not None)
+    return currents_to_plan_on(inputs.currents, asked, inputs.models or local_model, inputs.wind, since=since)
+
+
+def needed_since(options: SeaOptions, has_surfacings: bool) -> np.datetime64 | None:
+    """From when observed frames are needed beside a forecast: to leave in the past, or to compare with dives."""
+    depart = None if options.depart is None else np.datetime64(options.depart, "s")
+    if not has_surfacings:
+        return depart
+    return (options.present() if depart is None else depart) - _DAYS_OF_DIVES * DAY
+
+
+def learn_from(currents: Field, track: Track, options: Asked, level: Field | None = None) -> tuple["Learned", Asked]:
+    """What the surfacings measured fills in `speed` and `sea_error`, unless those were given."""
+    from oceanahead.forecast.correction import learn
+
     if options.now is not None:
-        track = track.until(np.datetime64(options.now, "s"))
-    learned = learn(with_seabed(currents, options.dive_depth), track, options.dive_depth)
+        track = track.until(options.present())
+    averaged = currents if level else with_seabed(currents, options.dive_depth)
+    learned = learn(averaged, track, options.dive_depth, level)
     measured = {"sea_error": learned.sea_error, "speed": learned.speed}
     open_to_change = type(options).model_fields.keys() - options.model_fields_set
     changes = {name: value for name, value in measured.items() if value is not None and name in open_to_change}
     notes = [f"{name} is {value:.2f} m/s, as the surfacings measured it." for name, value in changes.items()]
-    return learned.field.noted(*notes), options.model_copy(update=changes)
+    return learned._replace(field=learned.field.noted(*notes)), options.model_copy(update=changes)
 
 
-def read_json_request(body: bytes) -> PlanRequest:
-    """A JSON object of options, with `currents` or `site`."""
-    check_rows(count_bytes(memoryview(body), b":"), "The body")
-    raw = json.typed(body.removeprefix(BOM_UTF8), dict[str, msgspec.Raw], "The body")
-    members = {name: memoryview(text) for name, text in raw.items() if memoryview(text) != b"null"}
-    if misplaced := next((name for name in _GRID_KEYS if name in members), None):
-        raise InvalidInput("unknown_option", f"{quoted(misplaced)} belongs inside currents.")
-    currents, site = members.pop("currents", None), members.pop("site", None)
-    if (currents is None) == (site is None):
-        raise InvalidInput("missing_field", "Give either currents or site.")
-    surfacings = members.pop("surfacings", None)
-    options = {
-        name: _bathymetry_from(text) if name == "bathymetry" and text[:1] == b"{" else read_option(text, quoted(name))
-        for name, text in members.items()
-    }
-    return PlanRequest(
-        None if currents is None else _currents_from(currents),
-        options,
-        surfacings,
-        None if site is None else json.typed(site, str, "site"),
-    )
+def _is_a_file(value: object) -> bool:
+    """Text never is: it may have come from a request."""
+    return isinstance(value, PathLike | Source) or hasattr(value, "data_vars")
 
 
-def write_json_request(inputs: PlanInputs[Any], site: str | None = None) -> bytes:
-    """What `read_json_request` reads. Options that were left out stay so."""
-    options, currents = inputs.options, inputs.currents
-    members = options.model_dump(mode="json", exclude_unset=True, exclude_none=True, exclude={"bathymetry"})
-    members |= {"site": site, "bathymetry": options.bathymetry}
-    if isinstance(seabed := options.bathymetry, Field):
-        members["bathymetry"] = orjson.Fragment(encode({**seabed.grid.coordinates, "seabed": seabed["seabed"][0]}))
-    if currents is not None:
-        named = name_currents(currents)
-        if currents.grid.seabed is not None:
-            named["seabed"] = currents.grid.seabed
-        if currents.frame_span is not None:
-            named["frame_seconds"] = int(currents.frame_span // SECOND)
-        members["currents"] = orjson.Fragment(encode(named))
-    if inputs.track is not None:
-        members["surfacings"] = inputs.track.records()
-    return orjson.dumps(members)
+def _read_bathymetry(data: Any, currents: Field | None) -> Field:
+    """Only what lies under the currents: a file of the whole globe is far too large."""
+    box, grid = None, currents and currents.grid.in_compass_order()
+    if grid and grid.is_rectilinear and grid.lat is not None and grid.lon is not None:
+        margin = max(np.diff(grid.lat).max(initial=0), np.diff(grid.lon).max(initial=0)) + _COARSEST_BATHYMETRY
+        west, width = wrap_longitude(grid.lon[0] - margin), min(360, grid.lon[-1] - grid.lon[0] + 2 * margin)
+        west -= 360 * (west + width > 360)
+        box = max(-90, grid.lat[0] - margin), west, min(90, grid.lat[-1] + margin), west + width
+    try:
+        return read_field([data] if isinstance(data, Source) else data, ("seabed",), ReadOptions(box=box))
+    except InvalidInput as error:
+        raise InvalidInput("bad_bathymetry", f"The bathymetry cannot be used under these currents. {error}") from None
 
 
 def read_option(text: bytes | memoryview, name: str) -> Any:
     if len(text) > _LARGEST_OPTION:
         raise TooLarge("too_large", f"{name} is over {_LARGEST_OPTION // MIB} MiB.")
     return json.typed(text, Any, name)
-
-
-def _currents_from(text: memoryview) -> Field:
-    """Beside the contract's arrays, they may give their `seabed`, and `frame_seconds`: 0 for snapshots."""
-    named = json.decode(bytes(text))
-    seabed, seconds = named.pop("seabed", None), named.pop("frame_seconds", None)
-    currents = currents_from(named)
-    if seconds is not None:
-        currents = replace(currents, frame_span=json.typed(seconds, _Seconds, "frame_seconds") * SECOND)
-    if seabed is None:
-        return currents
-    depths = parse_array(seabed, "seabed", np.float32)
-    if depths.shape != currents.grid.horizontal_shape:
-        raise InvalidInput("bad_shape", f"seabed has shape {depths.shape}, and the grid is {currents.grid}.")
-    return replace(currents, grid=replace(currents.grid, seabed=depths))
-
-
-def _bathymetry_from(text: memoryview) -> Field:
-    """`lat`, `lon`, and `seabed` on them in metres below sea level."""
-    named = json.decode(bytes(text))
-    seabed = parse_array(memoryview(required(named, "seabed")), "seabed", np.float32)
-    return Field.of(seabed=seabed[None], lat=required(named, "lat"), lon=required(named, "lon"))

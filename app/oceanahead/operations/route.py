@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.route import ChartedRoute, Route
@@ -15,6 +15,9 @@ from oceanahead.read.inputs import Data
 from oceanahead.read.routes import read_glider_file
 from oceanahead.read.source import Source
 from oceanahead.routing.options import RouteOptions
+
+if TYPE_CHECKING:
+    from xarray import Dataset
 
 Waypoint = Sequence[float] | Mapping[str, float | str] | str
 Waypoints = Sequence[Waypoint]
@@ -32,7 +35,7 @@ def plan_route(
     keep_out: Mapping[str, Any] | str | PathLike[str] | None = None,
     clearance: float | None = None,
     radius: float | None = None,
-    bathymetry: "Data | None" = None,
+    bathymetry: "Dataset | str | PathLike[str] | None" = None,
     min_depth: float | None = None,
     sea_error: float | None = None,
     max_risk: float | None = None,
@@ -42,6 +45,7 @@ def plan_route(
     fly: str | PathLike[str] | None = None,
     next: str | None = None,
     surfacings: "Logs | None" = None,
+    wind: "Data | None" = None,
     units: str | None = None,
     variables: Mapping[str, str] | str | None = None,
     position: Sequence[float] | str | None = None,
@@ -49,6 +53,7 @@ def plan_route(
     max_depth: float | None = None,
     since: datetime | str | None = None,
     until: datetime | str | None = None,
+    date_order: str | None = None,
 ) -> Route:
     """The quickest safe route found through the currents in `dataset`: an xarray Dataset, a path or several.
 
@@ -74,18 +79,19 @@ def plan_route(
         fly: A `goto_l10.ma` or `targets` file to fly as given. `waypoints` is then the start alone.
         next: With `fly`, the name of the waypoint that the glider is heading for.
         surfacings: The glider's logs, which correct the currents.
-        units, variables, position, box, max_depth, since, until: How to read `dataset`, as for `forecast_current`.
+        wind: 10 m wind. The currents are then followed by ten days of their forecast under it.
+        units, variables, position, box, max_depth, since, until, date_order: As for `forecast_current`.
     """
     return chart_route(read_route_inputs(python_request(**locals()))).route
 
 
 def python_request(dataset: "Data | None", waypoints: Waypoints, **options: Any) -> PlanRequest:
     """The arguments of `plan_route`. Only here is text taken as the name of a file: a request's never is."""
-    surfacings = options.pop("surfacings", None)
+    surfacings, wind = options.pop("surfacings", None), options.pop("wind", None)
     for name in ("keep_out", "bathymetry", "fly"):
         if isinstance(text := options.get(name), str) and text.lower() != "none":
             options[name] = Path(text)
-    return PlanRequest(dataset, options | {"waypoints": waypoints}, surfacings)
+    return PlanRequest(dataset, options | {"waypoints": waypoints}, surfacings, wind=wind)
 
 
 def read_route_inputs(request: PlanRequest) -> PlanInputs[RouteOptions]:

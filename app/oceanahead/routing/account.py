@@ -102,7 +102,7 @@ class Account:
                 TrackPoint(*_shown(lat, lon), self._at(time), round(heading, 1) % 360)
                 for lat, lon, time, heading in self._track.tolist()
             ),
-            notes=(*self._notes(), *warnings, *([refusal.detail] if refusal else [])),
+            notes=(*dict.fromkeys(self._notes()), *warnings, *([refusal.detail] if refusal else [])),
             warnings=warnings,
             file_refusal=refusal,
         )
