@@ -1,6 +1,7 @@
 """Accuracy of `gyre`: `python -m benchmarks.gyre DATA [TABLE...]`.
 
-The tables are accuracy, wind and poorer-input, on the last 30% of each series, and left-out, on the first 70%.
+The tables are accuracy, moorings, wind and poorer-input, on the last 30% of each series, and left-out,
+on the first 70%.
 """
 
 import sys
@@ -58,6 +59,18 @@ def accuracy(data: Path, model: Model) -> None:
         rows.append([step, *(f"{figure:.3f}" for figure in figures)])
     summaries = ["Geometric mean", "The same over persistence", "Mean coverage", "Worst coverage"]
     print_table(["Over damped persistence at day", *runs, *summaries], rows)
+
+
+def moorings(data: Path, model: Model) -> None:
+    """Daily means of the hourly series, on which damped persistence is hardest to beat."""
+    damped, rows = Registry().get("current", "damped-persistence"), []
+    for path in sorted((data / "hourly").glob("*.nc")):
+        if not (data / "currents" / path.name).exists():
+            ours, theirs = compare(read_days(path), [model, damped], steps=len(STEPS))
+            ratios = [ours.scores[step].rmse / theirs.scores[step].rmse for step in STEPS]
+            figures = (ratios[0], ratios[4], ratios[9], max(ratios))
+            rows.append([path.stem, ours.scores[1].forecasts, *(f"{figure:.3f}" for figure in figures)])
+    print_table(["Over damped persistence", "Forecasts", "Day 1", "Day 5", "Day 10", "Worst day"], rows)
 
 
 def daily_series(data: Path) -> dict[str, Field]:
@@ -159,7 +172,7 @@ def first_day(days: Field, change: Change, model: Model):
     return sum(sums[1:], sums[0])
 
 
-TABLES = {"accuracy": accuracy, "wind": wind, "poorer-input": poorer_input, "left-out": left_out}
+TABLES = {"accuracy": accuracy, "moorings": moorings, "wind": wind, "poorer-input": poorer_input, "left-out": left_out}
 
 if __name__ == "__main__":
     for table in sys.argv[2:] or TABLES:

@@ -104,3 +104,15 @@ def test_later_currents_change_a_forecast_only_as_guidance(model, seen, seed):
     np.testing.assert_array_equal(blind[0].to_array(), blind[1].to_array())
     np.testing.assert_array_equal(blind[0].time, guided[0].time)
     assert not np.allclose(guided[0].u, guided[1].u)
+
+
+def test_real_overlapping_runs_are_followed_by_the_hour(real_data):
+    import xarray as xr
+
+    runs = real_data / "files" / "currents" / "florida-runs"
+    last = xr.load_dataset(max(runs.glob("*.nc")))
+    made = oceanahead.forecast_current(runs, now=str(last.time.values[0].astype("datetime64[s]")), steps=3)
+    assert made.time.values[0] == last.time.values[0] + HOUR
+    np.testing.assert_allclose(made.u.sel(time=last.time[1:]), last.uo[1:], atol=1e-6)
+    hourly_change = np.sqrt((made.u.diff("time") ** 2).mean(("lat", "lon"))).values
+    assert hourly_change[47] < 2 * np.median(hourly_change[:47])

@@ -11,6 +11,7 @@ from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid
 from oceanahead.ocean.times import DAY, HOUR
+from oceanahead.operations.evaluate import evaluate
 from tests.support import changed
 
 GYRE = Registry().get("current")
@@ -94,3 +95,13 @@ def test_a_grid_of_wind_is_interpolated_across_the_dateline_in_either_order(shap
     np.testing.assert_allclose(at[0, 0].real, [-0.5, 0.75, np.nan], atol=1e-5)
     np.testing.assert_allclose(at[0, 0, 0].imag, 10.25, atol=1e-5)
     assert np.isnan(at[1]).all()
+
+
+def test_the_wind_helps_on_a_real_radar(real_data):
+    radar, wind = real_data / "currents" / "malta-radar.nc", real_data / "wind" / "malta-radar.nc"
+    calm, windy = (
+        evaluate(radar, wind=given, steps=1, from_="2023-09-15", until="2023-11-10", most=25).scores["gyre"][1]
+        for given in (None, wind)
+    )
+    assert windy.rmse < 0.93 * calm.rmse
+    assert 0.84 < windy.coverage < 0.95

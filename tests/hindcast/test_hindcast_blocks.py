@@ -7,6 +7,7 @@ import pytest
 import xarray as xr
 
 from oceanahead.errors import InvalidInput
+from oceanahead.forecast.hourly import forecast_hours
 from oceanahead.hindcast import archive, run
 from oceanahead.hindcast.plan import HindcastOptions
 from oceanahead.inference.local import local_model
@@ -82,6 +83,23 @@ def test_hourly_frames_in_any_order_become_the_same_daily_means(tmp_path, monkey
     assert "daily means" in " ".join(hindcast(store, tmp_path / "out.zarr", model="p-att").notes)
     made = assert_equals_untiled(tmp_path / "out.zarr", field, local_model("current", "p-att"))
     np.testing.assert_array_equal(made.start, days(13)[10:])
+
+
+@pytest.mark.parametrize("minutes", [30, 180])
+def test_frames_that_show_the_tide_get_the_hours_that_one_forecast_would(tmp_path, minutes):
+    step = np.timedelta64(60 * minutes, "s")
+    field = noisy(np.arange(START, START + 5 * DAY, step), (10, 9), lat=50 + np.arange(10.0), lon=np.arange(9.0))
+    field = changed(field, u=np.where(field.grid.lat[:, None] < 55, np.nan, field.u))
+    hindcast(stored(field, tmp_path / "in.zarr"), tmp_path / "out.zarr", steps=2, tile=8)
+    made = xr.open_zarr(tmp_path / "out.zarr", chunks=None).load()
+    np.testing.assert_array_equal(made.start, days(5)[1:] + DAY - max(step, HOUR))
+    for start in made.start.values[[0, -1]]:
+        expected = forecast_hours(
+            field.frames(np.flatnonzero(field.time < start + HOUR)), local_model("current", "ebb"), 48
+        )
+        np.testing.assert_array_equal(made.time.sel(start=start), expected.time)
+        for name, values in expected.variables.items():
+            np.testing.assert_allclose(made[name].sel(start=start), values, atol=1e-4)
 
 
 def test_a_block_of_land_stays_missing(tmp_path):

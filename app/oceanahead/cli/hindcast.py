@@ -18,6 +18,9 @@ def hindcast(
     output: Annotated[Path, Option("--output", "-o", help="OUT.zarr; an unfinished one is resumed")],
     model: ModelName = None,
     steps: Annotated[int, Option(help="Days ahead, 1 to 10")] = 1,
+    every: Annotated[
+        str | None, Option(metavar="1h|1d", help="Hours or daily means; hours by default, if the store shows the tide")
+    ] = None,
     start: Annotated[
         str | None, Option("--from", metavar="DATE", help="First start date; earlier days are still read as history")
     ] = None,
@@ -39,7 +42,8 @@ def hindcast(
     from oceanahead.ocean.options import parse_options
     from oceanahead.ocean.times import describe
 
-    options = parse_options(HindcastOptions, reading | {"model": model, "steps": steps, "from": start, "tile": tile})
+    asked = {"model": model, "steps": steps, "every": every, "from": start, "tile": tile}
+    options = parse_options(HindcastOptions, reading | asked)
     try:
         with progress_bar("Blocks") as advance:
             made = run_hindcast(store, output, options, scheduler=scheduler, workers=workers, progress=advance)

@@ -11,7 +11,7 @@ from oceanahead.forecast.wind import Vectors, at_times, onto_cells
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid
 from oceanahead.ocean.times import DAY, HOUR, describe
-from oceanahead.ocean.types import Mask, Times, Values
+from oceanahead.ocean.types import Float64Array, Mask, Times, Values
 
 # The settings were chosen on the first 70% of a radar's series and a mooring's.
 # Drift grows faster than the wind's speed and slower than its stress.
@@ -20,7 +20,8 @@ _SPEED_POWER = 1.5
 _CURRENT_MEMORY = 0.6
 # Each cell's response is drawn toward its level's, as if by so many days of data.
 _DAYS_OF_PRIOR = 30
-_RIDGE = 0.02
+# The level's own fit is drawn toward zero, the more so for yesterday's wind than for today's.
+_RIDGE = np.diag([0.02, 0.5])
 # Past the wind's end, its departure from the window's mean keeps this share each day.
 _WIND_MEMORY = 0.5
 # The error variance of a wind forecast is taken to grow evenly, until it knows nothing this many days ahead.
@@ -91,28 +92,37 @@ def _response(current: Vectors, forcing: Vectors, is_known: Mask) -> Vectors:
     """(today or yesterday, y, x): how each cell turns and scales the forcing, which begins a day before `current`."""
     seen = np.isfinite(current)
     usable = seen[1:] & seen[:-1] & is_known[2:] & is_known[1:-1] & is_known[:-2]
-    days = int(usable.any(axis=(1, 2)).sum())
     nothing = np.zeros((_TERMS, 1, 1), np.complex64)
-    if days < _FEWEST_DAYS:
+    if usable.any(axis=(1, 2)).sum() < _FEWEST_DAYS:
         return nothing
     change, push = _news(_departures(current, len(current))) * usable, _news(forcing)
     terms = np.stack([push[1:] * usable, push[:-1] * usable])
-    moments = np.einsum("idyx,jdyx->yxij", terms.conj(), terms).astype(complex)
-    matches = np.einsum("idyx,dyx->yxi", terms.conj(), change).astype(complex)
-    level_moments, level_matches = moments.sum(axis=(0, 1)), matches.sum(axis=(0, 1))
-    size, energy = np.trace(level_moments).real / _TERMS, float((abs(change) ** 2).sum())
-    if not size or not energy:
+    size = float((abs(terms) ** 2).sum()) / _TERMS
+    if not size:
         return nothing
-    level = np.linalg.solve(level_moments + _RIDGE * size * np.eye(_TERMS), level_matches)
-
-    # Any wind explains a little by chance. The fit is trusted only as far as it does better than that.
-    explained = np.vdot(level, level_matches).real / energy
-    by_chance = (1 - explained) * _TERMS / (days - _TERMS)
-    if explained <= by_chance:
+    level, trust = _level_response(terms, change, size * _RIDGE)
+    if not trust:
         return nothing
+    moments = np.einsum("idyx,jdyx->yxij", terms.conj(), terms)
+    matches = np.einsum("idyx,dyx->yxi", terms.conj(), change)
     prior = _DAYS_OF_PRIOR * size / usable.sum()
     cells = np.linalg.solve(moments + prior * np.eye(_TERMS), (matches + prior * level)[..., None])
-    return np.asarray((1 - by_chance / explained) * np.moveaxis(cells[..., 0], -1, 0), np.complex64)
+    return np.asarray(trust * np.moveaxis(cells[..., 0], -1, 0), np.complex64)
+
+
+def _level_response(terms: Vectors, change: Vectors, ridge: Float64Array) -> tuple[Vectors, float]:
+    """One response for all cells, and how far to trust it, from 0 to 1.
+
+    Any wind fits a little by chance, so each day is foretold from the others. Trust goes by how much of that came true.
+    """
+    moments = np.einsum("idyx,jdyx->dij", terms.conj(), terms)
+    matches = np.einsum("idyx,dyx->di", terms.conj(), change)
+    all_moments, all_matches = moments.sum(axis=0) + ridge, matches.sum(axis=0)
+    from_others = np.linalg.solve(all_moments - moments, (all_matches - matches)[..., None])[..., 0]
+    foretold = np.einsum("di,dij,dj->", from_others.conj(), moments, from_others).real
+    came_true = np.vdot(from_others, matches).real
+    share = min(came_true / foretold, 1) if came_true > 0 and foretold > 0 else 0
+    return np.linalg.solve(all_moments, all_matches), float(share**2)
 
 
 def _news(series: Vectors) -> Vectors:

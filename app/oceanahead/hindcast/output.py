@@ -12,10 +12,11 @@ import zarr
 
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.hindcast.archive import Archive
+from oceanahead.hindcast.hourly import HOURLY_VARIABLES, last_hours_seen
 from oceanahead.hindcast.plan import HindcastOptions, Plan
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.times import DAY
+from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.ocean.types import Indices
 from oceanahead.write.currents.dataset import to_dataset
 
@@ -23,7 +24,7 @@ HindcastFingerprint = dict[str, Any]
 """Everything that decides the output's values and chunks."""
 
 _FINGERPRINT, _FINISHED = "hindcast_recipe", "progress/finished"
-_START = {"long_name": "The last day that the forecast saw", "standard_name": "forecast_reference_time"}
+_START = {"long_name": "The last day or hour that the forecast saw", "standard_name": "forecast_reference_time"}
 
 
 def fingerprint_of(store: Path, model: Model, options: HindcastOptions, plan: Plan) -> HindcastFingerprint:
@@ -46,16 +47,19 @@ def is_vacant(path: Path) -> bool:
 
 def create(path: Path, fingerprint: HindcastFingerprint, archive: Archive, model: Model, plan: Plan) -> None:
     """All NaN, which takes no space. It appears under its name only once it is whole."""
-    steps, starts = np.arange(1, fingerprint["steps"] + 1, dtype=np.int32), archive.days[plan.starts]
+    is_hourly = model.manifest.step == "1h"
+    steps = np.arange(1, fingerprint["steps"] * (24 if is_hourly else 1) + 1, dtype=np.int32)
+    starts = last_hours_seen(archive, plan.starts, model) if is_hourly else archive.days[plan.starts]
     # One cell in the archive's layout lends the names and attributes that every output of currents has.
-    cell = np.zeros((1,) * (1 + len(archive.frame_shape)), np.float32)
-    arrays: dict[str, Any] = {name.removesuffix("_next"): cell for name in model.outputs}
+    cell = np.zeros((1,) * (1 + len(archive.grid.shape)), np.float32)
+    names = HOURLY_VARIABLES if is_hourly else [name.removesuffix("_next") for name in model.outputs]
+    arrays: dict[str, Any] = dict.fromkeys(names, cell)
     axes = archive.coordinates()
     sample = to_dataset(Field.of(**arrays | {name: values[:1] for name, values in axes.items()}))
     coordinates: dict[str, Any] = {
         "start": ("start", starts, _START),
-        "step": ("step", steps, {"long_name": "Days ahead"}),
-        "time": (("start", "step"), starts[:, None] + DAY * steps, {"standard_name": "time"}),
+        "step": ("step", steps, {"long_name": "Hours ahead" if is_hourly else "Days ahead"}),
+        "time": (("start", "step"), starts[:, None] + (HOUR if is_hourly else DAY) * steps, {"standard_name": "time"}),
     }
     for name, values in axes.items():
         coordinates[name] = (sample[name].dims, values if sample[name].dims else values[0], sample[name].attrs)
@@ -64,7 +68,7 @@ def create(path: Path, fingerprint: HindcastFingerprint, archive: Archive, model
         "title": "Ocean current hindcast",
         "model": model.id.name,
         "model_version": model.id.version,
-        "notes": "\n".join(archive.notes),
+        "notes": "\n".join(archive.notes_for(model)),
         "status": "unfinished",
         _FINGERPRINT: json.dumps(fingerprint),
     }
@@ -75,8 +79,8 @@ def create(path: Path, fingerprint: HindcastFingerprint, archive: Archive, model
         for name in arrays:
             group.create_array(
                 name,
-                shape=(len(starts), len(steps), *archive.frame_shape),
-                chunks=(plan.starts_in_block, 1, *archive.in_frame(*plan.tile_shape)),
+                shape=(len(starts), len(steps), *archive.grid.shape),
+                chunks=(plan.starts_in_block, 24 if is_hourly else 1, *archive.in_frame(*plan.tile_shape)),
                 dtype="float32",
                 fill_value=np.nan,
                 attributes=sample[name].attrs

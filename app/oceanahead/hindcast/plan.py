@@ -12,10 +12,12 @@ from oceanahead.errors import InvalidInput
 from oceanahead.forecast.current import checked_window
 from oceanahead.forecast.tiles import Tile, spans, tiles
 from oceanahead.hindcast.archive import Archive
+from oceanahead.hindcast.hourly import HOURLY_VARIABLES, try_on_still_water
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import MOST_CURRENT_STEPS, Moment
-from oceanahead.ocean.times import describe
+from oceanahead.ocean.times import DAY, describe
+from oceanahead.operations.current import Every
 from oceanahead.physics.daily import start_of_window
 from oceanahead.read.options import ReadOptions
 
@@ -27,6 +29,7 @@ _MOST_STARTS_IN_BLOCK = 32
 class HindcastOptions(ReadOptions):
     model: str | None = None
     steps: int = pydantic.Field(1, ge=1, le=MOST_CURRENT_STEPS)
+    every: Every | None = None
     start: Moment | None = pydantic.Field(None, alias="from")
     tile: int = pydantic.Field(1024, ge=8, le=1024)
 
@@ -59,18 +62,29 @@ class Plan:
 
 
 def make_plan(archive: Archive, model: Model, options: HindcastOptions) -> Plan:
-    manifest, (layers, rows, columns) = model.manifest, archive.shape
+    manifest, (layers, rows, columns) = model.manifest, archive.grid.layered_shape
     starts = _starts(archive, model, options)
     # One more than the model reaches, because a cell's size is measured between its neighbours.
-    halo = manifest.halo(options.steps) + 1 if archive.gridded else 0
-    cut = list(tiles(archive.shape, prod(archive.shape) if manifest.place else options.tile**2, halo, archive.wraps))
-    if archive.wraps and cut[0].x.own.stop + 2 * halo >= columns:  # A halo would meet itself behind the globe.
+    halo = manifest.halo(options.steps) + 1 if archive.grid.is_rectilinear and manifest.step == "1d" else 0
+    is_hourly = manifest.step == "1h"
+    # What each cell takes for a day that is read, and for a forecast that is written.
+    read = 2 * ceil(DAY / archive.step) if is_hourly else 2
+    written = options.steps * (24 * len(HOURLY_VARIABLES) if is_hourly else len(model.outputs))
+    most_cells = prod(archive.grid.shape) if manifest.place else options.tile**2
+    if is_hourly:
+        most_cells = min(
+            most_cells, _VALUES_IN_BLOCK // (read * manifest.window + (read + written) * _MOST_STARTS_IN_BLOCK)
+        )
+    cut = list(tiles(archive.grid.layered_shape, max(most_cells, 1), halo, archive.grid.circles_the_globe))
+    if (
+        archive.grid.circles_the_globe and cut[0].x.own.stop + 2 * halo >= columns
+    ):  # A halo would meet itself behind the globe.
         around = next(spans(columns, columns, 0))
         cut = [tile._replace(x=around) for tile in cut if tile.x.own.start == 0]
     thickness, height, width = min(cut[0].layers.stop, layers), cut[0].y.own.stop, cut[0].x.own.stop
     # Starts that share a block share most of what they read.
-    frames = _VALUES_IN_BLOCK // (thickness * min(height + 2 * halo, rows) * min(width + 2 * halo, columns))
-    together = (frames - 2 * manifest.window) // (2 + options.steps * len(model.outputs))
+    per_cell = _VALUES_IN_BLOCK // (thickness * min(height + 2 * halo, rows) * min(width + 2 * halo, columns))
+    together = (per_cell - read * manifest.window) // (read + written)
     return Plan(starts, max(min(together, _MOST_STARTS_IN_BLOCK, len(starts)), 1), (thickness, height, width), cut)
 
 
@@ -84,9 +98,12 @@ def _starts(archive: Archive, model: Model, options: HindcastOptions) -> range:
     """Every day from the first that the model accepts, found by trying it on still water."""
 
     def attempt(start: int) -> None:
+        if model.manifest.step == "1h":
+            try_on_still_water(archive, start, model)
+            return
         days = archive.calendar.frames(window_of(archive, start, model))
         if model.manifest.place:
-            still = np.broadcast_to(np.float32(0), (len(days.u), *archive.frame_shape))
+            still = np.broadcast_to(np.float32(0), (len(days.u), *archive.grid.shape))
             days = Field.of(u=still, v=still, time=days.time, **archive.coordinates())
         checked_window(days, model, options.steps)
 

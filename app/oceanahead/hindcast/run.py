@@ -14,6 +14,7 @@ from oceanahead.hindcast.work import Job, run_block
 from oceanahead.inference.local import local_model
 from oceanahead.inference.registry import BUNDLED_DIR
 from oceanahead.ocean.types import ModelId, Times
+from oceanahead.operations.current import CurrentOptions, choose_model
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,10 @@ def run_hindcast(
     store, path = store.resolve(), path.resolve()
     if path.suffix.lower() != ".zarr" or not path.parent.is_dir() or path.is_relative_to(store):
         raise InvalidInput("bad_output", f"{path} must end in .zarr, in a folder that exists, outside the input.")
-    model = local_model("current", options.model)
     with open_archive(store, options) as archive:
+        model = choose_model(
+            archive.still_frames, CurrentOptions(model=options.model, every=options.every), local_model
+        )
         plan = make_plan(archive, model, options)
     fingerprint = fingerprint_of(store, model, options, plan)
     if is_vacant(path):
@@ -57,4 +60,4 @@ def run_hindcast(
                 done += len(finished)
                 progress(done, len(plan))
     output.complete()
-    return Summary(model.id, archive.days[plan.starts], len(plan), found_done, archive.notes)
+    return Summary(model.id, archive.days[plan.starts], len(plan), found_done, archive.notes_for(model))

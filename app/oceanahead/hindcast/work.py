@@ -1,5 +1,6 @@
 """What a worker does: read a block's days, forecast from each start, write the block."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,11 +8,14 @@ import numpy as np
 
 from oceanahead.errors import BrokenModel, InvalidInput
 from oceanahead.forecast.current import forecast_currents
+from oceanahead.forecast.tiles import Tile
 from oceanahead.hindcast.archive import Archive, open_archive
+from oceanahead.hindcast.hourly import hourly_forecasts
 from oceanahead.hindcast.output import HindcastFingerprint, Output
 from oceanahead.hindcast.plan import Block, HindcastOptions, window_of
 from oceanahead.inference.local import local_model
 from oceanahead.inference.model import Model
+from oceanahead.ocean.field import Forecast
 from oceanahead.ocean.times import describe
 from oceanahead.ocean.types import Values
 
@@ -48,21 +52,30 @@ def run_block(job: Job, block: Block) -> None:
 
 def _forecast(archive: Archive, block: Block, model: Model, steps: int) -> dict[str, Values]:
     """(start, step, ...) without the halo. Land has no arrays at all."""
-    windows = [window_of(archive, start, model) for start in block.days]
-    first = min(window.start for window in windows)
-    days = archive.load(slice(first, block.days.stop), block.tile)
+    forecasts = hourly_forecasts if model.manifest.step == "1h" else _daily_forecasts
     inner = archive.in_frame(slice(None), block.tile.y.inner, block.tile.x.inner)
     results: dict[str, Values] = {}
-    for row, window in enumerate(windows):
-        if np.isnan(days.u[window.stop - 1 - first][inner]).all():
+    for row, forecast in enumerate(forecasts(archive, block.days, block.tile, model, steps)):
+        if forecast is None:
             continue
-        forecast = forecast_currents(days.frames(slice(window.start - first, window.stop - first)), model, steps)
         for name, values in forecast.variables.items():
             own = values[:, *inner]
             if name not in results:
-                results[name] = np.full((len(windows), *own.shape), np.nan, np.float32)
+                results[name] = np.full((len(block.days), *own.shape), np.nan, np.float32)
             results[name][row] = own
     return results
+
+
+def _daily_forecasts(
+    archive: Archive, starts: range, tile: Tile, model: Model, steps: int
+) -> Iterator[Forecast | None]:
+    windows = [window_of(archive, start, model) for start in starts]
+    first = min(window.start for window in windows)
+    days = archive.load_days(slice(first, starts.stop), tile)
+    inner = archive.in_frame(slice(None), tile.y.inner, tile.x.inner)
+    for window in windows:
+        seen = days.frames(slice(window.start - first, window.stop - first))
+        yield None if np.isnan(seen.u[-1][inner]).all() else forecast_currents(seen, model, steps)
 
 
 def _whereabouts(archive: Archive, block: Block) -> str:

@@ -17,10 +17,10 @@ from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.options import MOST_CURRENT_STEPS, Depth, Moment, parse_options
 from oceanahead.ocean.track import Track
-from oceanahead.operations.current_inputs import read_currents, read_wind
 from oceanahead.physics.daily import daily_means
 from oceanahead.physics.depth_average import AnyField, depth_average
-from oceanahead.read.inputs import Data, decode, sources_of
+from oceanahead.physics.seabed import with_seabed
+from oceanahead.read.inputs import Data, decode, read_currents, read_wind, sources_of
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.source import Source
 
@@ -76,6 +76,7 @@ def forecast_current(
     max_depth: float | None = None,
     since: str | date | None = None,
     until: str | date | None = None,
+    date_order: str | None = None,
 ) -> "Dataset":
     """The currents ahead, on the cells of `dataset`: `u`, `v`, `u_std` and `v_std` in m/s.
 
@@ -95,12 +96,15 @@ def forecast_current(
         max_depth: Read nothing deeper, in metres.
         since: Read nothing earlier.
         until: Read nothing later. A date includes that whole day.
+        date_order: "dmy" or "mdy", for dates such as 01/03/2024.
     """
     from oceanahead.write.currents.dataset import to_dataset
 
     asked = {"steps": steps, "every": every, "now": now, "depth_average": depth_average, "model": model}
     reading = {"units": units, "variables": variables, "position": position, "box": box, "max_depth": max_depth}
-    options = parse_options(CurrentOptions, asked | reading | {"since": since, "until": until})
+    options = parse_options(
+        CurrentOptions, asked | reading | {"since": since, "until": until, "date_order": date_order}
+    )
     return to_dataset(forecast_inputs(dataset, options, local_model, wind, surfacings))
 
 
@@ -143,8 +147,6 @@ def currents_to_plan_on(
     since: np.datetime64 | None = None,
 ) -> Forecast:
     """The observed frames from `since`, or the last alone, with no spread, and then `forecast_field`'s."""
-    from oceanahead.physics.seabed import with_seabed
-
     model = choose_model(field, options, models)
     field = _averaged_for(model, with_seabed(field, options.depth_average or _DEFAULT_DIVE_DEPTH), options)
     ahead = _forecast(field, model, options, wind, None)

@@ -17,9 +17,8 @@ from oceanahead.ocean.options import MOST_CURRENT_STEPS, MOST_SSP_STEPS, Moment,
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import describe
 from oceanahead.operations.current import CurrentOptions, Every, choose_model
-from oceanahead.operations.current_inputs import read_wind
 from oceanahead.operations.inspect import read_either
-from oceanahead.read.inputs import Data, read_currents, read_profiles, sources_of
+from oceanahead.read.inputs import Data, read_currents, read_profiles, read_wind, sources_of
 from oceanahead.read.options import ReadOptions
 from oceanahead.verify.cases import Series
 from oceanahead.verify.evaluation import Evaluation
@@ -65,6 +64,8 @@ def evaluate(
     max_depth: float | None = None,
     since: str | date | None = None,
     until: str | date | None = None,
+    date_order: str | None = None,
+    prefer_measured: bool = False,
 ) -> Evaluation:
     """Replay a series: forecast from many past moments, and score each on what came next, beside simple baselines.
 
@@ -87,13 +88,20 @@ def evaluate(
         max_depth: Read nothing deeper, in metres.
         since: Read nothing earlier.
         until: Read nothing later. A date includes that whole day.
+        date_order: "dmy" or "mdy", for dates such as 01/03/2024.
+        prefer_measured: Use a file's own sound speed where TEOS-10 could compute one.
     """
     names = [str(model)] if isinstance(model, str | Path) else model and [str(name) for name in model]
     asked = {"model": names, "steps": steps, "every": every, "skip": skip, "from": from_, "most": most, "task": task}
-    reading = {"units": units, "variables": variables, "position": position, "box": box, "max_depth": max_depth}
-    return evaluation_of(
-        dataset, parse_options(EvaluateOptions, asked | reading | {"since": since, "until": until}), wind
-    )
+    reading: dict[str, object] = {
+        "units": units,
+        "variables": variables,
+        "position": position,
+        "box": box,
+        "max_depth": max_depth,
+    }
+    reading |= {"since": since, "until": until, "date_order": date_order, "prefer_measured": prefer_measured}
+    return evaluation_of(dataset, parse_options(EvaluateOptions, asked | reading), wind)
 
 
 def evaluation_of(
