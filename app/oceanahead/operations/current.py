@@ -116,7 +116,7 @@ def forecast_inputs(
     logs: "Logs | None" = None,
 ) -> Forecast:
     """Read the inputs, and forecast. A JSON body may hold `wind` and `surfacings` beside its currents."""
-    currents, wind, logs = _unpacked(data, options, wind, logs)
+    currents, wind, logs = unpacked(data, options, wind, logs)
     track = None if logs is None else _read_track(logs, options)
     if currents is None:
         return _at_glider(track, options, has_wind=wind is not None)
@@ -232,7 +232,7 @@ def _read_track(logs: "Logs", options: CurrentOptions) -> Track:
     return track if now is None else track.until(now)
 
 
-def _unpacked(
+def unpacked(
     data: "Data | None", options: CurrentOptions, wind: "Data | None", logs: "Logs | None"
 ) -> tuple[Any, "Data | None", "Logs | None"]:
     """The currents, the wind and the surfacings, with those of a JSON body taken out of it."""
