@@ -40,6 +40,29 @@ def fetch_bellhop(folder: Path) -> Path:
     return program
 
 
+def find_bellhop(folder: Path) -> Path:
+    return Path(os.environ.get("BELLHOP") or fetch_bellhop(folder)).absolute()
+
+
+def run_bellhop(bellhop: Path, folder: Path) -> None:
+    """On `run.env`. Bellhop reports a fault only in its log."""
+    subprocess.run([bellhop, "run"], cwd=folder, check=True, capture_output=True)
+    log = (folder / "run.prt").read_text()
+    if "FATAL" in log:
+        raise RuntimeError(log[log.index("FATAL") :])
+
+
+def transmission_loss(bellhop: Path, folder: Path) -> np.ndarray:
+    """Run Bellhop, and read its `.shd`: decibels on (receiver depth, range)."""
+    run_bellhop(bellhop, folder)
+    words = np.fromfile(folder / "run.shd", np.int32)
+    # Records of one length: ten of headers, of which the third has the counts, then one for each depth.
+    length = words[0]
+    depths, ranges = words[2 * length + 5 : 2 * length + 7]
+    pressure = [words[(10 + row) * length :][: 2 * ranges].view(np.complex64) for row in range(depths)]
+    return -20 * np.log10(np.maximum(abs(np.array(pressure)), 1e-12))
+
+
 def direct_time(depth: np.ndarray, speed: np.ndarray, source: float, receiver: float, metres: float) -> float:
     """Seconds along the ray that does not turn, by Snell's law."""
     edges = np.linspace(source, receiver, 20_001)
@@ -58,7 +81,7 @@ def check(bellhop: Path, series: Path, options: dict[str, float], folder: Path) 
     for name in ("run.env", "run.json"):
         subprocess.run([*command, "-o", folder / name], check=True, capture_output=True)
     (folder / "run.arr").unlink(missing_ok=True)
-    subprocess.run([bellhop, "run"], cwd=folder, check=True, capture_output=True)
+    run_bellhop(bellhop, folder)
     lines = (folder / "run.arr").read_text().splitlines()
     source, receiver, metres = (float(line.split()[1]) for line in lines[2:5])
     # Amplitude, phase, delay, its imaginary part, two angles, then surface and bottom bounces.
@@ -77,7 +100,7 @@ def main(data: Path) -> int:
     print("|---" * 9 + "|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        bellhop = Path(os.environ.get("BELLHOP") or fetch_bellhop(folder)).absolute()
+        bellhop = find_bellhop(folder)
         passed = [check(bellhop, data / "ssp" / f"{series}.nc", options, folder) for series, options in RUNS]
     return 0 if all(passed) else 1
 

@@ -158,8 +158,8 @@ def test_a_site_model_reads_its_own_levels_and_refuses_another_site():
 
 def test_refusals_name_their_cause():
     assert "needs 3 profiles, and this window has 2" in refusal(profiles([0, 1]), Trend(shortest_window=3)).detail
-    assert refusal(profiles([0]), PERSISTENCE).code == "no_cadence"
-    assert "after the last profile, 2024-01-06" in refusal(profiles(), Trend(), at=[datetime(2024, 1, 6)]).detail
+    with pytest.raises(InvalidInput, match="after the last profile, 2024-01-06"):
+        forecast_levels(profiles(), Trend(), at=[datetime(2024, 1, 6)])
     assert refusal(profiles(), PERSISTENCE, at=[datetime(9999, 1, 1)]).code == "bad_time"
     assert refusal(profiles([0, 1], [0], [[1500], [1600]]), Trend(), steps=2).code == "no_forecast"
 

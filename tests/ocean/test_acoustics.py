@@ -7,7 +7,7 @@ from oceanahead.physics.acoustics import summarise
 def summary(*corners):
     depth = np.arange(corners[-1][0] + 1.0)
     (found,) = summarise(depth, np.interp(depth, *zip(*corners, strict=True))[None].astype(np.float32))
-    return tuple(found.values())
+    return tuple(found.values())[:5]
 
 
 def test_deep_ocean_with_a_mixed_layer():
@@ -33,3 +33,8 @@ def test_features_that_are_absent_are_none(corners, depths):
     layer, cutoff, *deep = summary(*corners)
     assert (layer, *deep) == depths
     assert (cutoff is None) == (layer is None)
+
+
+def test_the_sonic_layer_is_the_surface_duct_even_over_faster_water():
+    layer, *_ = summary((0, 1480), (40, 1480.7), (80, 1474), (300, 1486), (1000, 1470), (3000, 1500))
+    assert layer == 40

@@ -43,7 +43,7 @@ def test_a_position_tells_an_enclosed_sea_from_a_shallow_cut():
 
 
 def test_spread_starts_at_the_profiles_own_and_is_wider_from_a_shallower_cut():
-    shallow, deep = (error_and_spread(pacific(), cut, PACIFIC)[1] for cut in (100, 2000))
+    shallow, deep = (error_and_spread(pacific(), cut, (None, None))[1] for cut in (100, 2000))
     assert shallow.max() > 3 * deep.max()
     _, carried = error_and_spread(pacific(), 2000, PACIFIC, std=np.full((1, 81), 2, np.float32))
     assert carried[0] == pytest.approx(2, abs=0.1)
@@ -62,7 +62,7 @@ def test_any_cut_joins_on_and_stays_possible_down_to_the_trenches(cut, surface, 
     speed = sound_speed(temperature, salinity, depth, 0, -30)[None]
     deep = extend(depth, speed, 12_000, *(place or ()))
     assert deep.depth[-1] == 12_000
-    assert abs(deep.sound_speed[0, 0] - speed[0, -1]) < 5
+    assert abs(extend(depth, speed, cut + 1, *(place or ())).sound_speed[0, 0] - speed[0, -1]) < 0.1
     assert SLOWEST < deep.sound_speed.min() <= deep.sound_speed.max() < FASTEST + 40
     assert (np.diff(deep.sound_speed[0, deep.depth > 5000]) > 0).all()
     assert np.isfinite(deep.sound_speed_std).all()

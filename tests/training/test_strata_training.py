@@ -5,7 +5,7 @@ import pytest
 import torch
 from torch.nn.functional import pad
 
-from oceanahead.physics.extension import extend, speed_of
+from oceanahead.physics.blind_extension import extend_blind, speed_of
 from oceanahead_training.networks.strata import Strata
 from oceanahead_training.networks.strata_layers import Column, Window, cycles, fit_cycles
 from oceanahead_training.strata.archive import Archive, Series
@@ -106,5 +106,5 @@ def test_the_extension_learns_the_water_that_it_is_fitted_on():
     ocean = [column(surface, lon) for surface in (8, 14, 20) for lon in (196, 200, 204)]
     weights = fit_extension(ocean, [], chart_open_ocean(ocean), samples=2400)
     truth = column(11, 200).sound_speed
-    deep = extend(depth[:15], truth[None, :15], depth[-1], 20, 200, weights=weights)
+    deep = extend_blind(depth[:15], truth[None, :15], depth[-1], 20, 200, weights=weights)
     assert abs(deep.sound_speed[0, -1] - truth[-1]) < 3

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from oceanahead.api.bodies import read_sources
+from oceanahead.api.bodies import read_upload
 from oceanahead.api.predict import answer
 from oceanahead.api.query import Query, RawRoute
 from oceanahead.api.schema import PROFILES, operation
@@ -15,15 +15,15 @@ router = APIRouter(tags=["forecasts"], route_class=RawRoute)
 SSP_QUERY = Query(SspOptions, SSP_FORMATS)
 
 
-@router.post("/predict/ssp", openapi_extra=operation(SSP_QUERY, PROFILES, files=True))
+@router.post("/predict/ssp", openapi_extra=operation(SSP_QUERY, PROFILES, files=True, parts=("bathymetry",)))
 async def predict_ssp(request: Request) -> Response:
-    """Sound speed profiles, from the surface to the bottom, for times after the last one sent."""
+    """Whole sound speed profiles for any place and time. With `{"casts": []}` the atlas answers."""
     options, chosen = SSP_QUERY(request)
     service = service_of(request)
     model = service.registry.get("ssp", options.model)
-    sources = await read_sources(request)
+    upload = await read_upload(request, "bathymetry")
 
     def work() -> bytes:
-        return chosen.write(ssp_forecast(sources, options, model), options)
+        return chosen.write(ssp_forecast(upload.get("files"), options, model, upload.get("bathymetry")), options)
 
-    return await answer(service, work, sources, options, model, chosen, large_answer=options.depth_step < 1)
+    return await answer(service, work, upload, options, model, chosen)

@@ -1,182 +1,227 @@
-"""Sound speed: a window of profiles, through a model, to a forecast."""
+"""Whole sound speed profiles for one place, by whichever means suits each time asked for.
+
+A model forecasts a series of casts ahead at its own place. Any other place or time, and a series too short for the
+model, is estimated from the casts around it and the atlas.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from math import ceil
 
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.cadence import Cadence, describe_days
-from oceanahead.forecast.ssp_window import ProfileWindow, make_window, on_trained_levels, with_data
-from oceanahead.forecast.stale_levels import join_stale_levels, narrow_holes
+from oceanahead.forecast.background import SHORE_KM, on_land
+from oceanahead.forecast.members import draw_members
+from oceanahead.forecast.next_cast import Beam, next_cast
+from oceanahead.forecast.ssp_scattered import ATLAS, MOSTLY_ATLAS, Scattered, estimate
+from oceanahead.forecast.ssp_series import LevelForecast, at_depths, valid_times
+from oceanahead.forecast.ssp_series import forecast_levels as forecast_levels
+from oceanahead.forecast.ssp_window import with_data
+from oceanahead.forecast.whole_profiles import count_depths, down_to, even_depths, on_depths
 from oceanahead.inference.model import Model
+from oceanahead.ocean import clock
+from oceanahead.ocean.casts import Cast, every_cast, unstack
 from oceanahead.ocean.limits import check_decoded_size
-from oceanahead.ocean.options import MOST_SSP_STEPS
-from oceanahead.ocean.profiles import FASTEST, SLOWEST, ProfileForecast, Profiles
-from oceanahead.ocean.times import DAY, LATEST, describe
-from oceanahead.ocean.types import Float64Array, Times, Values
-from oceanahead.physics.extension import extend
+from oceanahead.ocean.places import DRIFT_KM_PER_DAY, Points, Position, great_circle_km, km_between
+from oceanahead.ocean.profiles import ProfileForecast, Profiles
+from oceanahead.ocean.times import DAY
+from oceanahead.ocean.types import Float64Array, ModelId, Times, Values
+from oceanahead.physics.ducts import layer_levels
+from oceanahead.physics.relief import seabed_at
 
-_SPEED, _STD = "sound_speed_next", "sound_speed_std"
-# A graph's working memory, in numbers for each value of its window. That leaves room for this many leads
-# in one run of a large window.
-_WORKING_NUMBERS, _LEADS_AT_ONCE, _LARGE_WINDOW = 300, 8, 100_000
-_NEAR_SURFACE_M = 5
+_SAME_PLACE_KM = 2.0
+_RECENT_CASTS = 10
+_RANGE = np.array([0.05, 0.95])
 
 
 @dataclass(frozen=True)
-class LevelForecast:
-    """A forecast on (step, depth) at the input's own levels, NaN at those that it does not cover."""
+class _Part:
+    """The profiles for some of the times asked for, all made by one means."""
 
-    time: Times
-    depth: Float64Array
-    sound_speed: Values
-    sound_speed_std: Values | None
-    notes: tuple[str, ...]
+    levels: LevelForecast
+    points: Points
+    model: ModelId
+    usual_bottom: float
 
 
 def forecast_profiles(
-    profiles: Profiles,
+    profiles: Profiles | None,
     model: Model,
     *,
     steps: int | None = None,
     at: Sequence[datetime] = (),
+    position: Position | None = None,
     bottom_depth: float | None = None,
     depth_step: float = 1.0,
+    members: int = 0,
+    beam: Beam | None = None,
 ) -> ProfileForecast:
-    """Whole profiles for the next `steps`, or `at` given times, from the surface to `bottom_depth`."""
-    if bottom_depth is None:
-        bottom_depth = float(profiles.depth[~np.isnan(profiles.sound_speed).all(axis=0)].max(initial=0))
-    above_bottom = ceil(round(bottom_depth / depth_step, 6))
-    check_decoded_size(
-        (len(at) or steps or 1) * above_bottom * len(model.outputs),
-        "This forecast",
-        "Ask for fewer steps or a larger depth_step.",
-    )
-    depth = np.append((depth_step * np.arange(above_bottom)).round(9), bottom_depth)
+    """Profiles for the next `steps`, or `at` given times, from the surface to `bottom_depth`.
 
-    forecast = forecast_levels(profiles, model, steps=steps, at=at)
-    covered = ~np.isnan(forecast.sound_speed[0])
-    levels, speed = forecast.depth[covered], forecast.sound_speed[:, covered]
-    std = None if forecast.sound_speed_std is None else forecast.sound_speed_std[:, covered]
-    top, deepest = float(levels[0]), float(levels[-1])
-    notes = list(forecast.notes)
-    if top > _NEAR_SURFACE_M:
-        notes.append(f"The value at {top:g} m is held up to the surface, so a surface duct would not show.")
-    if bottom_depth > deepest:
-        deep = extend(levels, speed, bottom_depth, profiles.lat, profiles.lon, std=std)
-        levels, speed = np.append(levels, deep.depth), np.hstack([speed, deep.sound_speed])
-        std = None if std is None else np.hstack([std, deep.sound_speed_std])
-        notes.append(
-            f"Below {deepest:g} m the profile is extended from climatology, not forecast; "
-            f"its standard deviation there reaches {deep.sound_speed_std.max():.1f} m/s."
-        )
-    return ProfileForecast(
-        model=model.id,
-        time=forecast.time,
-        depth=depth,
-        sound_speed=_at_depths(depth, levels, speed),
-        sound_speed_std=None if std is None else _at_depths(depth, levels, std),
-        extended_below=deepest if bottom_depth > deepest else None,
-        lat=profiles.lat,
-        lon=profiles.lon,
-        notes=tuple(notes),
-    )
+    They are for `position`, or else for the series' own place. With no `profiles`, the atlas answers.
+    """
+    profiles = profiles and with_data(profiles)
+    time, notes = _times(profiles, steps, at)
+    if bottom_depth:
+        _check_size(len(time) * (len(model.outputs) + members), bottom_depth, depth_step)
+    modelled = np.zeros(len(time), bool)
+    if profiles and _suits_the_model(profiles, model, position):
+        modelled = time > profiles.time[-1]
+    parts = []
+    if not modelled.all():
+        parts.append(_estimated(profiles, position, time[~modelled]))
+        if profiles and model.manifest.steps is not None:
+            notes.append(f"{model.id.name} only forecasts a series ahead at its own place, so it is not used for that.")
+    if profiles and modelled.any():
+        parts.append(_modelled(profiles, model, position, time[modelled]))
+
+    bottom = bottom_depth or max(part.usual_bottom for part in parts)
+    if not bottom_depth:
+        _check_size(len(time) * (len(model.outputs) + members), bottom, depth_step)
+    depth = even_depths(bottom, depth_step)
+    wholes = [_whole(part, depth, members) for part in parts]
+    forecast = wholes[0] if len(wholes) == 1 else _joined(wholes, np.argsort(np.argsort(modelled, stable=True)))
+    forecast = replace(forecast, notes=(*notes, *forecast.notes))
+    if beam is None:
+        return forecast
+    casts = every_cast(profiles) if profiles else []
+    start = max((cast.time for cast in casts), default=time[0])
+    place = parts[-1].points
+    due, note = next_cast(casts, (place.lat[-1], place.lon[-1]), start, bottom, beam)
+    return replace(forecast, next_cast=due, notes=(*forecast.notes, note))
 
 
-def forecast_levels(
-    profiles: Profiles, model: Model, *, steps: int | None = None, at: Sequence[datetime] | Times = ()
-) -> LevelForecast:
-    """The model's own forecast, on the levels of `profiles` in rising order."""
-    profiles = with_data(profiles)
-    read = on_trained_levels(profiles, model.manifest)
-    window = make_window(read, model.manifest)
-    check_decoded_size(_WORKING_NUMBERS * window.sound_speed.size, "Running this model", "Send fewer depth levels.")
-    time = _valid_times(profiles.time, steps or 1, at)
-    notes: list[str] = []
-    if model.manifest.steps is None:
-        results = _run_any_lead(window, model, time)
+def _check_size(profiles: int, bottom: float, depth_step: float) -> None:
+    advice = "Ask for fewer steps or members, or a larger depth_step."
+    check_decoded_size(profiles * count_depths(bottom, depth_step), "This forecast", advice)
+
+
+def _times(profiles: Profiles | None, steps: int | None, at: Sequence[datetime]) -> tuple[Times, list[str]]:
+    if len(at) or (profiles and len(profiles.time) > 1):
+        return valid_times(profiles.time if profiles else np.array([], "datetime64[s]"), steps or 1, at), []
+    ahead = DAY * np.arange(steps or 1)
+    if profiles is None:
+        return clock.now() + ahead, []
+    return profiles.time[-1] + DAY + ahead, ["One cast does not show how long a step is, so a step is a day."]
+
+
+def _suits_the_model(profiles: Profiles, model: Model, position: Position | None) -> bool:
+    """Whether the casts are a series that the model can forecast, at `position` if there is one."""
+    # Only a model of any lead is stood in for: whoever names another is told what it lacks.
+    if len(profiles.time) < model.manifest.shortest_window and model.manifest.steps is None:
+        return False
+    if position is None or profiles.position is None:
+        return True
+    if km_between(position, profiles.position) > _SAME_PLACE_KM:
+        return False
+    recent = Points.of(unstack(profiles)[-_RECENT_CASTS:])
+    moved = np.nan_to_num(great_circle_km(recent.lat[:-1], recent.lon[:-1], recent.lat[1:], recent.lon[1:]))
+    # A ship that is under way shows how places differ, not how one place changes.
+    is_under_way = moved > np.maximum(DRIFT_KM_PER_DAY * (np.diff(recent.time) / DAY), _SAME_PLACE_KM / 10)
+    return bool(2 * is_under_way.sum() <= len(moved))
+
+
+def _modelled(profiles: Profiles, model: Model, position: Position | None, time: Times) -> _Part:
+    levels = forecast_levels(profiles, model, at=time)
+    deepest = float(profiles.depth[~np.isnan(profiles.sound_speed).all(axis=0)][-1])
+    return _Part(levels, Points.at(position or profiles.position or (np.nan, np.nan), levels.time), model.id, deepest)
+
+
+def _estimated(profiles: Profiles | None, position: Position | None, time: Times) -> _Part:
+    casts = every_cast(profiles) if profiles else []
+    if position is not None:
+        points = Points.at(position, time)
+        casts = [replace(cast, lat=position[0], lon=position[1]) if cast.lat is None else cast for cast in casts]
+        _check_is_water(points, casts)
+    elif profiles:
+        points = _along_the_series(unstack(profiles), time)
     else:
-        time, results, notes = _run_whole_steps(window, model, time, Cadence.of(profiles.time))
-    _check_possible(results[_SPEED], model)
-    lead, span = (time.max() - window.time[-1]) / DAY, (profiles.time[-1] - profiles.time[0]) / DAY
-    if lead > span > 0:
-        notes.append(f"The forecast looks {describe_days(lead)} ahead from only {describe_days(span)} of profiles.")
-
-    levels, observed = window.depth, read.sound_speed[-model.manifest.window :, window.levels]
-    kept = np.ones(len(levels), bool)
-    if (lacking := np.isnan(observed[-1])).any():
-        kept = ~narrow_holes(levels, lacking)
-        levels, results = levels[kept], {name: values[:, kept] for name, values in results.items()}
-        results[_SPEED] = join_stale_levels(results[_SPEED], levels, observed[:, kept])
-        notes.append(
-            f"The last profile lacks {lacking.sum()} level(s): {(~kept).sum()} come from the levels beside "
-            f"them, and {lacking[kept].sum()} rest on earlier profiles."
-        )
-    depth = profiles.depth
-    covered = window.levels[kept] if read is profiles else (depth >= levels[0]) & (depth <= levels[-1])
-    on_levels = {name: np.full((len(time), len(depth)), np.nan, np.float32) for name in results}
-    for name, values in results.items():
-        on_levels[name][:, covered] = _at_depths(depth[covered], levels, values)
-    return LevelForecast(time, depth, on_levels[_SPEED], on_levels.get(_STD), (*read.notes, *window.notes, *notes))
+        raise InvalidInput("missing_position", "With no casts, the atlas answers for a place. Give position=LAT,LON.")
+    scattered = estimate(casts, points)
+    levels = scattered.with_ducts(points)
+    levels = replace(levels, notes=(*(profiles.notes if profiles else ()), *levels.notes))
+    return _Part(levels, points, scattered.model, _usual_bottom(scattered, points))
 
 
-def _valid_times(observed: Times, steps: int, at: Sequence[datetime] | Times) -> Times:
-    time = np.array(at, "datetime64[s]") if len(at) else Cadence.of(observed).times(np.arange(1, steps + 1))
-    if time.min() <= observed[-1]:
+def _along_the_series(casts: Sequence[Cast], time: Times) -> Points:
+    """At each time, the place of the cast nearest to it."""
+    places = Points.of([cast for cast in casts if cast.lat is not None] or casts)
+    nearest = abs(time[:, None] - places.time).argmin(axis=1)
+    return Points(places.lat[nearest], places.lon[nearest], time)
+
+
+def _check_is_water(points: Points, casts: Sequence[Cast]) -> None:
+    if on_land(points, casts).any():
         raise InvalidInput(
-            "at_not_ahead",
-            f"at is {describe(time.min())}; it must be after the last profile, {describe(observed[-1])}.",
-        )
-    if time.max() >= LATEST:
-        raise InvalidInput("bad_time", f"A forecast must be for a time before {describe(LATEST)}.")
-    return time
-
-
-def _check_possible(speed: Values, model: Model) -> None:
-    if not SLOWEST <= speed.min() <= speed.max() <= FASTEST:
-        raise InvalidInput(
-            "no_forecast",
-            f"{model.id.name} gives impossible sound speeds for this window. "
-            "Check the profiles, or ask for a nearer time or another model.",
+            "on_land",
+            f"By the bundled relief, {points.describe(0)} is on land or in a lake, and no cast is within "
+            f"{SHORE_KM:g} km of it. Check the position's signs, or send a cast from there.",
         )
 
 
-def _run_any_lead(window: ProfileWindow, model: Model, time: Times) -> dict[str, Values]:
-    at_once = _LEADS_AT_ONCE if window.sound_speed.size > _LARGE_WINDOW else len(time)
-    runs = [model.run(window.inputs(time[start : start + at_once])) for start in range(0, len(time), at_once)]
-    return {name: np.concatenate([run[name] for run in runs]) for name in model.outputs}
+def _usual_bottom(scattered: Scattered, points: Points) -> float:
+    """The deepest data, unless they are from deeper water than here. Where the atlas answers, the seabed."""
+    deepest = float(scattered.mean.depth[-1])
+    if not points.is_placed:
+        return deepest
+    seabed = float(np.ceil(seabed_at(points.lat, points.lon).max()))
+    if not scattered.casts:
+        return seabed
+    km = points.apart_from(Points.of(scattered.casts))[0].min(axis=0)
+    measured_here = [float(cast.depth[-1]) for cast, away in zip(scattered.casts, km, strict=True) if away <= SHORE_KM]
+    if not measured_here and seabed and scattered.guides.closeness.max() < MOSTLY_ATLAS:
+        return seabed
+    return min(deepest, max([seabed, *measured_here])) or deepest
 
 
-def _run_whole_steps(
-    window: ProfileWindow, model: Model, asked: Times, cadence: Cadence
-) -> tuple[Times, dict[str, Values], list[str]]:
-    """The whole steps nearest to the times `asked` for, their forecasts, and notes on any that moved."""
-    per_pass = model.manifest.steps or 1
-    step_times = cadence.times(np.arange(1, MOST_SSP_STEPS + per_pass))
-    nearest = abs(asked[:, None] - step_times[:MOST_SSP_STEPS]).argmin(axis=1)
-    runs: list[dict[str, Values]] = []
-    for done in range(0, nearest.max() + 1, per_pass):
-        time = step_times[done : done + per_pass]
-        run = model.run(window.inputs(time))
-        if runs and _STD in run:  # A fed-back profile brings its error with it.
-            run[_STD] = np.hypot(run[_STD], runs[-1][_STD][-1])
-        runs.append(run)
-        window = window.followed_by(time, run[_SPEED], model.manifest.window)
-    notes = [
-        f"{model.id.name} makes whole steps of {cadence}: for {describe(time)} it gives "
-        f"step {step + 1}, {describe(step_times[step])}."
-        for time, step in zip(asked, nearest, strict=True)
-        if time != step_times[step]
-    ]
-    results = {name: np.concatenate([run[name] for run in runs])[nearest] for name in model.outputs}
-    return step_times[nearest], results, notes
+def _whole(part: _Part, depth: Float64Array, members: int) -> ProfileForecast:
+    bottom, deepest = float(depth[-1]), float(part.levels.covered().depth[-1])
+    levels = down_to(bottom, part.levels, part.points)
+    whole = on_depths(depth, levels)
+    lat, lon = (float(part.points.lat[-1]), float(part.points.lon[-1])) if part.points.is_placed else (None, None)
+    return ProfileForecast(
+        model=part.model,
+        time=whole.time,
+        depth=depth,
+        sound_speed=whole.sound_speed,
+        sound_speed_std=whole.sound_speed_std,
+        sound_speed_members=_members(levels, depth, members, part.model) if members else None,
+        sonic_layer_range=_layer_range(whole),
+        extended_below=deepest if bottom > deepest and part.model != ATLAS else None,
+        lat=lat,
+        lon=lon,
+        notes=whole.notes,
+    )
 
 
-def _at_depths(depth: Float64Array, levels: Float64Array, values: Values) -> Values:
-    result = np.empty((len(values), len(depth)), np.float32)
-    for row, profile in zip(result, values, strict=True):
-        row[:] = np.interp(depth, levels, profile)
-    return result
+def _members(levels: LevelForecast, depth: Float64Array, count: int, model: ModelId) -> Values:
+    if levels.sound_speed_std is None:
+        raise InvalidInput("bad_option", f"members: {model.name} gives no spread to draw them from.")
+    drawn = draw_members(levels.depth, levels.sound_speed, levels.sound_speed_std, levels.layer_odds, count)
+    return np.stack([at_depths(depth, levels.depth, member) for member in drawn])
+
+
+def _layer_range(whole: LevelForecast) -> Float64Array | None:
+    if whole.layer_odds is None:
+        return None
+    shallow, deep = whole.layer_odds.quantiles(_RANGE).clip(max=whole.depth[-1]).T
+    own = whole.depth[layer_levels(whole.sound_speed)]
+    return np.stack([np.minimum(shallow, own), np.maximum(deep, own)], axis=1).round(2)
+
+
+def _joined(parts: Sequence[ProfileForecast], order: np.ndarray) -> ProfileForecast:
+    """One answer, in the `order` of the parts' steps. What only some of the parts have is left out."""
+
+    def joined(name: str, axis: int = 0) -> np.ndarray | None:
+        values = [getattr(part, name) for part in parts]
+        return None if any(value is None for value in values) else np.concatenate(values, axis).take(order, axis)
+
+    by_step = {name: joined(name) for name in ("time", "sound_speed", "sound_speed_std", "sonic_layer_range")}
+    return replace(
+        parts[-1],
+        **by_step,  # type: ignore[arg-type]
+        sound_speed_members=joined("sound_speed_members", axis=1),
+        extended_below=min((part.extended_below for part in parts if part.extended_below), default=None),
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+    )

@@ -13,10 +13,12 @@ from oceanahead.errors import InvalidInput
 from oceanahead.ocean.axes import KM_PER_DEGREE
 from oceanahead.ocean.casts import Cast, Stacked, stack
 from oceanahead.ocean.findings import Findings
+from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Float64Array, Mask, Times
 
 NEAR_KM, DRIFT_KM_PER_DAY, FURTHEST_KM = 300.0, 50.0, 1000.0
+SEVERAL_PLACES = "The data hold profiles of several places at once. Pick one with position=LAT,LON."
 
 Position = tuple[float, float]
 
@@ -51,6 +53,7 @@ class Points(NamedTuple):
 
     def apart_from(self, other: "Points") -> tuple[Float64Array, Float64Array]:
         """Kilometres and days, on (these, other). Points with no place are taken to be together."""
+        check_decoded_size(10 * len(self.time) * len(other.time), "Weighing these casts", "Crop them by box or since.")
         km = np.nan_to_num(great_circle_km(self.lat[:, None], self.lon[:, None], other.lat, other.lon))
         return km, abs(self.time[:, None] - other.time) / DAY
 
@@ -87,9 +90,7 @@ def of_one_place(casts: Sequence[Cast], position: Position | None, findings: Fin
     rivals = [list(group) for _, group in groupby(ordered, key=lambda cast: cast.time)]
     crowded = sum(len({places[cast] for cast in group}) > 1 for group in rivals)
     if position is None and crowded > len(rivals) / 2:
-        raise InvalidInput(
-            "missing_position", "The data hold profiles of several places at once. Pick one with position=LAT,LON."
-        )
+        raise InvalidInput("missing_position", SEVERAL_PLACES)
     aim = position or places[rivals[-1][0]]
     nearest = [min(group, key=lambda cast: km_between(places[cast], aim)) for group in rivals]
     anchor = min(reversed(range(len(nearest))), key=lambda index: km_between(places[nearest[index]], aim))
@@ -104,7 +105,7 @@ def of_one_place(casts: Sequence[Cast], position: Position | None, findings: Fin
     lat, lon = places[nearest[anchor]]
     findings.add(
         f"{{n}} of {len(casts):,} casts were taken at other places than the series at {lat:.3f},{lon:.3f}. "
-        "They count only for a position=LAT,LON near them.",
+        "They count only for positions near them.",
         len(casts) - len(kept),
     )
     return kept

@@ -4,6 +4,7 @@ It is NOAA's Levitus climatology at 1°, with the World Ocean Atlas's monthly te
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import gsw
 import numpy as np
@@ -21,6 +22,8 @@ LEVELS = np.concatenate(
     ]
 )
 SEASONAL_LEVELS = 12
+ANSWER_LEVELS = np.union1d(LEVELS, [5, 15, 25, 40, 60, 90, 110, 135, 175, 225])
+"""Finer near the surface than the atlas itself, so that a sonic layer can lie between its levels."""
 ANNUAL = GlobalArray("annual", -89.5, 0.5, cells_per_degree=1, rows=180)
 """On (lat, lon, quantity, level): conservative temperature; practical salinity; the standard deviation of
 temperature over the cells around; and a flag where the value was carried in from above or from a neighbour."""
@@ -32,11 +35,26 @@ STEP, MISSING = 0.01, -32768
 
 _SHALLOW_LEVEL = 4
 _MONTH_DAYS = 365.2425 / 12
-# What moves real water from the atlas, fitted by `oceanahead_training.atlas.spread`: the weather, in m/s, which fades
-# over some metres; the heave of the thermocline, in m/s for each °C/m, which grows with depth; and shifting fronts.
-_WEATHER, _WEATHER_M, _HEAVE, _HEAVE_M, _FRONTS = 1.45, 670.0, 35.0, 430.0, 4.05
 # Allowances in m/s, not fits: for the atlas's own errors, and where it has no data of its own.
 _ANYWHERE, _FILLED_IN, _BEHIND_SILL, _COAST, _COAST_M = 0.2, 0.4, 1.0, 8.0, 50.0
+
+
+class Variability(NamedTuple):
+    """What moves real water away from the atlas, as `oceanahead_training.atlas.spread` fits it."""
+
+    weather: float = 1.43
+    """In m/s at the surface."""
+    weather_fades_m: float = 655.0
+    heave: float = 35.8
+    """Of the thermocline, in m/s for each °C/m."""
+    heave_doubles_m: float = 513.0
+    fronts: float = 4.0
+    """In m/s for each °C of contrast with the cells around."""
+
+
+_FITTED = Variability()
+LONG_TAILS = 1.13
+"""Eddies make real departures follow Student's t. This much wider, 1.645 standard deviations still hold 90%."""
 
 
 @dataclass(frozen=True)
@@ -72,16 +90,16 @@ class Columns:
         pressure = gsw.p_from_z(-depth, self.lat[:, None])
         return np.asarray(gsw.sound_speed(gsw.SR_from_SP(salinity), temperature, pressure))
 
-    def spread(self, depth: Float64Array) -> Float64Array:
+    def spread(self, depth: Float64Array, sizes: Variability = _FITTED) -> Float64Array:
         """One standard deviation of real sound speeds about the atlas, on (place, depth)."""
         source = self.source_depth(depth)
         parts = [
-            _WEATHER * np.exp(-source / _WEATHER_M),
-            _HEAVE * (1 + source / _HEAVE_M) * self.at_depths(self.stratification, depth),
-            _FRONTS * self.at_depths(self.contrast, depth),
+            sizes.weather * np.exp(-source / sizes.weather_fades_m),
+            sizes.heave * (1 + source / sizes.heave_doubles_m) * self.at_depths(self.stratification, depth),
+            sizes.fronts * self.at_depths(self.contrast, depth),
             _COAST * self.coast[:, None] * np.exp(-source / _COAST_M),
         ]
-        return np.asarray(np.sqrt(sum(part**2 for part in parts) + self.doubt(depth) ** 2))
+        return np.asarray(LONG_TAILS * np.sqrt(sum(part**2 for part in parts) + self.doubt(depth) ** 2))
 
     def doubt(self, depth: Float64Array) -> Float64Array:
         """The part of `spread` that lies in the atlas itself, which a shallower cast does not reveal."""
@@ -95,7 +113,7 @@ class Columns:
         return np.asarray((slope[:, :-2] + 2 * slope[:, 1:-1] + slope[:, 2:]) / 4)
 
 
-def depth_correlation(depth: Float64Array, other: Float64Array, offset: float = 60.0) -> Float64Array:
+def depth_correlation(depth: Float64Array, other: Float64Array, offset: float = 48.0) -> Float64Array:
     """How alike the departures from the atlas are at two depths. `offset` is the scale, in metres, at the surface."""
     return np.asarray(np.exp(-(abs(np.log((depth + offset) / (other + offset))) ** (4 / 3))))
 

@@ -1,155 +1,66 @@
-"""Sound speed below the deepest measurement.
+"""Sound speed below the deepest measurement: the atlas, with the profile's departure from it fading downward."""
 
-Profiles are handled as the conservative temperature that standard sea water would need to have their
-sound speed. That takes out the effect of pressure, so uniform deep water, warm or cold, is a constant.
-The change from the cut downwards is a linear regression on the water above, fitted to the open ocean.
-A small network judges how much of it applies (none, in the uniform water of an enclosed sea), and the spread.
-"""
-
-from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
-from math import cos, radians, sin
-from types import ModuleType
-from typing import Any, NamedTuple
-
-import gsw
 import numpy as np
-from numpy.typing import NDArray
-from safetensors.numpy import load
+from numpy.typing import ArrayLike
 
-from oceanahead.ocean.types import Float64Array, Values
+from oceanahead.ocean.types import Float64Array, Times, Values
+from oceanahead.physics import atlas
+from oceanahead.physics.blind_extension import Extension, deeper_levels, extend_blind, speed_of
+from oceanahead.physics.relief import seabed_at
 
-WEIGHTS_FILE = "extension.safetensors"
-OPEN_OCEAN = "open_ocean"
-# The climatology ends here. Deeper water is taken to be uniform, as it is in the trenches.
-DEEPEST_FITTED = 4855.0
-# The network reads the profile at these shares of the cut's depth.
-SHARES = np.array([1, 0.85, 0.7, 0.5, 0.3, 0.1])
-# The features are the reach; the depths of cut and target, their ratio and whether the site is unknown;
-# its open ocean; the temperature at the cut and its differences upwards; the site on the globe; a constant.
-FEATURES = len(SHARES) + 10
-REACH, DEPTHS, SHAPE, PREDICTORS = 0, slice(1, 5), slice(1, -4), slice(6, None)
-
-_SALINITY = 35.0
-_TEMPERATURES = np.arange(-3.0, 37.0, 2.0)
-_MID_LATITUDE = 45.0
-_DOUBT_PER_M = 3e-4  # m/s: an allowance, not a fit, for water below the climatology
-_SPACING = np.linspace(0, 1, 41)[1:] ** 2
-
-Floats = NDArray[np.floating]
-Weights = Mapping[str, Floats]
-
-
-class Extension(NamedTuple):
-    """Values on (step, depth), from just below the cut to the bottom, to be joined by straight lines."""
-
-    depth: Float64Array
-    sound_speed: Values
-    sound_speed_std: Values
+# Fitted by `oceanahead_training.atlas.spread`.
+_WIDENING = 1.03
+# A departure of more than this many standard deviations shows that the atlas misjudges the place.
+_USUAL_DEPARTURE = 2.0
+# Where there is no atlas, in m/s: a lake's summer thermocline spans about three times this.
+_UNCHARTED_SPREAD = 20.0
+_UNCHARTED_TEMPERATURE = np.array(8.0)
 
 
 def extend(
     depth: Float64Array,
     sound_speed: Values,
     bottom: float,
-    lat: float | None = None,
-    lon: float | None = None,
+    lat: ArrayLike | None = None,
+    lon: ArrayLike | None = None,
     *,
+    time: Times | None = None,
     std: Values | None = None,
-    weights: Weights | None = None,
 ) -> Extension:
-    """Continue profiles (step, depth) down to `bottom`. Their own `std` is carried into the spread."""
-    cut, steps = float(depth[-1]), len(sound_speed)
-    deeper = cut + (bottom - cut) * _SPACING
-    deeper[-1] = bottom
-    profiles = sound_speed if std is None else np.vstack([sound_speed, sound_speed + std])
-    read = read_depths(depth)
-    # Only the levels on either side of those depths matter.
-    below = np.searchsorted(depth, read)
-    near = np.union1d(below, np.maximum(below - 1, 0))
-    temperature = temperature_of(profiles[:, near], depth[near], lat)
-    upper = np.array([np.interp(read, depth[near], row) for row in temperature])
+    """Continue profiles (profile, depth) down to `bottom`. Their own `std` is carried into the spread.
 
-    weights = weights or _bundled()
-    inputs = features(upper, cut, deeper, Site.at(lat, lon, weights[OPEN_OCEAN]))
-    change, share, spread = deep_change(inputs, weights)
-    start = speed_of(upper[:, :1], cut, lat)
-    # The offset is zero but for water too fresh or too hot for the table, which it keeps continuous.
-    speed = speed_of(upper[:, :1] + share * change, deeper, lat) + (profiles[:, -1:] - start)
-    spread = np.hypot(spread[:steps], _DOUBT_PER_M * np.maximum(deeper - max(cut, DEEPEST_FITTED), 0))
-    if std is not None:
-        spread = np.hypot(spread, speed[steps:] - speed[:steps])
-    return Extension(deeper, speed[:steps].astype(np.float32), spread.astype(np.float32))
-
-
-def read_depths(depth: Float64Array) -> Float64Array:
-    """Where the network reads a profile that has these levels."""
-    return np.asarray(np.maximum(depth[-1] * SHARES, depth[0]))
-
-
-def speed_of(temperature: Floats, depth: Floats | float, lat: float | None) -> Floats:
-    """The sound speed of standard sea water."""
-    pressure = gsw.p_from_z(-np.asarray(depth), _MID_LATITUDE if lat is None else lat)
-    return np.asarray(gsw.sound_speed(_SALINITY, temperature, pressure))
-
-
-def temperature_of(sound_speed: Floats, depth: Float64Array, lat: float | None) -> Floats:
-    """The inverse of `speed_of`, for (profile, depth)."""
-    table = speed_of(_TEMPERATURES, depth[:, None], lat)
-    return np.array([np.interp(*pair, _TEMPERATURES) for pair in zip(sound_speed.T, table, strict=True)]).T
-
-
-class Site(NamedTuple):
-    """A position as the network reads it; by default, an unknown one."""
-
-    unknown: float = 1
-    open_ocean: float = 0.5
-    """How much of the sea around is deep, open ocean."""
-    on_globe: tuple[float, float, float] = (0, 0, 0)
-
-    @classmethod
-    def at(cls, lat: float | None, lon: float | None, chart: Floats) -> "Site":
-        """The `chart` of open ocean runs north and east from 90°S, 0°E."""
-        if lat is None or lon is None:
-            return cls()
-        rows, columns = chart.shape
-        row, column = min(int((lat + 90) / 180 * rows), rows - 1), int(lon * columns // 360) % columns
-        ring = cos(radians(lat))
-        return cls(0, chart[row, column], (lat / 60, ring * cos(radians(lon)), ring * sin(radians(lon))))
-
-
-def features(upper: Floats, cut: float, deeper: Float64Array, site: Site) -> Floats:
-    """Inputs (profile, deeper, feature), from temperatures at `read_depths`."""
-    top, target = (np.log1p(np.minimum(depth, DEEPEST_FITTED) / 100) for depth in (cut, deeper))
-    result = np.empty((len(upper), len(deeper), FEATURES), np.float32)
-    result[..., REACH] = np.tanh(target - top)
-    result[..., 1], result[..., 2], result[..., 3] = top - 2, target - 3, target - top
-    result[..., 4], result[..., 5], result[..., 6] = site.unknown, 2 * site.open_ocean - 1, upper[:, :1] / 4 - 1
-    result[..., 7:-4] = np.diff(upper)[:, None]
-    result[..., -4:] = (*site.on_globe, 1)
-    return result
-
-
-def deep_change(inputs: Any, weights: Mapping[str, Any], arrays: ModuleType = np) -> tuple[Any, Any, Any]:
-    """The open ocean's change of temperature from the cut, the share that applies, and the spread in m/s.
-
-    `arrays` is NumPy, or torch when the weights are being fitted.
+    `lat`, `lon` and `time` are one for all, or one for each profile.
     """
+    if lat is None or lon is None:
+        return extend_blind(depth, sound_speed, bottom, std=std)
+    cut = float(depth[-1])
+    levels = np.union1d([cut, *deeper_levels(cut, bottom)], atlas.LEVELS.clip(cut, bottom))
+    last = sound_speed[:, -1:]
+    last_std = np.zeros_like(last) if std is None else std[:, -1:]
+    usual = atlas.columns(lat, lon, time)
+    charted = (usual.known & (seabed_at(lat, lon) > 0))[:, None]
+    speed, spread = np.where(charted, _from_atlas(usual, levels, last, last_std), _uniform(levels, last, last_std))
+    source = "from the atlas" if charted.all() else "as uniform water, since the atlas has no sea here"
+    return Extension(levels[1:], speed[:, 1:].astype(np.float32), spread[:, 1:].astype(np.float32), source)
 
-    def perceptron(name: str, values: Any) -> Any:
-        for layer in (0, 1):
-            values = arrays.tanh(values @ weights[f"{name}.{layer}.weight"] + weights[f"{name}.{layer}.bias"])
-        return values @ weights[f"{name}.2.weight"] + weights[f"{name}.2.bias"]
 
-    open_ocean = (perceptron("regression", inputs[..., DEPTHS]) * inputs[..., PREDICTORS]).sum(-1)
-    judged = perceptron("judge", arrays.arcsinh(3 * inputs[..., SHAPE]) / 2)
-    share = (1 + arrays.tanh(judged[..., 0] + 1)) / 2
-    # The reach rises from zero at the cut, so that the extension joins the profile.
-    reach = inputs[..., REACH]
-    return reach * open_ocean, share, arrays.sqrt(reach) * arrays.exp(judged[..., 1])
+def _from_atlas(
+    usual: atlas.Columns, levels: Float64Array, last: Values, last_std: Values
+) -> tuple[Float64Array, Float64Array]:
+    speed, spread, source = usual.sound_speed(levels), usual.spread(levels), usual.source_depth(levels)
+    alike = atlas.depth_correlation(source, source[:, :1])
+    carried = alike * spread / spread[:, :1]
+    departure = last - speed[:, :1]
+    surprise = np.maximum(abs(departure) / spread[:, :1] / _USUAL_DEPARTURE, 1)
+    variance = (carried * last_std) ** 2 + (_WIDENING * surprise * spread) ** 2 * (1 - alike**2)
+    # Behind a sill the departure does not fade, yet the water is not quite uniform.
+    variance += usual.doubt(levels) ** 2 * (alike**2 - atlas.depth_correlation(levels, levels[:1]) ** 2).clip(0)
+    # A usual departure grows where the sea is livelier. One far past that is another water, and only fades.
+    usual_part = departure / surprise
+    return speed + carried * usual_part + np.minimum(carried, alike) * (departure - usual_part), np.sqrt(variance)
 
 
-@cache
-def _bundled() -> Weights:
-    return load((files("oceanahead_models") / WEIGHTS_FILE).read_bytes())
+def _uniform(levels: Float64Array, last: Values, last_std: Values) -> tuple[Float64Array, Float64Array]:
+    squeezed = speed_of(_UNCHARTED_TEMPERATURE, levels, None)
+    unknown = 1 - atlas.depth_correlation(levels, levels[:1], offset=10) ** 2
+    return last + squeezed - squeezed[0], np.sqrt(last_std**2 + _UNCHARTED_SPREAD**2 * unknown)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from oceanahead.ocean.axes import Box
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.types import Float64Array, Indices
+from oceanahead.ocean.types import Float64Array, Indices, Mask
 from oceanahead.physics.bands import GlobalArray
 
 CELLS_PER_DEGREE = 12
@@ -36,6 +36,12 @@ def seabed_at(lat: ArrayLike, lon: ArrayLike) -> Float64Array:
     """Metres of water at each point, by bilinear interpolation. It is 0 only where no cell around is sea."""
     cells, weights = SEABED.around(np.ravel(lat), np.ravel(lon))
     return np.asarray((cells * weights).sum(axis=1)).reshape(np.shape(lat))
+
+
+def is_sea(lat: Float64Array, lon: Float64Array) -> Mask:
+    """Whether the nearest cell to each point is sea."""
+    cells, weights = SEABED.around(lat, lon)
+    return np.asarray(cells[np.arange(len(cells)), weights.argmax(axis=1)] > 0)
 
 
 def sill_at(lat: Float64Array, lon: Float64Array) -> Float64Array:

@@ -13,7 +13,7 @@ from torch import nn
 
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.types import Float64Array, Values
-from oceanahead.physics.extension import (
+from oceanahead.physics.blind_extension import (
     DEPTHS,
     FEATURES,
     OPEN_OCEAN,
@@ -71,7 +71,7 @@ def casts_of(profiles: Profiles, most: int = 60) -> list[Sounding]:
 def fit_extension(
     climatology: Sequence[Sounding], casts: Sequence[Sounding], chart: Floats, seed: int = 0, samples: int = 40_000
 ) -> Weights:
-    """Weights for `ocean.extension`, fitted on profiles cut at random depths."""
+    """Weights for `physics.blind_extension`, fitted on profiles cut at random depths."""
     rng = np.random.default_rng(seed)
     columns, observed = ([_Water.of(one, chart) for one in group] for group in (climatology, casts))
     cuts = []

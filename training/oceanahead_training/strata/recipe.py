@@ -1,4 +1,4 @@
-"""The recipe for the bundled `strata` and the deep extension."""
+"""The recipe for the bundled `strata`, its sonic layer and the extension of profiles with no position."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,10 +8,12 @@ import numpy as np
 import torch
 from safetensors.numpy import save
 
+from oceanahead.forecast import sonic_layer
 from oceanahead.inference.manifest import Manifest
+from oceanahead.inference.model import Model
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY
-from oceanahead.physics.extension import WEIGHTS_FILE
+from oceanahead.physics.blind_extension import WEIGHTS_FILE
 from oceanahead.verify.periods import training_period
 from oceanahead_training.data_folder import read_casts, training_files
 from oceanahead_training.export import Example
@@ -19,6 +21,7 @@ from oceanahead_training.networks.strata import WINDOW, ServedStrata, Strata
 from oceanahead_training.provenance import write_bundled
 from oceanahead_training.strata.archive import Archive, Series
 from oceanahead_training.strata.batch import Dice
+from oceanahead_training.strata.ducts import build_layers, series_with_ducts
 from oceanahead_training.strata.extension import casts_of, chart_open_ocean, fit_extension, read_climatology
 from oceanahead_training.strata.fit import Stage, fit
 from oceanahead_training.strata.simulate import simulate
@@ -39,7 +42,7 @@ MANIFEST = Manifest(
 
 
 def build(data: Path, folder: Path, seed: int, stages: Iterable[Stage] = STAGES) -> None:
-    """Train `strata` into `folder`, on a GPU if there is one, and fit the extension beside it."""
+    """Train `strata` into `folder`, on a GPU if there is one, and fit the two small networks beside it."""
     series = {path: read_casts(path) for path in training_files(data / "ssp")}
     known = [training_period(profiles) for profiles in series.values()]
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -55,6 +58,7 @@ def build(data: Path, folder: Path, seed: int, stages: Iterable[Stage] = STAGES)
     manifest = msgspec.structs.replace(MANIFEST, settings=settings)
     write_bundled((ServedStrata(network.cpu()), examples(), manifest), series, folder)
     build_extension(data, known, folder.parent / WEIGHTS_FILE, seed)
+    build_layers(series_with_ducts(data), Model(folder), folder.parent / sonic_layer.WEIGHTS_FILE, seed)
 
 
 def build_extension(data: Path, series: Iterable[Profiles], path: Path, seed: int) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from oceanahead.ocean.profiles import ProfileForecast, Profiles
+from oceanahead.ocean.times import stamps
 from oceanahead.physics import acoustics
 
 
@@ -13,12 +14,15 @@ def name_profiles(profiles: Profiles | ProfileForecast) -> dict[str, Any]:
     if profiles.lat is not None and profiles.lon is not None:
         named |= {"lat": np.array(profiles.lat), "lon": np.array(profiles.lon)}
     if isinstance(profiles, ProfileForecast):
-        if profiles.sound_speed_std is not None:
-            named["sound_speed_std"] = profiles.sound_speed_std
+        optional = {"sound_speed_std": profiles.sound_speed_std, "sound_speed_members": profiles.sound_speed_members}
+        named |= {name: values for name, values in optional.items() if values is not None}
         named = {
             "model": profiles.model._asdict(),
             **named,
             "extended_below": profiles.extended_below,
-            "acoustics": acoustics.summarise(profiles.depth, profiles.sound_speed),
+            "acoustics": acoustics.summarise(profiles.depth, profiles.sound_speed, profiles.sonic_layer_range),
+            "next_cast": None if profiles.next_cast is None else stamps(np.array([profiles.next_cast]))[0],
         }
+    elif profiles.positions is not None:
+        named |= {"lat": profiles.positions[:, 0], "lon": profiles.positions[:, 1]}
     return named | {"notes": profiles.notes}

@@ -7,10 +7,13 @@ from oceanahead.ocean.times import stamps
 
 def write(profiles: Profiles | ProfileForecast, options: object = None) -> bytes:
     """A row for each time and depth. It holds only numbers and times, so a spreadsheet runs nothing."""
-    check_decoded_size(40 * profiles.sound_speed.size, "This CSV file", "Ask for a larger depth_step.")
     columns = {"sound_speed": profiles.sound_speed}
     if isinstance(profiles, ProfileForecast) and profiles.sound_speed_std is not None:
         columns["sound_speed_std"] = profiles.sound_speed_std
+    if isinstance(profiles, ProfileForecast) and profiles.sound_speed_members is not None:
+        columns |= {f"member_{number}": member for number, member in enumerate(profiles.sound_speed_members, 1)}
+    size = (30 + 5 * len(columns)) * profiles.sound_speed.size
+    check_decoded_size(size, "This CSV file", "Ask for a larger depth_step.")
     place = {} if profiles.lat is None else {"lat": profiles.lat, "lon": profiles.lon}
     is_forecast = isinstance(profiles, ProfileForecast)
     lines = [",".join(["time", *["step"] * is_forecast, *place, "depth", *columns])]

@@ -1,4 +1,4 @@
-"""The formats that profiles are written in."""
+"""The formats that profiles and sections are written in."""
 
 from oceanahead.write.formats import CSV, JSON, NETCDF, PNG, SAFETENSORS, TEXT, Format
 
@@ -11,4 +11,14 @@ SSP_FORMATS = {
     "bellhop": Format(TEXT, ".env", "profiles.bellhop:write"),
     "asvp": Format(TEXT, ".asvp", "profiles.asvp:write"),
     "svp": Format(TEXT, ".svp", "profiles.svp:write"),
+    "hypack": Format(TEXT, ".vel", "profiles.hypack:write"),
+    "sonardyne": Format(TEXT, ".pro", "profiles.sonardyne:write"),
+}
+SECTION_FORMATS = {
+    "json": Format(JSON, ".json", "profiles.section:write_json", "section.json"),
+    "safetensors": Format(SAFETENSORS, ".safetensors", "profiles.section:write_safetensors", "section.safetensors"),
+    "netcdf": Format(NETCDF, ".nc", "profiles.netcdf:write_section", "section.nc"),
+    "csv": Format(CSV, ".csv", "profiles.section:write_csv", "section.csv"),
+    "png": Format(PNG, ".png", "profiles.section_png:write", "section.png"),
+    "bellhop": Format("application/zip", ".zip", "profiles.bellhop:write_section", "section.zip"),
 }

@@ -13,7 +13,7 @@ from oceanahead.write import plotting
 BLUE, GREY, ORANGE = "#0b5394", "#666666", "#b45f06"
 UPPER_OCEAN = 250.0
 """Metres. Most of the change is above here, so a deep profile shows it again, enlarged."""
-_MOST_LEVELS = 2000
+_MOST_LEVELS, _MEMBERS_DRAWN = 2000, 20
 _MARKED = {"sonic_layer_depth": "sonic layer", "channel_axis_depth": "channel axis", "critical_depth": "critical depth"}
 
 
@@ -40,6 +40,9 @@ def _draw(axes: Axes, forecast: ProfileForecast, deepest: float) -> None:
     for step, earlier in enumerate(speed[:-1]):
         shade = colormaps["Greys"](0.3 + 0.4 * step / len(speed))
         axes.plot(earlier, depth, color=shade, linewidth=0.7, label=None if step else "Earlier steps")
+    if forecast.sound_speed_members is not None:
+        members = forecast.sound_speed_members[:_MEMBERS_DRAWN, -1, levels]
+        axes.plot(members.T, depth, color=BLUE, linewidth=0.4, alpha=0.4)[0].set_label("Members")
     if forecast.sound_speed_std is not None:
         reach = SIGMAS_FOR_90 * forecast.sound_speed_std[-1, levels]
         axes.fill_betweenx(depth, speed[-1] - reach, speed[-1] + reach, color=BLUE, alpha=0.2, lw=0, label="90% range")

@@ -1,10 +1,22 @@
 """What the writers of sonars' text formats share."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.profiles import ProfileForecast
 from oceanahead.ocean.types import Float64Array, Indices
+
+
+def lines(rows: Iterable[str]) -> bytes:
+    return "".join(f"{row}\n" for row in rows).encode()
+
+
+def sonar_rows(depth: Float64Array, speed: Float64Array, most: int, least: int = 1) -> Indices:
+    """At most `most` levels, whose depths rise by `least` centimetres."""
+    rows = spaced(depth, 2, least)
+    return rows if len(rows) <= most else rows[corners(depth[rows], speed[rows], most)]
 
 
 def spaced(depth: Float64Array, decimals: int, least: int = 1) -> Indices:
