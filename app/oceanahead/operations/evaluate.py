@@ -17,7 +17,7 @@ from oceanahead.ocean.options import MOST_CURRENT_STEPS, MOST_SSP_STEPS, Moment,
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import describe
 from oceanahead.operations.current import CurrentOptions, Every, choose_model
-from oceanahead.operations.inspect import read_either
+from oceanahead.operations.inspect import read_whatever
 from oceanahead.read.inputs import Data, read_currents, read_profiles, read_wind, sources_of
 from oceanahead.read.options import ReadOptions
 from oceanahead.verify.cases import Series
@@ -137,9 +137,10 @@ def evaluation_of(
 
 def _read(data: Data, options: EvaluateOptions, task: Task | None) -> Series:
     if not hasattr(data, "data_vars"):
-        return read_either(
-            [source.content for source in sources_of(data) if isinstance(source.content, Path)], options, task
-        )
+        found = read_whatever(data, options, task)[0]
+        if isinstance(found, Profiles) or (isinstance(found, Field) and "u" in found.variables):
+            return found
+        raise InvalidInput("nothing_to_score", "These files hold no series of currents or of profiles to score.")
     if task is None:
         with suppress(InvalidInput):
             return read_currents(data, options)
