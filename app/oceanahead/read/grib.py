@@ -21,6 +21,8 @@ def wind(source: Source) -> Contents:
         raise InvalidInput("missing_extra", "Reading GRIB needs: pip install 'oceanahead[grib]'.")
     import eccodes
 
+    if not source.read_bytes().rstrip(b"\0").endswith(b"7777"):  # The library passes over a last message cut short.
+        raise source.damaged()
     try:
         messages = [message for message in _messages(source) if _name(message)]
         return _contents(sorted(messages, key=lambda message: _time(message, "data")))

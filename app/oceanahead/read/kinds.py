@@ -130,7 +130,9 @@ def _is_water_grid(contents: Contents, options: ReadOptions) -> bool:
     """Whether it has temperature, salinity or sound speed in rows and columns of places."""
     try:
         measured = contents.variables[next(iter(WATER.find(contents, options, Findings()).sources.values()))]
-    except OceanAheadError:
+    except InvalidInput as error:
+        if error.code not in (WATER.absent, "bad_option"):
+            raise
         return False
     found = axes.find(contents, measured, options.variables)[1]
     sizes = {dim: size for axis in ("lat", "lon") if axis in found for dim, size in found[axis].sizes.items()}

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import date, datetime, time
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -30,6 +30,9 @@ def _end_of_period(value: object) -> datetime:
 
 class ReadOptions(Options):
     """What a file leaves out, and which part of it to read."""
+
+    wants_every_place: ClassVar[bool] = False
+    """Whether casts from several places at once need no `position` to choose among them."""
 
     units: str | None = Field(None, description="Units that the data leave out, such as cm/s")
     variables: Annotated[dict[str, str], BeforeValidator(_assignments)] | None = Field(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from oceanahead.errors import InvalidInput
+from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.profiles import FASTEST, SLOWEST
@@ -21,6 +21,8 @@ _SALINITIES = tuple(name for name in SALINITIES if name != "conductivity")
 _WATER = (*TEMPERATURES, *_SALINITIES, "sound_speed")
 _POINTS_UP = re.compile(r"\b(elev(ation)?|height|altitude|topo(graphy)?|rose|relief|band1)\b")
 _DEEPEST_FILL = 11_500
+# Land in a file of depths is no higher than this, in metres.
+_TIDAL_FLATS = 15
 
 
 def find_seabed(contents: Contents, options: ReadOptions, findings: Findings) -> Reading:
@@ -40,16 +42,22 @@ def find_seabed(contents: Contents, options: ReadOptions, findings: Findings) ->
 
 
 def down(metres: Values, variable: Variable) -> Values:
-    """A seabed as depth. Its attributes say which way it points; failing those, most of it is under water."""
+    """A seabed as depth. Its attributes or its name say which way it points; failing those, its values may."""
     metres = np.where(np.abs(metres) < _DEEPEST_FILL, metres, np.nan)
     positive = cf.text(variable, "positive").lower()
-    points_up = positive == "up" or (positive != "down" and _POINTS_UP.search(variable.description))
-    is_depth = positive == "down" or re.search(r"\bdepth", variable.description)
-    if points_up or (metres < 0).sum() > (metres > 0).sum() * (20 if is_depth else 1):
-        return 0 - metres
-    if variable.name.lower() == "z" and not is_depth:  # As in ETOPO.
-        return 0 - metres
-    return metres
+    is_called_depth = "depth" in variable.description
+    if positive in ("up", "down"):
+        points_up = positive == "up"
+    elif _POINTS_UP.search(variable.description) or (variable.name.lower() == "z" and not is_called_depth):
+        points_up = True
+    elif is_called_depth or not ((metres < -_TIDAL_FLATS).any() and (metres > _TIDAL_FLATS).any()):
+        points_up = np.count_nonzero(metres < 0) > np.count_nonzero(metres > 0) * (20 if is_called_depth else 1)
+    else:
+        raise InvalidInput(
+            "bad_variable",
+            f"{quoted(variable.name)} does not say whether it counts up or down. Call it elevation or depth.",
+        )
+    return 0 - metres if points_up else metres
 
 
 def find_water(contents: Contents, options: ReadOptions, findings: Findings) -> Reading:

@@ -60,7 +60,10 @@ class CastCollector:
             if len(casts) > 1:
                 raise InvalidInput("bad_option", f"cast_time is for one cast, and the data hold {len(casts):,}.")
             casts = [replace(casts[0], time=np.datetime64(self.options.cast_time, "s"))]
-        profiles = gather(casts, self.options.position)
+        position = self.options.position
+        if position is None and self.options.wants_every_place:
+            position = next(((c.lat, c.lon) for c in reversed(casts) if c.lat is not None and c.lon is not None), None)
+        profiles = gather(casts, position)
         return replace(profiles, notes=self.findings.notes + profiles.notes)
 
     def _is_wanted(self, cast: Cast | RawCast) -> bool:
