@@ -7,8 +7,12 @@ from oceanahead.errors import OceanAheadError as OceanAheadError
 
 if TYPE_CHECKING:
     from oceanahead.client import Client as Client
+    from oceanahead.operations.compare import compare as compare
     from oceanahead.operations.current import forecast_current as forecast_current
+    from oceanahead.operations.drift import drift as drift
     from oceanahead.operations.evaluate import evaluate as evaluate
+    from oceanahead.operations.mission import plan_mission as plan_mission
+    from oceanahead.operations.reach import reach as reach
     from oceanahead.operations.route import plan_route as plan_route
     from oceanahead.operations.ssp import forecast_ssp as forecast_ssp
 
@@ -17,6 +21,10 @@ _MODULE_OF = {
     "evaluate": "operations.evaluate",
     "forecast_current": "operations.current",
     "forecast_ssp": "operations.ssp",
+    "compare": "operations.compare",
+    "drift": "operations.drift",
+    "plan_mission": "operations.mission",
+    "reach": "operations.reach",
     "plan_route": "operations.route",
 }
 __all__ = ["OceanAheadError", *_MODULE_OF]

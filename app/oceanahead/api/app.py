@@ -7,7 +7,20 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
-from oceanahead.api import current, inspect, positions, route, seabed, site_forecasts, sites, ssp, system
+from oceanahead.api import (
+    compare,
+    current,
+    inspect,
+    mission,
+    outlook,
+    positions,
+    route,
+    seabed,
+    site_forecasts,
+    sites,
+    ssp,
+    system,
+)
 from oceanahead.api.access import Access, describe_keys
 from oceanahead.api.admission import Admission
 from oceanahead.api.docs import add_docs
@@ -50,7 +63,20 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.service = service
     handle_errors(app)
-    for group in (current, inspect, ssp, route, seabed, positions, site_forecasts, sites, system):
+    for group in (
+        current,
+        inspect,
+        ssp,
+        route,
+        mission,
+        outlook,
+        compare,
+        seabed,
+        positions,
+        site_forecasts,
+        sites,
+        system,
+    ):
         app.include_router(group.router)
     add_docs(app)
     add_page(app, service.settings)

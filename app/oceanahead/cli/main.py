@@ -4,7 +4,20 @@ import sys
 
 import typer
 
-from oceanahead.cli import current, evaluate, hindcast, inspect, models, route, serve, ssp, train
+from oceanahead.cli import (
+    compare,
+    current,
+    evaluate,
+    hindcast,
+    inspect,
+    models,
+    outlook,
+    pilot,
+    route,
+    serve,
+    ssp,
+    train,
+)
 from oceanahead.errors import OceanAheadError
 
 app = typer.Typer(
@@ -19,6 +32,10 @@ COMMANDS = (
     ssp.ssp,
     inspect.inspect,
     route.route,
+    pilot.pilot,
+    outlook.drift,
+    outlook.reach,
+    compare.compare,
     train.train,
     evaluate.evaluate,
     hindcast.hindcast,

@@ -15,12 +15,19 @@ from oceanahead.client.signatures import like, like_on_site
 from oceanahead.client.transport import Transport
 from oceanahead.ocean.axes import Box
 from oceanahead.ocean.casts import unstack
+from oceanahead.ocean.comparison import Comparison
+from oceanahead.ocean.mission import MissionRoute
 from oceanahead.ocean.options import parse_options
+from oceanahead.ocean.outlook import Drift, Reach
 from oceanahead.ocean.route import Route
 from oceanahead.ocean.times import SECOND
+from oceanahead.operations.compare import CompareOptions, Forecasts, compare, read_forecasts
 from oceanahead.operations.current import CurrentOptions, forecast_current, unpacked
+from oceanahead.operations.drift import DriftOptions, Start, drift, outlook_inputs
+from oceanahead.operations.mission import MissionFile, mission_request, plan_mission, read_mission
 from oceanahead.operations.planning import PlanInputs
 from oceanahead.operations.planning_json import write_json_request
+from oceanahead.operations.reach import ReachOptions, reach
 from oceanahead.operations.route import Waypoints, plan_route, python_request, read_route_inputs
 from oceanahead.operations.ssp import SspOptions, forecast_ssp
 from oceanahead.read.answers import current_answer, ssp_answer
@@ -35,7 +42,7 @@ if TYPE_CHECKING:
     from xarray import Dataset
 
 
-Planned = TypeVar("Planned", bound=Route)
+Planned = TypeVar("Planned", Route, MissionRoute, Drift, Reach)
 
 
 class Client:
@@ -91,6 +98,28 @@ class Client:
     def plan_site_route(self, site: str, waypoints: Waypoints, **options: Any) -> Route:
         """As `plan_route`, on a site's latest forecast."""
         return self._plan("/plan/route", read_route_inputs(python_request(None, waypoints, **options)), Route, site)
+
+    @like(plan_mission)
+    def plan_mission(self, dataset: Data, mission: MissionFile, surfacings: Logs, **options: Any) -> MissionRoute:
+        inputs = read_mission(mission_request(dataset, mission, surfacings, **options))
+        return self._plan("/plan/mission", inputs, MissionRoute)
+
+    @like(drift)
+    def drift(self, dataset: Data, start: Start | None = None, **options: Any) -> Drift:
+        return self._plan("/plan/drift", outlook_inputs(DriftOptions, dataset, start=start, **options), Drift)
+
+    @like(reach)
+    def reach(self, dataset: Data, start: Start | None = None, **options: Any) -> Reach:
+        return self._plan("/plan/reach", outlook_inputs(ReachOptions, dataset, start=start, **options), Reach)
+
+    @like(compare)
+    def compare(self, forecasts: Forecasts, surfacings: Logs, **options: Any) -> Comparison:
+        asked, track = parse_options(CompareOptions, options), read_surfacings(surfacings)
+        parts = [surfacings_part(track), *(currents_part(*named) for named in read_forecasts(forecasts, asked))]
+        params = {"each_file": True, "dive_depth": asked.dive_depth}
+        response = self._request("POST", "/plan/compare", params=params, files=parts)
+        comparison = msgspec.json.decode(response.content, type=Comparison)
+        return replace(comparison, notes=track.notes + comparison.notes)
 
     def push_currents(
         self,
