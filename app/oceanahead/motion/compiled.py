@@ -2,29 +2,38 @@
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
 
 from oceanahead.ocean import geodesy
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without reference counts, passing the sea's arrays from call to call costs nothing. Callers allocate.
-# `_nrt` is private to Numba, so pyproject.toml bounds its version.
+# `_nrt` and the cache's insides are private to Numba, so pyproject.toml bounds its version.
 _FLAGS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba's own imports all that a compiler needs before it loads kept code, which takes half a second."""
+
+    def load_overload(self, sig: object, target_context: object) -> object:
+        return self._load_overload(sig, target_context)
 
 
 def compiled(function: Function) -> Function:
     """For a function that Python calls. Its machine code is kept on disk, if any cache folder is writable."""
     # Numba renews kept code only when the function's own file changes, though it holds others' code too.
     function.__qualname__ += f"_{_edition(Path(function.__code__.co_filename).parent):08x}"
-    try:
-        fast: Function = numba.njit(function, cache=True, **_FLAGS)
-    except RuntimeError:
-        fast = numba.njit(function, **_FLAGS)
+    dispatcher = numba.njit(function, **_FLAGS)
+    with suppress(RuntimeError):
+        dispatcher._cache = _QuickCache(function)
+    fast: Function = dispatcher
     return fast
 
 
