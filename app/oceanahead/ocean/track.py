@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from oceanahead.errors import InvalidInput
-from oceanahead.ocean.axes import KM_PER_DEGREE, check_range, wrap_longitude
+from oceanahead.ocean.axes import KM_PER_DEGREE, wrap_longitude
 from oceanahead.ocean.times import DAY, SECOND, check_times, describe, stamps
 from oceanahead.ocean.types import Float64Array, Indices, Mask, Times, is_rising
 
@@ -41,8 +41,6 @@ class Track:
 
     def __post_init__(self) -> None:
         check_times(self.time, len(self.lat))
-        check_range("lat", self.lat)
-        check_range("lon", self.lon)
         if not is_rising(self.time) or (self.start > self.time).any():
             raise InvalidInput("bad_time", "Surfacings must be in time order, each with its start before its time.")
 

@@ -26,6 +26,5 @@ def read_surfacings(logs: Logs) -> Track:
         return track_of(records.from_mappings(logs))
     sources = sources_of(logs)
     if any(isinstance(source.content, bytes) and files.is_binary(source) for source in sources):
-        track: Track = isolation.read(f"{files.__name__}:read", sources)
-        return track
+        return isolation.isolated(files.read, sources)
     return files.read(sources)

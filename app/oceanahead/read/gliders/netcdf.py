@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import xarray as xr
 
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.types import Float64Array, Mask
@@ -14,6 +13,7 @@ from oceanahead.read.gliders import seaglider
 from oceanahead.read.gliders.surfacing import Surfacing, seconds_of
 from oceanahead.read.source import Source
 from oceanahead.read.units import conversion
+from oceanahead.read.variables import Variable
 
 _CURRENTS = (("u", "v"), ("wcur_x", "wcur_y"), ("water_velocity_eastward", "water_velocity_northward"))
 _FLAGS = ("u_qc", "v_qc", "wcur_qc", "depth_avg_curr_qc")
@@ -22,7 +22,7 @@ _FIX_AT_END = ("time_gps_end", "latitude_gps_end", "longitude_gps_end")
 _MIDDLES = (("time_uv", "lat_uv", "lon_uv"), ("time_uv", "latitude_uv", "longitude_uv"))
 _DEPLOYMENT = re.compile(r"([\w.]+?)[-_]\d{8}T\d{4}.*")
 
-Variables = Mapping[str, xr.Variable]
+Variables = Mapping[str, Variable]
 
 
 def holds_surfacings(source: Source) -> bool:
@@ -79,14 +79,14 @@ def _current(variables: Variables, names: Sequence[tuple[str, str]]) -> tuple[Fl
     return u, v
 
 
-def _in_metres_a_second(variable: xr.Variable, name: str) -> Float64Array:
+def _in_metres_a_second(variable: Variable, name: str) -> Float64Array:
     units = cf.text(variable, "units") or "m/s"
     if not (to_wanted := conversion(units, "m/s")):
         raise InvalidInput("bad_units", f"{name} is in {quoted(units)}, which is not a speed.")
     return np.asarray(cf.numbers(variable).ravel() * to_wanted.scale)
 
 
-def _is_bad(flags: xr.Variable) -> Mask:
+def _is_bad(flags: Variable) -> Mask:
     """A Seaglider's flags are characters."""
     values = cf.stored(flags).ravel()
     return np.isin(values, np.array(_BAD_FLAGS).astype("S1") if values.dtype.kind == "S" else _BAD_FLAGS)
