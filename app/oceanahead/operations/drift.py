@@ -1,0 +1,150 @@
+"""Where a glider will drift if it stops."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pydantic
+
+from oceanahead.errors import InvalidInput
+from oceanahead.motion.options import Number
+from oceanahead.ocean.axes import DEEPEST
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.grid import Grid
+from oceanahead.ocean.outlook import ChartedOutlook, Drift
+from oceanahead.ocean.track import Track
+from oceanahead.ocean.types import Values
+from oceanahead.operations.planning import PlanInputs, PlanRequest, learn_from, read_inputs, with_the_wind
+from oceanahead.read.gliders import Logs
+from oceanahead.read.gliders.mission import with_paths
+from oceanahead.read.inputs import Data
+from oceanahead.routing.options import GliderOptions, Stop
+
+Start = Sequence[float] | Mapping[str, float] | str
+
+_AFLOAT_METRES = 1.0
+
+
+class OutlookOptions(GliderOptions):
+    start: Stop | None = pydantic.Field(None, description="Where the glider is; the surfacings' last fix by default")
+
+
+class DriftOptions(OutlookOptions):
+    hours: Number = pydantic.Field(72, gt=0, le=30 * 24, description="How long it drifts")
+    depth: Number = pydantic.Field(0, ge=0, le=DEEPEST, description="Metres at which it drifts; the surface by default")
+
+
+Outlook = TypeVar("Outlook", bound=OutlookOptions)
+
+
+def drift(
+    dataset: Data,
+    start: Start | None = None,
+    *,
+    hours: float = 72,
+    depart: str | date | None = None,
+    depth: float = 0,
+    surfacings: "Logs | None" = None,
+    wind: "Data | None" = None,
+    dive_depth: float | None = None,
+    sea_error: float | None = None,
+    keep_out: Mapping[str, Any] | PathLike[str] | str | None = None,
+    bathymetry: PathLike[str] | str | None = None,
+    now: str | date | None = None,
+    units: str | None = None,
+    variables: Mapping[str, str] | str | None = None,
+    box: tuple[float, float, float, float] | str | None = None,
+    max_depth: float | None = None,
+) -> Drift:
+    """Where a glider that has stopped flying will be, and whether it will run aground.
+
+    Args:
+        dataset: Currents on a grid, as an xarray Dataset, a path or several.
+        start: Where the glider is. The last fix of `surfacings` by default.
+        hours: How long it drifts, up to 720.
+        depart: When it stops. Now by default, or the time of that last fix.
+        depth: Metres at which it drifts.
+        surfacings: The glider's logs, or a list of `{"start", "time", "lat", "lon", "u", "v"}`, to correct by.
+        wind: The 10 m wind, under which the currents are forecast beyond their end.
+        dive_depth: How deep those dives went, in metres.
+        sea_error: How far the real sea may differ from the currents, in m/s.
+        keep_out: GeoJSON polygons. The answer has the chance of entering one.
+        bathymetry: A GEBCO or ETOPO file, or "none".
+        now: The present, in place of the clock's.
+        units: Units that the data leave out, such as "cm/s".
+        variables: Which variable or column is which, such as `{"u": "east", "v": "north"}`.
+        box: `(south, west, north, east)`: read only what lies inside.
+        max_depth: Read nothing deeper, in metres.
+    """
+    reading = {"units": units, "variables": variables, "box": box, "max_depth": max_depth}
+    when = {"start": start, "hours": hours, "depart": depart, "now": now}
+    sea = {"depth": depth, "dive_depth": dive_depth, "sea_error": sea_error, "keep_out": keep_out}
+    inputs = outlook_inputs(DriftOptions, dataset, surfacings, wind, bathymetry=bathymetry, **when, **sea, **reading)
+    answer = chart_drift(inputs).answer
+    assert isinstance(answer, Drift)
+    return answer
+
+
+def chart_drift(inputs: PlanInputs[DriftOptions]) -> ChartedOutlook:
+    from oceanahead.motion.drift import drift_from
+    from oceanahead.motion.frames import frames_for
+
+    start, options, track = starting_point(inputs)
+    currents = with_the_wind(replace(inputs, options=options), keep_levels=True)
+    level = _at_depth(currents, options.depth)
+    if track is not None:
+        learned, options = learn_from(currents, track, options, level)
+        level = learned.field
+    # What drifts runs aground only where the water is no deeper than it is.
+    options = options.model_copy(update={"min_depth": max(options.depth, _AFLOAT_METRES)})
+    frames = frames_for(level, options)
+    try:
+        return drift_from(frames, options, start, options.hours)
+    except InvalidInput as error:
+        if error.code != "too_shallow" or options.bathymetry is not None:
+            raise
+    # The glider floats there, whatever the coarse relief says.
+    return drift_from(frames, options.model_copy(update={"bathymetry": "none"}), start, options.hours)
+
+
+def outlook_inputs(
+    kind: type[Outlook], dataset: Data, surfacings: "Logs | None" = None, wind: "Data | None" = None, **options: Any
+) -> PlanInputs[Outlook]:
+    """From a caller whose file names may be opened."""
+    request = PlanRequest(dataset, with_paths(options, Path()), surfacings, wind=wind)
+    return read_inputs(kind, request, keep_levels=kind is DriftOptions)
+
+
+def starting_point(inputs: PlanInputs[Outlook]) -> tuple[tuple[float, float], Outlook, Track | None]:
+    """Without `start`, the glider leaves from its last fix, and at that time."""
+    options, track = inputs.options, inputs.track
+    if track is not None and options.now is not None:
+        track = track.until(options.present())
+    if options.start is not None:
+        return options.start.place, options, track
+    if track is None:
+        raise InvalidInput("missing_field", "Give start, or surfacings to take the last fix from.")
+    return track.last_fix, options.model_copy(update={"depart": options.depart or track.time[-1].item()}), track
+
+
+def _at_depth(field: Field, depth: float) -> Field:
+    """Linear between levels. The shallowest stands for the water above it."""
+    grid = field.grid
+    if grid.depth is None:
+        return field.noted(f"The currents have no depth levels, so they stand for {depth:g} m.") if depth else field
+    order = np.argsort(grid.depth)
+    levels = grid.depth[order]
+    if depth > levels[-1] and depth > 0:
+        raise InvalidInput("bad_option", f"depth is {depth:g} m, and the currents reach only {levels[-1]:g} m.")
+    upper, deeper = divmod(float(np.interp(depth, levels, np.arange(len(levels)))), 1)
+
+    def between(values: Values) -> Values:
+        above = values[:, order[int(upper)]]
+        return above + deeper * (values[:, order[int(upper) + 1]] - above) if deeper else above
+
+    level = field.mapped(between, Grid(grid.horizontal_shape or (1,), None, grid.lat, grid.lon))
+    return level.noted(f"The currents are those at {max(depth, levels[0]):.4g} m.")

@@ -1,0 +1,182 @@
+"""A mission and a glider's surfacings, to the way on from its last fix.
+
+Nothing is remembered between surfacings. The stations that are left are planned in stretches, each ending where the
+glider is to hold, since no file can make it wait. The file gets the beginning of the first stretch.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from oceanahead.errors import InvalidInput
+from oceanahead.motion.chart import make_chart
+from oceanahead.motion.frames import frames_for
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.job import checkpoint
+from oceanahead.ocean.mission import StationReport
+from oceanahead.ocean.route import ChartedRoute, Waypoint
+from oceanahead.ocean.times import HOUR, describe
+from oceanahead.ocean.track import Track, offset
+from oceanahead.routing.mission_hold import hold
+from oceanahead.routing.mission_options import Mission, Station
+from oceanahead.routing.mission_progress import progress_of
+from oceanahead.routing.options import MOST_WAYPOINTS, GliderOptions, RouteOptions, Stop
+from oceanahead.routing.planner import plan
+
+RISK_HOURS = 48
+_WAYPOINTS_IN_STAGE = 6
+_FOR_A_WINDING_STAGE = 30
+_RADII_HELD = 2
+"""A station is held while the glider stays within this many radii of it."""
+_NO_WAY = ("unreachable", "too_few_waypoints")
+
+
+class WayOn(NamedTuple):
+    stretches: list[ChartedRoute]
+    next_file: ChartedRoute
+    stations: list[StationReport]
+    warnings: list[str]
+
+
+def plan_way_on(field: Field, mission: Mission, track: Track, now: np.datetime64, end: np.datetime64) -> WayOn:
+    """`field` is averaged over the dive, and `mission` has the speed and the sea's error that are to be used."""
+    progress = progress_of(mission, track, now)
+    planner = _Planner(field, mission, end)
+    reports, warnings = [_report(*done, passed=True) for done in progress.passed], list(progress.warnings)
+    left = list(mission.stations[len(reports) :])
+    here, depart = Stop(lat=track.last_fix[0], lon=track.last_fix[1]), track.time[-1]
+    if not left:
+        last = mission.stations[-1]
+        warnings.append(f"Every station is passed. The file keeps the glider at the last, {last.name}.")
+        holding = planner.stretch(here, [last], depart)
+        return WayOn([holding], planner.first_part(holding), reports, warnings)
+
+    stretches: list[ChartedRoute] = []
+    is_one_by_one = False
+    while left:
+        checkpoint()
+        count = 1 if is_one_by_one else next((n for n, each in enumerate(left, 1) if each.hold_hours), len(left))
+        try:
+            stretch = planner.stretch(here, left[:count], depart)
+        except InvalidInput as error:
+            if error.code not in _NO_WAY or (count == 1 and not stretches):
+                raise
+            if count == 1:
+                warnings.append(f"No way is found yet to {left[0].name}, nor planned beyond it. {error.detail}")
+                break
+            is_one_by_one = True  # A station that is days away must not stop the file for today.
+            continue
+        arrivals = [_time(point.time) for point in _stations_among(stretch.route.waypoints, left[:count])]
+        if not stretches and progress.holding_since is not None:
+            arrivals[0] = progress.holding_since
+        reports += [_report(*pair, passed=False) for pair in zip(left[:count], arrivals, strict=True)]
+        last, left = left[count - 1], left[count:]
+        here, depart = last.stop, _time(stretch.route.arrival)
+        if last.hold_hours:
+            until = max(depart, arrivals[-1] + round(3600 * last.hold_hours) * np.timedelta64(1, "s"))
+            problem = planner.hold(last, depart, until, stretch.route.waypoint_radius)
+            reports[-1], depart = replace(reports[-1], can_hold=problem is None), until
+            warnings += filter(None, [problem])
+        stretches.append(stretch)
+    reports += [_report(station, None, passed=False) for station in left]
+    return WayOn(stretches, planner.first_part(stretches[0]), reports, warnings)
+
+
+@dataclass(frozen=True)
+class _Planner:
+    field: Field
+    mission: Mission
+    end: np.datetime64
+    """Of the currents."""
+
+    def stretch(self, start: Stop, stations: Sequence[Station], depart: np.datetime64) -> ChartedRoute:
+        stops = [start, *(station.stop for station in stations)]
+        most = min(MOST_WAYPOINTS, 1 + len(stations) * min(_WAYPOINTS_IN_STAGE, self.mission.waypoints_in_file))
+        options = self._options(stops, depart, max_waypoints=most)
+        try:
+            return self._plan(options, depart)
+        except InvalidInput as error:
+            if error.code != "too_few_waypoints":
+                raise
+        most = min(MOST_WAYPOINTS, most + _FOR_A_WINDING_STAGE)
+        return self._plan(options.model_copy(update={"max_waypoints": most}), depart)
+
+    def first_part(self, stretch: ChartedRoute) -> ChartedRoute:
+        """As many waypoints as the glider holds, flown again so that the file's end and its risk are their own."""
+        route, most = stretch.route, self.mission.waypoints_in_file
+        if len(route.waypoints) - 1 <= most or route.wait_hours:
+            return stretch
+        names = {station.name for station in self.mission.stations}
+        stops = [
+            Stop(lat=point.lat, lon=point.lon, name=point.name if point.name in names else None)
+            for point in route.waypoints[: most + 1]
+        ]
+        if stops[-1].name is None:  # It must not be taken for the goal.
+            stops[-1] = stops[-1].model_copy(update={"name": route.waypoints[most].name})
+        depart = _time(route.waypoints[0].time)
+        return self._plan(self._options(stops, depart, as_given=True, radius=route.waypoint_radius), depart)
+
+    def hold(self, station: Station, since: np.datetime64, until: np.datetime64, radius: float) -> str | None:
+        """Why the glider cannot stay at the station in that time, if it cannot."""
+        options = self._options([station.stop] * 2, since, sea_error=0)
+        chart = make_chart(frames_for(self._from(since), options), options, {station.name: station.place})
+        metres, meets_hazard = hold(chart.sea, tuple(chart.places[0]), options.speed, 3600 * (until - since) / HOUR)
+        if metres <= _RADII_HELD * radius and not meets_hazard:
+            return None
+        hazard = ", and onto land, shallows or a keep-out area" if meets_hazard else ""
+        return (
+            f"The current will not let the glider hold {station.name} until {describe(until.astype('datetime64[m]'))}: "
+            f"it is set {metres / 1000:.1f} km off{hazard}."
+        )
+
+    def _plan(self, options: RouteOptions, depart: np.datetime64) -> ChartedRoute:
+        try:
+            return plan(self._from(depart), options, RISK_HOURS, from_fix=True)
+        except InvalidInput as error:
+            if error.code != "off_grid":
+                raise
+            detail = error.detail.replace("The start (", "The last fix (")
+            raise InvalidInput(error.code, f"{detail} Give currents for a larger area.") from None
+
+    def _from(self, depart: np.datetime64) -> Field:
+        """After the currents end, their last frame stands for them."""
+        if depart < self.end:
+            return self.field
+        return replace(self.field.frames(slice(-1, None)), time=np.array([depart]), frame_span=0 * HOUR)
+
+    def _options(self, stops: list[Stop], depart: np.datetime64, **more: object) -> RouteOptions:
+        shared = {name: getattr(self.mission, name) for name in GliderOptions.model_fields}
+        escape = next((each.stop for each in self.mission.stations if each.name == self.mission.escape), None)
+        return RouteOptions.model_validate(
+            shared | {"waypoints": stops, "depart": str(depart), "escape": escape} | more
+        )
+
+
+def _stations_among(waypoints: Sequence[Waypoint], stations: Sequence[Station]) -> Iterator[Waypoint]:
+    """In order, since a mission may come back to a station."""
+    ahead = iter(waypoints[1:])
+    for station in stations:
+        yield next(point for point in ahead if point.name == station.name and _is_at(point, station))
+
+
+def _is_at(point: Waypoint, station: Station) -> bool:
+    return bool(abs(offset(point.lat, point.lon, *station.place)) < 1)
+
+
+def _report(station: Station, arrival: np.datetime64 | None, passed: bool) -> StationReport:
+    time = None if arrival is None else arrival.astype("datetime64[s]").item().replace(tzinfo=UTC)
+    return StationReport(
+        name=station.name,
+        lat=station.lat,
+        lon=station.lon,
+        passed=passed,
+        arrival=time,
+        hold_until=time + timedelta(hours=station.hold_hours) if time and station.hold_hours else None,
+    )
+
+
+def _time(moment: datetime) -> np.datetime64:
+    return np.datetime64(moment.replace(tzinfo=None), "s")

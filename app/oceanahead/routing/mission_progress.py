@@ -1,0 +1,104 @@
+"""Which of a mission's stations a glider has been to, told from its fixes alone."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from oceanahead.ocean.times import HOUR, SECOND, describe
+from oceanahead.ocean.track import ComplexArray, Track, offset
+from oceanahead.ocean.types import Float64Array
+from oceanahead.routing.mission_options import Mission, Station
+
+_USUAL_RADIUS = 1000.0
+_SPEED_TOLERANCE = 1.08
+_LONGEST_DIVE_SECONDS = 13 * 3600
+"""Between fixes that are further apart, the glider could have been almost anywhere."""
+
+
+class Progress(NamedTuple):
+    passed: list[tuple[Station, np.datetime64 | None]]
+    """The first stations, each with when it was reached."""
+    holding_since: np.datetime64 | None
+    """When the next station was reached, if its hold has begun."""
+    warnings: list[str]
+
+
+def progress_of(mission: Mission, track: Track, now: np.datetime64) -> Progress:
+    """Stations count only in their order, so a mission may end where it began."""
+    radius, speed = mission.radius or _USUAL_RADIUS, track.speed or mission.speed
+    after = track.time[0] if mission.begins is None else np.datetime64(mission.begins, "s")
+    passed: list[tuple[Station, np.datetime64 | None]] = []
+    for station in mission.stations:
+        if station.passed:
+            passed.append((station, None))
+            continue
+        arrival = first_visit(track, station.place, radius, speed, after)
+        if arrival is None:
+            break
+        if (now - arrival) / HOUR < station.hold_hours:
+            return Progress(passed, arrival, [])
+        passed.append((station, arrival))
+        after = arrival + round(3600 * station.hold_hours) * SECOND
+
+    left = mission.stations[len(passed) :]
+    visit = first_visit(track, left[1].place, radius, speed, after) if len(left) > 1 else None
+    # A glider that was there from the start has skipped nothing.
+    if visit is None or visit <= after + HOUR:
+        return Progress(passed, None, [])
+    warning = (
+        f"The glider was at {left[1].name} at {describe(visit.astype('datetime64[m]'))}, but the logs show no visit "
+        f"to {left[0].name} before that, so it goes there next. To skip {left[0].name}, give it passed = true."
+    )
+    return Progress(passed, None, [warning])
+
+
+def first_visit(
+    track: Track, place: tuple[float, float], radius: float, speed: float, after: np.datetime64
+) -> np.datetime64 | None:
+    """When the glider first came within `radius` metres of `place`, at or after `after`. None if it has not.
+
+    A glider turns at a station under water, so the line between two fixes cuts that corner. A dive also counts
+    if its length fits a way through the station, and it ends beyond the station or is too long to have been straight.
+    """
+    fixes = offset(*place, track.lat, track.lon)
+    if len(track) == 1 or after >= track.time[-1]:
+        return track.time[-1] if after <= track.time[-1] and abs(fixes[-1]) <= radius else None
+    before, move = fixes[:-1], np.diff(fixes)
+    seconds = np.diff(track.time) / SECOND
+    current = np.nan_to_num(track.current[1:])
+
+    with np.errstate(all="ignore"):
+        earliest = np.clip((after - track.time[:-1]) / SECOND / seconds, 0, 1)
+        nearest = np.clip(np.nan_to_num(-_dot(before, move) / np.abs(move) ** 2), earliest, 1)
+        crosses = np.abs(before + nearest * move) <= radius
+
+        inward = before * (radius / np.abs(before) - 1)
+        onward = move - inward
+        to_station = _seconds_to_go(inward, current, speed)
+        detour = to_station + _seconds_to_go(onward, current, speed)
+        has_turned = np.abs(detour - seconds) < np.abs(_seconds_to_go(move, current, speed) - seconds)
+        turns = (
+            (np.abs(before) > radius)
+            & (seconds <= _LONGEST_DIVE_SECONDS)
+            & (detour <= _SPEED_TOLERANCE * seconds)
+            & (has_turned | (_dot(inward, onward) > 0))
+        )
+        share = np.clip(np.where(turns, to_station / detour, nearest), earliest, 1)
+
+    visits = np.flatnonzero((crosses | turns) & (track.time[1:] > after))
+    if not len(visits):
+        return None
+    dive = visits[0]
+    visit: np.datetime64 = track.time[dive] + round(share[dive] * seconds[dive]) * SECOND
+    return visit
+
+
+def _dot(a: ComplexArray, b: ComplexArray) -> Float64Array:
+    return np.asarray((a * b.conj()).real)
+
+
+def _seconds_to_go(move: ComplexArray, current: ComplexArray, speed: float) -> Float64Array:
+    """In a steady current; infinite where the glider cannot make good that course."""
+    along, squared = _dot(move, current), np.abs(move) ** 2
+    progress = along + np.sqrt(along**2 + (speed**2 - np.abs(current) ** 2) * squared)
+    return np.where(progress > 0, squared / progress, np.inf)
