@@ -1,0 +1,71 @@
+"""The two loops that touch every value of every frame."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from oceanahead.ocean.types import Values
+
+
+def _compiled(function: Callable[..., None]) -> Any:
+    try:
+        return numba.njit(function, cache=True, nogil=True, error_model="numpy")
+    except RuntimeError:  # No cache folder is writable.
+        return numba.njit(function, nogil=True, error_model="numpy")
+
+
+@_compiled
+def layers_to_depths(
+    layers: Values, fraction: Values, reach: Values, seabed: Values, surface: Values, depths: Values, out: Values
+) -> None:
+    """`layers` (variable, layer, cell), from the top down, into `out` (variable, depth, cell).
+
+    Each layer lies a `fraction` (layer, cell) of the way from the moving surface to the seabed. The
+    outermost ones hold as far as the two fractions in `reach`. Water ends at the seabed whatever the tide.
+    """
+    last = layers.shape[1] - 1
+    for cell in range(layers.shape[2]):
+        column = max(seabed[cell] + surface[cell], np.float32(0.01))
+        below = 0
+        for level in range(len(depths)):
+            wanted = min(depths[level] / column, np.float32(1))
+            if not (depths[level] <= seabed[cell] and reach[0] <= wanted <= reach[1]):
+                for variable in range(len(layers)):
+                    out[variable, level, cell] = np.nan
+                continue
+            while below < last and fraction[below, cell] < wanted:
+                below += 1
+            above = max(below - 1, 0)
+            gap = fraction[below, cell] - fraction[above, cell]
+            share = min((wanted - fraction[above, cell]) / gap, np.float32(1)) if gap > 0 else np.float32(0)
+            for variable in range(len(layers)):
+                upper = layers[variable, above, cell]
+                out[variable, level, cell] = upper + share * (layers[variable, below, cell] - upper)
+
+
+@_compiled
+def interpolate(
+    values: Values,
+    targets: NDArray[np.uint32],
+    sources: NDArray[np.uint32],
+    shares: Values,
+    covered: NDArray[np.uint32],
+    out: Values,
+) -> None:
+    """`values` (level, source cell) into `out` (level, target cell). See `Weights` for the rest."""
+    for level in range(len(values)):
+        source, target = values[level], out[level]
+        for cell in range(len(target)):
+            target[cell] = np.nan
+        for row in range(len(targets)):
+            total = np.float32(0)
+            for corner in range(sources.shape[1]):
+                total += shares[row, corner] * source[sources[row, corner]]
+            # Beside land the nearest cell alone speaks, so that no water is mixed in from across it.
+            target[targets[row]] = source[sources[row, 0]] if np.isnan(total) else total
+        for row in range(len(covered)):
+            if np.isnan(source[covered[row, 0]]):
+                target[covered[row, 1]] = np.nan

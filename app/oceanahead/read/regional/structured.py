@@ -1,0 +1,203 @@
+"""Models and radars on rows and columns: ROMS, NEMO, projected and rotated grids."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oceanahead.errors import InvalidInput, quoted
+from oceanahead.ocean.types import Float64Array, Mask, Values
+from oceanahead.read import blocks, cf
+from oceanahead.read.options import ReadOptions
+from oceanahead.read.regional import positions
+from oceanahead.read.regional.curvilinear import Curvilinear, steps_along
+from oceanahead.read.regional.model import Geometries, Model, Run, Stored
+from oceanahead.read.regional.variables import Variables, described, first
+from oceanahead.read.regional.weights import Window
+from oceanahead.read.variables import Variable
+
+_SEABEDS = (
+    "h",
+    "Bathymetry",
+    "bathy_metry",
+    "deptho",
+    "sea_floor_depth_below_sea_level",
+    "sea_floor_depth_below_geoid",
+)
+_WATER_MASKS = ("mask_rho", "sea_binary_mask")
+_BY_COMPASS = re.compile(r"east|zonal")
+_ALONG_THE_GRID = re.compile(r"(^|[ _])x[ _]|u-momentum|along i-axis|grid.relative")
+_ALL = slice(None)
+
+
+def structured_model(run: Run, geometries: Geometries, options: ReadOptions) -> Model:
+    held, found, time_dim = run.contents.variables, run.found, run.time_dim
+    lat, lon = positions.of_cells(held)
+    variables = [held[name] for name in found.values()]
+    is_staggered = "u" in found and (set(variables[0].dims) != set(variables[1].dims) or _is_nemo_face(held, found))
+    fields = {part: Stored(held[name], time_dim, _horizontal(held[name], lat)) for part, name in found.items()}
+    lats, lons = lat.values, lon.values
+    if is_staggered and held.keys().isdisjoint(("lat_rho", "gphit")):
+        lats, lons = _nemo_centres(lats, lons)
+    geometry = geometries.of(Curvilinear, lats, lons)
+
+    def on_cells(name: str, frames: slice, window: Window) -> Values:
+        stored = Stored(held[name], time_dim if time_dim in held[name].dims else None, _horizontal(held[name], lat))
+        _check_shape(stored, lats.shape, spare=0)
+        return stored.read(frames, _ALL, window)
+
+    water = np.isfinite(lats) & (_plane(first(held, *_WATER_MASKS), lat, 1) > 0.5)
+    for field in fields.values():
+        _check_shape(field, lats.shape, spare=1 if is_staggered else 0)
+    turn = None
+    if "u" in found and (is_staggered or _runs_along_the_grid(held, found["u"], options)):
+        turn = np.exp(1j * _angle(held, lat, lons, geometry)).astype(np.complex64)
+    offsets = [_face_offset(held, part, field, lats, lons) for part, field in fields.items()] if is_staggered else []
+
+    def centred(frames: slice, levels: slice, window: Window) -> list[Values]:
+        wet = water[window]
+        if "tmask" in held:
+            wet = wet & (on_cells("tmask", slice(1), window)[:, levels] > 0.5)
+        if "wetdry_mask_rho" in held:
+            wet = wet & (on_cells("wetdry_mask_rho", frames, window) > 0.5)
+        if is_staggered:
+            faces = [
+                run.screened([field], frames, levels, _faces_between(window, axis, offset))[0]
+                for field, axis, offset in zip(fields.values(), (1, 0), offsets, strict=True)
+            ]
+            values = _from_faces(faces[0], faces[1], wet, has_mask="mask_rho" in held or "tmask" in held)
+        else:
+            values = run.screened([*fields.values()], frames, levels, window)
+            if "salinity" in fields and "nav_lat" in held:
+                wet = wet & (values[1] != 0)  # NEMO writes zeros over land.
+            for each in values:
+                np.copyto(each, np.nan, where=~wet)
+        return values if turn is None else _turned(values[0], values[1], turn[window])
+
+    seabed = first(held, *_SEABEDS)
+    return Model(
+        kind="ROMS" if "lat_rho" in held else "NEMO" if "nav_lat" in held or "gphit" in held else "curvilinear",
+        geometry=geometry,
+        fields=fields,
+        centred=centred,
+        seabed=None if seabed is None else np.where(water, _plane(seabed, lat, np.nan), np.nan).astype(np.float32),
+        on_cells=on_cells,
+    )
+
+
+def _is_nemo_face(held: Variables, found: dict[str, str]) -> bool:
+    """NEMO's surface currents have the same dimensions on either face, and only their files tell them apart."""
+    return "nav_lat" in held and (
+        cf.text(held["nav_lat"], "nav_model") in ("grid_U", "grid_V") or found["u"] in ("uos", "ssu", "sozocrtx")
+    )
+
+
+def _horizontal(variable: Variable, lat: Variable) -> tuple[str, ...]:
+    """Faces, and a grid file's cells, have dimensions of other names, which come last."""
+    if variable.ndim < 2:
+        raise InvalidInput("unsupported_grid", "The model's values are at stations, and not on its grid.")
+    return lat.dims if set(lat.dims) <= set(variable.dims) else variable.dims[-2:]
+
+
+def _check_shape(field: Stored, cells: tuple[int, ...], spare: int) -> None:
+    if any(abs(size - wanted) > spare for size, wanted in zip(field.shape, cells, strict=True)):
+        raise InvalidInput(
+            "unsupported_grid",
+            f"{quoted(field.name)} has {field.shape} points, which do not fit the grid's {cells} cells. "
+            "Cut every variable, and the grid file, to the same part.",
+        )
+
+
+def _plane(variable: Variable | None, lat: Variable, default: float) -> Float64Array:
+    """One value for each cell: the first frame and the top level, where it has those."""
+    if variable is None:
+        return np.full(lat.shape, default, np.float64)
+    horizontal = _horizontal(variable, lat)
+    plane = blocks.read(variable, blocks.whole({dim: variable.sizes[dim] for dim in horizontal}))
+    if plane.shape != lat.shape:
+        raise InvalidInput("unsupported_grid", f"The grid file has {plane.shape} cells, and the model {lat.shape}.")
+    return plane
+
+
+def _nemo_centres(lat: Float64Array, lon: Float64Array) -> tuple[Float64Array, Float64Array]:
+    """Without coordinates.nc: each centre lies half a cell before its U point."""
+    half = steps_along(lat, lon, axis=1) / 2
+    return lat - half.imag, lon - half.real / np.cos(np.radians(lat))
+
+
+def _runs_along_the_grid(held: Variables, name: str, options: ReadOptions) -> bool:
+    said = described(name, held[name])
+    if _ALONG_THE_GRID.search(said):
+        return True
+    if _BY_COMPASS.search(said):
+        return False
+    if "lat_rho" in held:
+        return True
+    if "u" in (options.variables or ()) or not positions.is_curvilinear(held, None):
+        return False
+    raise InvalidInput(
+        "unsupported_grid",
+        f"{quoted(name)} is on a rotated or projected grid, and does not say whether it runs east or along the "
+        "grid. If it runs east, say so with the variables option, as u=NAME,v=NAME. If not, give it the "
+        "standard_name sea_water_x_velocity.",
+    )
+
+
+def _angle(held: Variables, lat: Variable, lon: Float64Array, geometry: Curvilinear) -> Float64Array:
+    """Radians anticlockwise from east to the grid's x axis."""
+    if "angle" in held and "lat_rho" in held:
+        angle = _plane(held["angle"], lat, 0)
+        return np.radians(angle) if cf.text(held["angle"], "units").lower().startswith("deg") else angle
+    x = positions.x_axis(held)
+    if x is None or x.dims[0] not in lat.dims:
+        return geometry.angle
+    angle = geometry.angle if x.dims[0] == lat.dims[1] else np.angle(steps_along(lat.values, lon, axis=0))
+    start, end = cf.numbers(x)[[0, -1]]
+    return np.asarray(angle if start < end else angle + np.pi)
+
+
+def _face_offset(held: Variables, part: str, field: Stored, lat: Float64Array, lon: Float64Array) -> int:
+    """Which face lies between the first two cells: 0, or 1 in a file that was cut with the face before them."""
+    axis = 1 if part == "u" else 0
+    if field.shape[1 - axis] != lat.shape[1 - axis]:
+        _check_shape(field, lat.shape, spare=0)
+    spare = field.shape[axis] - lat.shape[axis]
+    if spare or not held.keys() >= {f"lat_{part}", f"lon_{part}"}:
+        return max(spare, 0)
+    face = complex(*(blocks.read(held[f"{name}_{part}"], {}).item() for name in ("lon", "lat")))
+    centre, following = (complex(lon[at], lat[at]) for at in ((0, 0), (1 - axis, axis)))
+    along = ((face - centre) / (following - centre)).real if following != centre else 0
+    return int(-1 < along < 0)
+
+
+def _faces_between(window: Window, axis: int, offset: int) -> Window:
+    faces = slice(window[axis].start + offset, window[axis].stop + offset - 1)
+    return (window[0], faces) if axis else (faces, window[1])
+
+
+def _from_faces(u: Values, v: Values, water: Mask, *, has_mask: bool) -> list[Values]:
+    """The mean of each cell's opposite faces. Nothing flows through a face with land beside it."""
+    centres, is_open = [], np.zeros(np.broadcast_shapes(water.shape, (*u.shape[:2], 1, 1)), bool)
+    for faces, axis in ((u, -1), (v, -2)):
+        faces, wet, opened = np.moveaxis(faces, axis, -1), np.moveaxis(water, axis, -1), np.moveaxis(is_open, axis, -1)
+        # Without a mask, a closed face is known by its exact zero.
+        flows = (np.isfinite(faces) if has_mask else np.abs(faces) > 0) & (wet[..., 1:] & wet[..., :-1])
+        np.copyto(faces, 0, where=~flows)
+        opened[..., 1:] |= flows
+        opened[..., :-1] |= flows
+        centre = np.moveaxis(np.empty(is_open.shape, np.float32), axis, -1)
+        np.add(faces[..., 1:], faces[..., :-1], out=centre[..., 1:-1])
+        centre[..., 1:-1] *= 0.5
+        centre[..., 0], centre[..., -1] = faces[..., 0], faces[..., -1]
+        centres.append(np.moveaxis(centre, -1, axis))
+    for centre in centres:
+        np.copyto(centre, np.nan, where=~is_open)
+    return centres
+
+
+def _turned(along: Values, across: Values, turn: NDArray[np.complex64]) -> list[Values]:
+    cos, sin = np.ascontiguousarray(turn.real), np.ascontiguousarray(turn.imag)
+    east, north = along * cos, along * sin
+    east -= np.multiply(across, sin, out=along)
+    north += np.multiply(across, cos, out=along)
+    return [east, north]
