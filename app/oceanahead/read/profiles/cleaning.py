@@ -11,7 +11,7 @@ from oceanahead.ocean.casts import FINEST_SPACING, Cast, finest_bins
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.times import describe
 from oceanahead.ocean.types import Float64Array, Mask, Values
-from oceanahead.physics.seawater import Measured
+from oceanahead.physics.seawater import TEMPERATURES, Measured
 from oceanahead.read.profiles import measurements
 
 MOST_CASTS = 20_000
@@ -20,6 +20,11 @@ SMALLEST_SPIKE = 3.0
 """In m/s."""
 SHORTEST_CAST = 0.5
 """Metres from top to bottom."""
+_THERMOCLINE_DEPTH = 200.0
+_LARGEST_SHALLOW_JUMP, _LARGEST_DEEP_JUMP = 25.0, 10.0
+"""In m/s, between a cast's end and the sample beside it."""
+_STEEPEST_THERMOCLINE, _STEEPEST_ELSEWHERE = 3.0, 0.2
+"""In m/s for each metre."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +42,14 @@ def check_count(casts: int) -> None:
         raise TooLarge("too_large", f"There are {casts:,} casts, and the limit is {MOST_CASTS:,}. Send fewer.")
 
 
-def clean_all(raw: Sequence[RawCast], findings: Findings) -> list[Cast]:
-    """The casts that have something left once cleaned."""
+def clean_all(raw: Sequence[RawCast], findings: Findings, *, prefer_measured: bool | None = None) -> list[Cast]:
+    """The casts that have something left once cleaned. `prefer_measured` keeps their own speeds over TEOS-10's."""
     check_count(len(raw))
     casts: list[Cast] = []
     failed = 0
     for cast in _with_positions(raw, findings):
         try:
-            casts += filter(None, [_clean(cast, findings)])
+            casts += filter(None, [_clean(cast, findings, bool(prefer_measured), alone=len(raw) == 1)])
         except InvalidInput as error:
             # A few casts of nonsense are a failing sensor; many are wrong units.
             failed += 1
@@ -67,20 +72,27 @@ def _with_positions(raw: Sequence[RawCast], findings: Findings) -> list[RawCast]
     return ordered
 
 
-def _clean(raw: RawCast, findings: Findings) -> Cast | None:
+def _clean(raw: RawCast, findings: Findings, prefer_measured: bool, *, alone: bool) -> Cast | None:
     if raw.lat is not None and raw.lon is not None:
         check_range("lat", raw.lat)
         check_range("lon", raw.lon)
     depth = measurements.depths(raw.measured, raw.lat, findings)
     rows = np.flatnonzero(np.isfinite(depth))
-    if len(rows) < 2 or np.ptp(depth[rows]) < SHORTEST_CAST:
+    # A speed sensor reads nothing in air, so its short dip is of water. Among other casts it would only mislead.
+    is_surface_dip = alone and len(rows) >= 5 and raw.measured.keys() == {"depth", "sound_speed"}
+    if len(rows) < 2 or np.ptp(depth[rows]) < (FINEST_SPACING if is_surface_dip else SHORTEST_CAST):
         findings.add("Dropped {n} cast(s) of one point, or with no range of depth, as in air or at the surface.")
         return None
     rows = rows[_one_leg(depth[rows], findings)]
     taken = depth[rows]
     rows = rows[np.argsort(taken, kind="stable")]
     depth = depth[rows]
-    measured = measurements.drop_zero_fills({k: values[rows] for k, values in raw.measured.items()}, depth, findings)
+    measured: Measured = {name: values[rows] for name, values in raw.measured.items()}
+    if not (is_open := measurements.without_contact(measured, depth, findings)).all():
+        depth, measured = depth[is_open], {name: values[is_open] for name, values in measured.items()}
+    measured = measurements.drop_zero_fills(measured, depth, findings)
+    if prefer_measured and np.isfinite(measured.get("sound_speed", np.nan)).any():
+        measured = {name: values for name, values in measured.items() if name not in TEMPERATURES}
     speed = measurements.sound_speeds(measured, depth, raw.lat, raw.lon, findings)
     if np.isnan(speed).all():
         return None
@@ -165,8 +177,11 @@ def _bad_ends(depth: Float64Array, speed: Values) -> Mask:
     found = np.zeros(len(depth), bool)
     for end, upper, inner in ((0, 0, 1), (-1, -2, -3)):
         gap, step = depth[upper + 1] - depth[upper], speed[upper + 1] - speed[upper]
-        allowed = 25 + 3 * gap if step < 0 and depth[upper] < 200 else (25 if end == 0 else 10) + 0.2 * gap
-        found[end] = abs(step) > allowed + 2 * abs(speed[inner + 1] - speed[inner])
+        may_be_thermocline = step < 0 and depth[upper] < _THERMOCLINE_DEPTH
+        jump = _LARGEST_SHALLOW_JUMP if may_be_thermocline or end == 0 else _LARGEST_DEEP_JUMP
+        gradient = _STEEPEST_THERMOCLINE if may_be_thermocline else _STEEPEST_ELSEWHERE
+        next_step = abs(speed[inner + 1] - speed[inner])
+        found[end] = abs(step) > jump + gradient * gap + 2 * next_step
     return found
 
 

@@ -1,12 +1,13 @@
 """From what an instrument or a model gives to depth and sound speed. Arrays are (depth) or (time, depth)."""
 
+import gsw
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.profiles import FASTEST, SLOWEST
-from oceanahead.ocean.types import Float64Array, Values
+from oceanahead.ocean.types import Float64Array, Mask, Values
 from oceanahead.physics import seawater
 from oceanahead.physics.seawater import SALINITIES, TEMPERATURES, Measured
 
@@ -23,14 +24,23 @@ _POSSIBLE = {
 }
 _FILLS = np.array([99, 99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9.99, 9], np.float32)
 _MID_LATITUDE = 45.0
+_CLOSE_SAMPLES = 1.1
+"""Metres. Between samples further apart, the water itself may differ by anything."""
+_SALT_FOR_A_DEGREE = 0.25
+"""A degree of warmth makes water as much lighter as this much less salinity does."""
+_BRACKISH = 30.0
+"""Below this salinity, the standard sea's depth for a pressure is wrong by more than 0.4%."""
 
 
 def depths(measured: Measured, lat: float | None, findings: Findings) -> Float64Array:
     """Metres, positive down; NaN where impossible. Pressure comes first: some files copy it as depth."""
     placed = {name: _samples_placed(measured, name) for name in ("pressure", "depth")}
-    if placed["pressure"] > placed["depth"] or (placed["pressure"] == placed["depth"] and lat is not None):
+    stretch = _depth_stretch(measured)
+    is_well_known = lat is not None or stretch > 1
+    if placed["pressure"] > placed["depth"] or (placed["pressure"] == placed["depth"] and is_well_known):
         pressure = np.where(np.abs(measured["pressure"]) < 2 * DEEPEST_SEA, measured["pressure"], np.nan)
-        depth = seawater.depth_of(pressure, _MID_LATITUDE if lat is None else lat)
+        depth = stretch * seawater.depth_of(pressure, _MID_LATITUDE if lat is None else lat)
+        findings.add("{n} cast(s) are of fresh or brackish water, where a pressure lies deeper.", stretch > 1)
         findings.add("Converted pressure to depth" + (" as at 45°, for want of a position." if lat is None else "."))
     else:
         depth = np.asarray(measured["depth"], np.float64)
@@ -51,7 +61,7 @@ def sound_speeds(measured: Measured, depth: Float64Array, lat: Degrees, lon: Deg
         salt = None
     own = _has(measured, "sound_speed")
     if warmth and salt and lat is not None and lon is not None:
-        speed, how = _by_teos10(measured, warmth, salt, depth, lat, lon, findings)
+        speed, how = _by_teos10(measured, warmth, salt, depth / _depth_stretch(measured), lat, lon, findings)
         if own:
             given, lacking = _single(measured["sound_speed"]), np.isnan(measured[warmth]) | np.isnan(measured[salt])
             if not (np.abs(given - speed) > 0.01).any():  # Already TEOS-10's: keep every digit.
@@ -87,6 +97,66 @@ def drop_zero_fills(measured: Measured, depth: Float64Array, findings: Findings)
     findings.add("Dropped {n} impossible temperature(s) of exactly 0.0 °C above warm water.", zero.sum())
     spoilt = measured.keys() & {"temperature", "sound_speed"}
     return {**measured, **{name: np.where(zero, np.nan, measured[name]) for name in spoilt}}
+
+
+def _depth_stretch(measured: Measured) -> float:
+    """How much deeper a pressure lies in this water than in the standard sea: 2.8% in a lake."""
+    if "pressure" not in measured or ("salinity" in measured and (measured["salinity"] > _BRACKISH).all()):
+        return 1.0
+    pressure = measured["pressure"]
+    # The upper samples may be from the deck, or from a river's thin lens.
+    is_deep = (pressure > np.fmax.reduce(pressure, axis=None, initial=0) / 4) & (pressure < DEEPEST_SEA)
+
+    def typical(name: str) -> float:
+        values, deep = np.broadcast_arrays(measured.get(name, np.nan), is_deep)
+        known = values[deep & (np.abs(values) < FASTEST)]
+        return float(np.median(known)) if len(known) else np.nan
+
+    temperature, salinity, middle = typical("temperature"), typical("salinity"), typical("pressure")
+    if np.isnan(salinity):
+        salinity = gsw.SP_from_C(typical("conductivity"), temperature, middle)
+    if np.isnan(salinity) and (speed := typical("sound_speed")) > SLOWEST:
+        # Without a temperature, only a speed that is too slow for any sea tells.
+        fresh, salty = gsw.sound_speed([0, 35], np.nan_to_num(temperature, nan=0), middle)
+        is_telling = np.isfinite(temperature) or speed < salty - 12
+        salinity = max(35 * (speed - fresh) / (salty - fresh), 0) if is_telling else np.nan
+    if not 0 <= salinity < _BRACKISH:
+        return 1.0
+    return float(gsw.rho(35.165, 0, 0) / gsw.rho(salinity, temperature if -2 < temperature < 40 else 10, 0))
+
+
+def without_contact(measured: Measured, depth: Float64Array, findings: Findings) -> Mask:
+    """Which samples of one cast, in order of depth, are of open water.
+
+    A conductivity cell reads low while it fills at the surface, and again once it is in the mud.
+    """
+    is_open = np.ones(len(depth), bool)
+    salt = measured["salinity"] if _has(measured, "salinity") else None
+    if salt is None and measured.keys() >= {"conductivity", "temperature"}:
+        salt = gsw.SP_from_C(measured["conductivity"].clip(-1, 1e6), measured["temperature"].clip(-99, 99), depth)
+    if salt is None or len(known := np.flatnonzero(np.isfinite(salt))) < 10:
+        return is_open
+    salt, depth = salt[known], depth[known]
+    is_close = np.diff(depth) < _CLOSE_SAMPLES
+    if not is_close.any():
+        return is_open
+    fills = (salt[:3] < 0.8 * salt[1:4]) & (salt[1:4] > 0.9 * salt[4]) & (depth[:3] < 1) & is_close[:3] & (salt[4] > 5)
+    if fills.any():
+        is_open[: known[fills.argmax() + 1]] = False
+        findings.add("Dropped {n} sample(s) taken as the sensor entered the water.", (~is_open).sum())
+    if "temperature" in measured:
+        # Water that is lighter than what lies on it, all the way to the end, is no water.
+        heaviness = salt - _SALT_FOR_A_DEGREE * measured["temperature"][known]
+        heaviest_below = np.fmax.accumulate(heaviness[::-1])[::-1]
+        saltiest_below = np.maximum.accumulate(salt[::-1])[::-1]
+        lands = (heaviest_below[1:] < heaviness[:-1] - 0.5) & (saltiest_below[1:] < salt[:-1] - 0.5) & is_close
+        # One high spike also has only lighter water below it.
+        lands[1:] &= heaviest_below[2:] < heaviness[:-2] - 0.5
+        lands &= depth[1:] > depth[-1] / 10 + 2
+        if lands.any():
+            is_open[known[lands.argmax() + 1] :] = False
+            findings.add("Dropped {n} sample(s) from the seabed.", len(is_open) - known[lands.argmax() + 1])
+    return is_open
 
 
 def _samples_placed(measured: Measured, vertical: str) -> int:
