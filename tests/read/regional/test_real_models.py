@@ -46,15 +46,15 @@ def at_depth(depth, depths, currents):
     return np.reshape([np.interp(depth, *column) for column in columns], depths.shape[1:])
 
 
-def assert_agrees(field, depth, lat, lon, own, least_cells=100, within=0.1):
+def assert_agrees(field, depth, lat, lon, own):
     """With the model's own values, interpolated in triangles to each cell."""
     level = () if depth is None else (field.grid.depth.tolist().index(depth),)
     ours, shrink = field.u[-1, *level] + 1j * field.v[-1, *level], np.cos(np.radians(lat.mean()))
     points = lat.ravel(), shrink * ((lon.ravel() + 180) % 360 - 180)
     expected = griddata(points, own.ravel(), (field.grid.lat[:, None], shrink * field.grid.lon))
     known = np.isfinite(ours - expected)
-    assert known.sum() > max(least_cells, 0.5 * np.isfinite(expected).sum())
-    assert np.linalg.norm((ours - expected)[known]) < within * np.linalg.norm(expected[known])
+    assert known.sum() > max(100, 0.7 * np.isfinite(expected).sum())
+    assert np.linalg.norm((ours - expected)[known]) < 0.1 * np.linalg.norm(expected[known])
 
 
 @pytest.mark.parametrize("depth", [0, 50])
@@ -110,15 +110,16 @@ def test_nemo_with_and_without_its_coordinates(folder, files):
     assert np.isnan(field.u[0, 0, abs(field.grid.lat - 52.5).argmin(), abs(field.grid.lon + 1.5).argmin()])
 
 
-@pytest.mark.parametrize(("name", "depth", "cells"), [("fvcom-sfbay.nc", 0, 500), ("fvcom-sfbay.nc", 10, 30)])
-def test_fvcom(folder, name, depth, cells):
-    lat, lon, u, v, h, zeta, sigma, corners = arrays(folder / name, "latc lonc u v h zeta siglay nv")
-    corners = corners.astype(int) - 1
-    own = at_depth(depth, (-sigma * (h + zeta[-1]))[:, corners].mean(axis=1), u[-1] + 1j * v[-1])
-    own[h[corners].mean(axis=0) < depth] = np.nan
-    assert_agrees(
-        read_currents(folder / name, ReadOptions()), depth, lat, lon, own, cells, within=0.12
-    )  # Each triangle keeps its own value.
+@pytest.mark.parametrize(("depth", "least_triangles"), [(0, 700), (10, 30)])
+def test_fvcom_gives_each_triangles_own_current_at_its_centre(folder, depth, least_triangles):
+    lat, lon, u, v, h, zeta, sigma, corners = arrays(folder / "fvcom-sfbay.nc", "latc lonc u v h zeta siglay nv")
+    own = at_depth(depth, (-sigma * (h + zeta[-1]))[:, corners.astype(int) - 1].mean(axis=1), u[-1] + 1j * v[-1])
+    field = read_currents(folder / "fvcom-sfbay.nc", ReadOptions())
+    row, column = abs(field.grid.lat[:, None] - lat).argmin(0), abs(field.grid.lon[:, None] + 360 - lon).argmin(0)
+    cells = -1, field.grid.depth.tolist().index(depth), row, column
+    apart = abs(field.u[cells] + 1j * field.v[cells] - own)
+    assert np.isfinite(apart).sum() > least_triangles
+    assert np.nanpercentile(apart, 90) < 1e-4
 
 
 def test_an_fvcom_file_of_the_bottom_layers_gives_no_surface_current(folder):
