@@ -12,6 +12,7 @@ import pydantic
 from oceanahead.errors import InvalidInput
 from oceanahead.inference.local import local_model
 from oceanahead.inference.manifest import Task
+from oceanahead.ocean.casts import every_cast
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import MOST_CURRENT_STEPS, MOST_SSP_STEPS, Moment, parse_options
 from oceanahead.ocean.profiles import Profiles
@@ -26,6 +27,7 @@ from oceanahead.verify.examples import CurrentExamples, ProfileExamples
 from oceanahead.verify.hourly_baselines import HARMONIC_FIT, LAST_HOUR
 from oceanahead.verify.hourly_cases import Forecaster
 from oceanahead.verify.rolling import SKIP, as_scored, compare, is_hourly, origins_in
+from oceanahead.verify.survey import score_survey
 
 _DEFAULT_STEPS = {"current": 5, "ssp": 3}
 
@@ -132,7 +134,8 @@ def evaluation_of(
         progress=progress,
         watch=examples.watch,
     )
-    return Evaluation(files, series, backtests, len(baselines), examples)
+    survey = score_survey(every_cast(series), options.most) if isinstance(series, Profiles) else None
+    return Evaluation(files, series, backtests, len(baselines), examples, survey)
 
 
 def _read(data: Data, options: EvaluateOptions, task: Task | None) -> Series:

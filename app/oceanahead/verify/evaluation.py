@@ -15,6 +15,8 @@ from oceanahead.verify.hourly_cases import Forecaster
 from oceanahead.verify.overlap import overlap_warning
 from oceanahead.verify.rolling import Backtest, is_hourly
 from oceanahead.verify.scores import StepScore
+from oceanahead.verify.sonic_layers import LayerScore, score_layers
+from oceanahead.verify.survey import SurveyScore
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,6 +27,14 @@ class Evaluation:
     """Those of the models, and then of the baselines. Persistence is last."""
     baseline_count: int
     examples: CurrentExamples | ProfileExamples
+    survey: SurveyScore | None = None
+    """For casts from several places: each one left out in turn, and estimated from the others."""
+
+    @property
+    def sonic_layers(self) -> dict[str, LayerScore]:
+        """At the first step, by the model's name. Empty for currents, and for casts that could show no duct."""
+        found = self.examples.layers if isinstance(self.examples, ProfileExamples) else {}
+        return {self.label(model): score_layers(layers) for model, layers in found.items()}
 
     @property
     def scores(self) -> dict[str, dict[int, StepScore]]:
@@ -70,6 +80,8 @@ class Evaluation:
                 "files": [file.name for file in self.files],
                 "scored": None if time is None else stamps(time[[0, -1]]),
                 "scores": scores,
+                "sonic_layers": self.sonic_layers,
+                "survey": self.survey,
                 "warnings": self.warnings,
                 "notes": self.notes,
             },

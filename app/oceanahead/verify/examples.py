@@ -13,6 +13,7 @@ from oceanahead.physics.layers import layer_thickness
 from oceanahead.verify.cases import Case
 from oceanahead.verify.error_sums import error_sums
 from oceanahead.verify.hourly_cases import Forecaster
+from oceanahead.verify.sonic_layers import Layers, layers_of
 
 # The data pick the examples, by how much they change, so that no model is shown at its best.
 _RANKS = np.array([0.1, 0.5, 0.9])
@@ -62,8 +63,13 @@ class ProfileExamples:
         self._changes = dict(zip(rows, changes, strict=True))
         self._wanted = np.quantile(changes[np.isfinite(changes)], _RANKS) if np.isfinite(changes).any() else []
         self.cases: dict[int, dict[Forecaster, Case]] = defaultdict(dict)
+        self._depth = profiles.depth
+        self.layers: dict[Forecaster, list[Layers]] = defaultdict(list)
+        """The sonic layers of every first step."""
 
     def watch(self, model: Forecaster, case: Case) -> None:
+        if case.step == 1 and (layers := layers_of(self._depth, case.truth, case.forecast, case.last)):
+            self.layers[model].append(layers)
         for place, wanted in enumerate(self._wanted if case.step == 1 else []):
             held = self.cases[place].setdefault(model, case)
             if abs(self._changes[case.row] - wanted) < abs(self._changes[held.row] - wanted):

@@ -20,6 +20,8 @@ from oceanahead.verify.periods import length
 from oceanahead.verify.scores import StepScore, Tally
 
 SKIP = 0.7
+# What a forecast has behind it, at least, in a series as short as a day of survey casts.
+_FEWEST_ROWS = 3
 # A tally's eleven float64 sums for a value, counted as float32 numbers.
 _NUMBERS_PER_VALUE = 22
 
@@ -146,7 +148,8 @@ def origins_in(series: Series, skip: float, first: int | None, most: int) -> lis
 def origins(rows: int, skip: float, first: int | None, most: int) -> list[int]:
     """For each forecast, the first of the `rows` that it does not see."""
     if first is None:
-        first = LEAST_HISTORY + int(skip * max(rows - LEAST_HISTORY, 0))
+        history = LEAST_HISTORY if rows > LEAST_HISTORY else max(rows // 2, _FEWEST_ROWS)
+        first = history + int(skip * max(rows - history, 0))
     if not 0 < first < rows:
         raise InvalidInput(
             "nothing_to_score",

@@ -54,6 +54,10 @@ def verdicts(evaluation: Evaluation) -> Iterator[Verdict]:
         yield _against_persistence(evaluation.label(test.model), test)
         for baseline in baselines[:-1]:
             yield _against_baseline(evaluation.label(test.model), test, baseline)
+        if layers := evaluation.sonic_layers.get(name := evaluation.label(test.model)):
+            yield Verdict("unsure", layers.describe(name))
+    if evaluation.survey:
+        yield Verdict("unsure", evaluation.survey.describe())
 
 
 def _against_persistence(name: str, test: Backtest) -> Verdict:
