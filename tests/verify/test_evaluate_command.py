@@ -93,7 +93,7 @@ def test_says_when_a_model_trained_on_the_scored_period(grid, tmp_path, manifest
         (["--skip", 1], "skip"),
         (["--skip", 0.5, "--from", "2024-02-01"], "not both"),
         (["--from", "2025-01-01"], "ends on 2024-02-19"),
-        (["--until", "2024-01-05"], "has 5 days"),
+        (["--until", "2024-01-03"], "has 3 days"),
         (["-o", "report.pdf"], "html or json"),
     ],
 )

@@ -13,6 +13,7 @@ AnyField = TypeVar("AnyField", bound=Field)
 
 # Frames smaller than this, as a mooring's are, are averaged all at once.
 _FEW_VALUES = 10_000
+_LEAST_THICKNESS = 1e-6
 
 
 def depth_average(field: AnyField, dive_depth: float) -> AnyField:
@@ -59,19 +60,25 @@ def _mean(values: Values, depth: Float64Array, dive_depth: float) -> Values:
 
 
 def _column_means(columns: Values, level: Values, dive_depth: float) -> Values:
-    """Nearly every column has water from the top level down to its seabed, so its weights come from a table."""
+    """Nearly every column has water from the top level down to its seabed, and then has the weights of a full one
+    at all its levels but the last."""
     wet = np.isfinite(columns)
+    count = wet.sum(axis=0, dtype=np.uint16)
     down_to_each_level = np.arange(len(level))[:, None] < np.arange(len(level) + 1)
-    weights = _weights(level, down_to_each_level, dive_depth).take(wet.sum(axis=0, dtype=np.int32), axis=1)
+    thickness = _thickness(level, down_to_each_level, dive_depth)
+    full, last = thickness[:, -1], (count.clip(min=1) - 1).astype(np.intp)
+    at_last = np.take_along_axis(columns, last[None], 0)[0]
+    sums = full @ np.where(wet, columns, 0) + (thickness[last, count] - full[last]) * at_last
+    means: Values = sums / thickness.sum(axis=0)[count].clip(min=_LEAST_THICKNESS)
     has_hole = (wet[1:] > wet[:-1]).any(axis=0)
     if has_hole.any():
-        weights[:, has_hole] = _weights(level, wet[:, has_hole], dive_depth)
-    means: Values = np.einsum("lc,lc->c", np.where(wet, columns, 0), weights)
+        weights = _thickness(level, wet[:, has_hole], dive_depth)
+        means[has_hole] = np.nansum(weights * columns[:, has_hole], axis=0) / weights.sum(axis=0)
     return means
 
 
-def _weights(level: Values, wet: Mask, dive_depth: float) -> Values:
-    """Each level's share of the dive, on (level, column), for a current that is linear between the wet levels."""
+def _thickness(level: Values, wet: Mask, dive_depth: float) -> Values:
+    """The metres of the dive for each level, on (level, column), if the current is linear between wet levels."""
     level = level[:, None]
     above, below = np.full((2, *wet.shape), np.nan, np.float32)
     known = np.where(wet, level, np.nan)
@@ -85,6 +92,4 @@ def _weights(level: Values, wet: Mask, dive_depth: float) -> Values:
     fall = np.clip(dive_depth - level, 0, np.where(np.isnan(below), seabed, below) - level)
     lower = np.where(np.isnan(below), fall, fall - fall**2 / (2 * (below - level)))
     # A lone level at the surface has no thickness, and still is the answer.
-    thickness = np.where(wet, upper + lower + np.where(np.isnan(above), 1e-6, 0), 0)
-    total = thickness.sum(axis=0)
-    return np.asarray(thickness / np.where(total > 0, total, np.nan), np.float32)
+    return np.where(wet, upper + lower + np.where(np.isnan(above), _LEAST_THICKNESS, 0), 0).astype(np.float32)
