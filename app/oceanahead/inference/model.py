@@ -9,7 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from oceanahead.errors import BrokenModel, InvalidInput
+from oceanahead.errors import BrokenModel
 from oceanahead.inference.manifest import GRAPH_FILE, read_manifest
 from oceanahead.ocean.job import checkpoint
 from oceanahead.ocean.types import ModelId, Values
@@ -44,8 +44,6 @@ class Model:
 
     def run(self, inputs: Mapping[str, NDArray[Any]]) -> dict[str, Values]:
         checkpoint()
-        if not self.inputs <= inputs.keys():
-            raise InvalidInput("wrong_step", f"{self.id.name} forecasts with every={self.manifest.step} alone.")
         results = self._session.run(self.outputs, {name: inputs[name] for name in self.inputs})
         return dict(zip(self.outputs, results, strict=True))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 TINY = 1e-12
 """A floor to clamp to. Added instead, the ONNX exporter would take it for zero and drop it."""
@@ -55,3 +55,11 @@ def power(coefficients: Tensor) -> Tensor:
     """The squared size of each wave, from its cosine's and its sine's coefficients."""
     cosines, sines = (coefficients * coefficients).chunk(2, -1)
     return cosines + sines
+
+
+def zero_linear(inputs: int, outputs: int) -> nn.Linear:
+    """A learned correction, which starts as none."""
+    layer = nn.Linear(inputs, outputs)
+    nn.init.zeros_(layer.weight)
+    nn.init.zeros_(layer.bias)
+    return layer

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from oceanahead_training.ebb.network import LEADS, Ebb, Prediction
+from oceanahead_training.ebb.network import Ebb, Prediction
 from oceanahead_training.ebb.samples import Batch, Record, Sampler
+from oceanahead_training.ebb.window import LEADS
 
 # The first two days matter most to a pilot.
 _LEAD_WEIGHTS = torch.where(LEADS <= 48, 1, 0.08)
@@ -16,7 +17,7 @@ _Z90 = 1.645
 
 @dataclass(frozen=True)
 class TrainingConfig:
-    steps: int = 400
+    steps: int = 900
     simulated_batch: int = 64
     real_batch: int = 48
     real_weight: float = 1.0

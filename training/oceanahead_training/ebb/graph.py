@@ -4,9 +4,10 @@ import torch
 from torch import Tensor, nn
 
 from oceanahead.inference.manifest import Manifest
-from oceanahead_training.ebb.network import AHEAD, LEADS, PAST, WINDOW, Ebb
+from oceanahead_training.ebb.network import Ebb
 from oceanahead_training.ebb.samples import Sampler
 from oceanahead_training.ebb.waves import Waves
+from oceanahead_training.ebb.window import AHEAD, LEADS, PAST, WINDOW
 from oceanahead_training.export import Example
 
 MANIFEST = Manifest(

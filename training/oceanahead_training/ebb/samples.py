@@ -10,9 +10,9 @@ from torch import Tensor
 
 from oceanahead.forecast.hourly_window import has_enough
 from oceanahead.physics.tides import inertial_frequency
-from oceanahead_training.ebb.network import AHEAD, LEADS, PAST, WINDOW
 from oceanahead_training.ebb.simulate import Sea
 from oceanahead_training.ebb.waves import Waves
+from oceanahead_training.ebb.window import AHEAD, LEADS, PAST, WINDOW
 
 _SPAN = WINDOW + AHEAD
 _NODAL_CYCLE_HOURS = 163_000
