@@ -12,6 +12,7 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.background import SHORE_KM, on_land
+from oceanahead.forecast.kriging import closeness
 from oceanahead.forecast.members import draw_members
 from oceanahead.forecast.next_cast import Beam, next_cast
 from oceanahead.forecast.ssp_scattered import ATLAS, MOSTLY_ATLAS, Scattered, estimate
@@ -27,11 +28,15 @@ from oceanahead.ocean.places import DRIFT_KM_PER_DAY, Points, Position, great_ci
 from oceanahead.ocean.profiles import ProfileForecast, Profiles
 from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Float64Array, ModelId, Times, Values
+from oceanahead.physics import atlas
 from oceanahead.physics.ducts import layer_levels
 from oceanahead.physics.relief import seabed_at
 
-_SAME_PLACE_KM = 2.0
+# A series speaks for the position beside its last cast. A fixed one, as a mooring or a model's cell is, speaks for
+# one further off, with a wider spread.
+_SAME_PLACE_KM, _FIXED_SERIES_KM = 2.0, 80.0
 _RECENT_CASTS = 10
+_UNCHARTED_SPREAD = 5.0  # m/s
 _RANGE = np.array([0.05, 0.95])
 
 
@@ -113,10 +118,12 @@ def _suits_the_model(profiles: Profiles, model: Model, position: Position | None
         return False
     if position is None or profiles.position is None:
         return True
-    if km_between(position, profiles.position) > _SAME_PLACE_KM:
-        return False
-    recent = Points.of(unstack(profiles)[-_RECENT_CASTS:])
+    casts = every_cast(profiles)
+    recent = Points.of(casts[: len(profiles.time)][-_RECENT_CASTS:])
     moved = np.nan_to_num(great_circle_km(recent.lat[:-1], recent.lon[:-1], recent.lat[1:], recent.lon[1:]))
+    if (km := km_between(position, profiles.position)) > _SAME_PLACE_KM:
+        is_fixed = len({(cast.lat, cast.lon) for cast in casts}) == 1
+        return is_fixed and km <= _FIXED_SERIES_KM
     # A ship that is under way shows how places differ, not how one place changes.
     is_under_way = moved > np.maximum(DRIFT_KM_PER_DAY * (np.diff(recent.time) / DAY), _SAME_PLACE_KM / 10)
     return bool(2 * is_under_way.sum() <= len(moved))
@@ -124,8 +131,22 @@ def _suits_the_model(profiles: Profiles, model: Model, position: Position | None
 
 def _modelled(profiles: Profiles, model: Model, position: Position | None, time: Times) -> _Part:
     levels = forecast_levels(profiles, model, at=time)
+    if position and profiles.position and (km := km_between(position, profiles.position)) > _SAME_PLACE_KM:
+        _check_is_water(Points.at(position, time), unstack(profiles)[-1:])
+        levels = _from_further_off(levels, position, km)
     deepest = float(profiles.depth[~np.isnan(profiles.sound_speed).all(axis=0)][-1])
     return _Part(levels, Points.at(position or profiles.position or (np.nan, np.nan), levels.time), model.id, deepest)
+
+
+def _from_further_off(levels: LevelForecast, position: Position, km: float) -> LevelForecast:
+    """The forecast of a place `km` from `position`, with the usual difference over that distance in its spread."""
+    note = f"The profiles are from {km:.1f} km away."
+    if levels.sound_speed_std is None:
+        return replace(levels, notes=(*levels.notes, note))
+    usual = np.nan_to_num(atlas.columns(*position, levels.time).spread(levels.depth), nan=_UNCHARTED_SPREAD)
+    apart = usual * np.sqrt(2 * (1 - closeness(np.array(km), np.array(0.0))))
+    std = np.hypot(levels.sound_speed_std, apart).astype(np.float32)
+    return replace(levels, sound_speed_std=std, notes=(*levels.notes, f"{note} The spread allows for that."))
 
 
 def _estimated(profiles: Profiles | None, position: Position | None, time: Times) -> _Part:

@@ -16,6 +16,7 @@ from oceanahead.ocean.casts import Cast, every_cast
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import Depth, Moment, parse_options
 from oceanahead.ocean.places import SEVERAL_PLACES
+from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.section import Section
 from oceanahead.operations.ssp import read_bathymetry, read_casts_if_any
 from oceanahead.read.inputs import Data, read_sound_field, sources_of
@@ -97,15 +98,26 @@ def forecast_section(
     """
     from oceanahead.write.profiles.dataset import section_dataset
 
-    track = read_line(sources_of(waypoints)[0]) if isinstance(waypoints, str | PathLike) else waypoints
-    asked = {"waypoints": track, "at": at, "ranges": ranges, "depth_step": depth_step, "bottom_depth": bottom_depth}
+    asked = {
+        "waypoints": track_of(waypoints),
+        "at": at,
+        "ranges": ranges,
+        "depth_step": depth_step,
+        "bottom_depth": bottom_depth,
+    }
     reading = {"units": units, "variables": variables, "position": position, "box": box, "max_depth": max_depth}
     dates = {"since": since, "until": until, "date_order": date_order, "cast_time": cast_time}
     options = parse_options(SectionOptions, asked | reading | dates | {"prefer_measured": prefer_measured})
     return section_dataset(section_forecast(dataset, options, bathymetry))
 
 
-def section_forecast(data: "Data | None", options: SectionOptions, bathymetry: "Data | None" = None) -> Section:
+def track_of(waypoints: "Waypoints | str | PathLike[str]") -> Waypoints:
+    return read_line(sources_of(waypoints)[0]) if isinstance(waypoints, str | PathLike) else waypoints
+
+
+def section_forecast(
+    data: "Data | Profiles | None", options: SectionOptions, bathymetry: "Data | None" = None
+) -> Section:
     waypoints = [stop.place for stop in options.waypoints]
     water, notes = read_water(data, options)
     return make_section(
@@ -120,13 +132,13 @@ def section_forecast(data: "Data | None", options: SectionOptions, bathymetry: "
     )
 
 
-def read_water(data: "Data | None", options: SectionOptions) -> tuple[list[Cast] | Field, tuple[str, ...]]:
+def read_water(data: "Data | Profiles | None", options: SectionOptions) -> tuple[list[Cast] | Field, tuple[str, ...]]:
     """A field around the track, or every cast, and the notes from reading them."""
     waypoints = [stop.place for stop in options.waypoints]
     if data is None or (isinstance(data, list | tuple) and not data):
         return [], ()
-    around_track = options.model_copy(update={"box": options.box or track_box(waypoints)})
-    if (field := read_sound_field(data, around_track)) is not None:
+    around_track = _reading(options, box=options.box or track_box(waypoints))
+    if not isinstance(data, Profiles) and (field := read_sound_field(data, around_track)) is not None:
         return field.in_time_order(), field.notes
     try:
         profiles = read_casts_if_any(data, options)
@@ -134,13 +146,17 @@ def read_water(data: "Data | None", options: SectionOptions) -> tuple[list[Cast]
         if error.detail != SEVERAL_PLACES:
             raise
         # It does not matter which of them is called the series: all count.
-        profiles = read_casts_if_any(data, options.model_copy(update={"position": waypoints[0]}))
+        profiles = read_casts_if_any(data, _reading(options, position=waypoints[0]))
     casts = every_cast(profiles) if profiles else []
     if unplaced := sum(cast.lat is None for cast in casts):
         raise InvalidInput(
             "missing_position", f"{unplaced} cast(s) have no position. Give lat and lon with them, or position=LAT,LON."
         )
     return casts, profiles.notes if profiles else ()
+
+
+def _reading(options: ReadOptions, **changes: Any) -> ReadOptions:
+    return ReadOptions.model_construct(**{name: getattr(options, name) for name in ReadOptions.model_fields} | changes)
 
 
 def _usual_time(water: list[Cast] | Field) -> np.datetime64:

@@ -141,16 +141,13 @@ def ssp_forecast(
     data: "Data | Profiles | None", options: SspOptions, model: Model, bathymetry: "Data | None" = None
 ) -> ProfileForecast:
     profiles = read_casts_if_any(data, options)
-    bottom = options.bottom_depth
-    if bottom == "chart" or bathymetry is not None:
-        bottom = _charted_bottom(profiles, options, bathymetry)
     return forecast_profiles(
         profiles,
         model,
         steps=options.steps,
         at=options.at,
         position=options.position,
-        bottom_depth=bottom,
+        bottom_depth=bottom_of(profiles, options, bathymetry),
         depth_step=options.depth_step,
         members=options.members,
         beam=options.beam,
@@ -173,7 +170,10 @@ def read_bathymetry(data: Data, box: Box) -> ocean_field.Field:
     return read_field(data, ("seabed",), ReadOptions(box=box))
 
 
-def _charted_bottom(profiles: Profiles | None, options: SspOptions, bathymetry: "Data | None") -> float:
+def bottom_of(profiles: Profiles | None, options: SspOptions, bathymetry: "Data | None") -> float | None:
+    """The last depth in metres, if one was asked for: as given, or from the chart."""
+    if options.bottom_depth != "chart" and bathymetry is None:
+        return options.bottom_depth
     if isinstance(options.bottom_depth, float):
         raise InvalidInput("bad_option", "Give bottom_depth in metres or bathymetry, not both.")
     position = options.position or (profiles.position if profiles else None)

@@ -16,7 +16,6 @@ SSP_FORMATS = {
 }
 SECTION_FORMATS = {
     "json": Format(JSON, ".json", "profiles.section:write_json", "section.json"),
-    "safetensors": Format(SAFETENSORS, ".safetensors", "profiles.section:write_safetensors", "section.safetensors"),
     "netcdf": Format(NETCDF, ".nc", "profiles.netcdf:write_section", "section.nc"),
     "csv": Format(CSV, ".csv", "profiles.section:write_csv", "section.csv"),
     "png": Format(PNG, ".png", "profiles.section_png:write", "section.png"),

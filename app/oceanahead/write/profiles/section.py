@@ -1,4 +1,4 @@
-"""A section as named arrays, JSON, safetensors and CSV."""
+"""A section as JSON and CSV."""
 
 from typing import Any
 
@@ -7,22 +7,18 @@ import numpy as np
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.section import Section
 from oceanahead.ocean.times import stamps
-from oceanahead.write import json, safetensors
+from oceanahead.write import json
 from oceanahead.write.profiles import text
 
 
-def name_section(section: Section) -> dict[str, Any]:
+def _named(section: Section) -> dict[str, Any]:
     axes = {name: getattr(section, name) for name in ("range", "lat", "lon", "seabed", "depth")}
     when = stamps(np.array([section.time]))[0]
     return {"model": section.model._asdict(), "time": when, **axes, **section.in_water, "notes": section.notes}
 
 
 def write_json(section: Section, options: object = None) -> bytes:
-    return json.encode(name_section(section))
-
-
-def write_safetensors(section: Section, options: object = None) -> bytes:
-    return safetensors.encode(name_section(section))
+    return json.encode(_named(section))
 
 
 def write_csv(section: Section, options: object = None) -> bytes:
