@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from oceanahead.operations.mission import plan_mission as plan_mission
     from oceanahead.operations.reach import reach as reach
     from oceanahead.operations.route import plan_route as plan_route
+    from oceanahead.operations.section import forecast_section as forecast_section
     from oceanahead.operations.ssp import forecast_ssp as forecast_ssp
 
 _MODULE_OF = {
     "Client": "client",
     "evaluate": "operations.evaluate",
     "forecast_current": "operations.current",
+    "forecast_section": "operations.section",
     "forecast_ssp": "operations.ssp",
     "compare": "operations.compare",
     "drift": "operations.drift",

@@ -16,6 +16,7 @@ from oceanahead.api import (
     positions,
     route,
     seabed,
+    section,
     site_forecasts,
     sites,
     ssp,
@@ -63,20 +64,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.service = service
     handle_errors(app)
-    for group in (
-        current,
-        inspect,
-        ssp,
-        route,
-        mission,
-        outlook,
-        compare,
-        seabed,
-        positions,
-        site_forecasts,
-        sites,
-        system,
-    ):
+    forecasts, plans = (current, ssp, section, inspect), (route, mission, outlook, compare, seabed, positions)
+    for group in (*forecasts, *plans, site_forecasts, sites, system):
         app.include_router(group.router)
     add_docs(app)
     add_page(app, service.settings)

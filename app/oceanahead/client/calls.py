@@ -10,11 +10,22 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import msgspec
 import numpy as np
 
-from oceanahead.client.parts import Parts, arrays_part, body_of, cast_parts, currents_part, surfacings_part, wind_part
+from oceanahead.client.parts import (
+    NO_CASTS,
+    Parts,
+    arrays_part,
+    body_of,
+    cast_parts,
+    currents_part,
+    grid_part,
+    surfacings_part,
+    wind_part,
+)
 from oceanahead.client.signatures import like, like_on_site
 from oceanahead.client.transport import Transport
+from oceanahead.forecast.section import track_box
 from oceanahead.ocean.axes import Box
-from oceanahead.ocean.casts import unstack
+from oceanahead.ocean.casts import every_cast
 from oceanahead.ocean.comparison import Comparison
 from oceanahead.ocean.mission import MissionRoute
 from oceanahead.ocean.options import parse_options
@@ -29,7 +40,8 @@ from oceanahead.operations.planning import PlanInputs
 from oceanahead.operations.planning_json import write_json_request
 from oceanahead.operations.reach import ReachOptions, reach
 from oceanahead.operations.route import Waypoints, plan_route, python_request, read_route_inputs
-from oceanahead.operations.ssp import SspOptions, forecast_ssp
+from oceanahead.operations.section import SectionOptions, forecast_section, read_water, track_of
+from oceanahead.operations.ssp import SspOptions, bottom_of, forecast_ssp, read_bathymetry, read_casts_if_any
 from oceanahead.read.answers import current_answer, ssp_answer
 from oceanahead.read.gliders import Logs, read_surfacings
 from oceanahead.read.inputs import Data, read_currents, read_profiles, read_wind
@@ -82,13 +94,45 @@ class Client:
         return to_dataset(current_answer(self._exchange("/predict/current", asked, parts)).noted(before=notes))
 
     @like(forecast_ssp)
-    def forecast_ssp(self, dataset: Data, **options: Any) -> "Dataset":
+    def forecast_ssp(
+        self, dataset: "Data | None" = None, *, bathymetry: "Data | None" = None, **options: Any
+    ) -> "Dataset":
         from oceanahead.write.profiles.dataset import to_dataset
 
         asked = parse_options(SspOptions, options)
-        profiles = read_profiles(dataset, asked)
-        forecast = ssp_answer(self._exchange("/predict/ssp", asked, [arrays_part("casts", name_profiles(profiles))]))
-        return to_dataset(replace(forecast, notes=profiles.notes + forecast.notes))
+        profiles = read_casts_if_any(dataset, asked)
+        asked = asked.model_copy(update={"bottom_depth": bottom_of(profiles, asked, bathymetry)})
+        if profiles is None:
+            parts, notes = [NO_CASTS], tuple[str, ...]()
+        elif asked.position or asked.beam or (asked.at and min(asked.at) <= profiles.time[-1]):
+            parts, notes = cast_parts(every_cast(profiles)), profiles.notes  # Each cast counts where it was taken.
+        else:
+            parts, notes = [arrays_part("casts", name_profiles(profiles))], profiles.notes
+        place = {"position": "{},{}".format(*asked.position)} if asked.position else {}
+        forecast = ssp_answer(self._exchange("/predict/ssp", asked, parts, **place))
+        return to_dataset(replace(forecast, notes=tuple(dict.fromkeys((*notes, *forecast.notes)))))
+
+    @like(forecast_section)
+    def forecast_section(
+        self, dataset: "Data | None", waypoints: Any, *, bathymetry: "Data | None" = None, **options: Any
+    ) -> "Dataset":
+        import xarray as xr
+
+        asked = parse_options(SectionOptions, options | {"waypoints": track_of(waypoints)})
+        water, notes = read_water(dataset, asked)
+        sent = asked.model_dump_json(exclude_defaults=True, exclude=set(ReadOptions.model_fields))
+        parts: Parts = [("options", ("options.json", sent.encode()))]
+        if isinstance(water, list):
+            parts += cast_parts(water)
+        else:
+            parts.append(grid_part("files", water, "sound_speed", {"units": "m s-1"}))
+        if bathymetry is not None:
+            chart = read_bathymetry(bathymetry, track_box([stop.place for stop in asked.waypoints]))
+            described = {"standard_name": "sea_floor_depth_below_sea_surface", "units": "m"}
+            parts.append(grid_part("bathymetry", chart, "seabed", described))
+        answer = self._request("POST", "/predict/section", params={"format": "netcdf"}, files=parts)
+        section = xr.load_dataset(answer.content, engine="netcdf4")
+        return section.assign_attrs(notes="\n".join(dict.fromkeys([*notes, *section.notes.splitlines()])))
 
     @like(plan_route)
     def plan_route(self, dataset: Data, waypoints: Waypoints, **options: Any) -> Route:
@@ -165,7 +209,7 @@ class Client:
     ) -> dict[str, Any]:
         """Add casts to a site, creating it. The keywords say how to read `dataset`, as for `forecast_ssp`."""
         profiles = read_profiles(dataset, parse_options(ReadOptions, _keywords(locals())))
-        return self._push(_site_path(site, "/casts"), cast_parts(unstack(profiles)), {}, profiles.notes)
+        return self._push(_site_path(site, "/casts"), cast_parts(every_cast(profiles)), {}, profiles.notes)
 
     def site_current(
         self,
@@ -254,10 +298,10 @@ class Client:
             params["box"] = ",".join(map(str, options.box))
         return self._request("GET", path, params=params, headers={"Accept": SAFETENSORS}).content
 
-    def _exchange(self, path: str, options: ReadOptions, parts: Parts) -> bytes:
+    def _exchange(self, path: str, options: ReadOptions, parts: Parts, **more: str) -> bytes:
         """Arrays out and back, as safetensors. The reading options have done their work already."""
         params = options.model_dump(mode="json", exclude_defaults=True, exclude=set(ReadOptions.model_fields))
-        return self._request("POST", path, params=params | {"format": "safetensors"}, **body_of(parts)).content
+        return self._request("POST", path, params=params | more | {"format": "safetensors"}, **body_of(parts)).content
 
 
 def _keywords(arguments: dict[str, Any]) -> dict[str, Any]:

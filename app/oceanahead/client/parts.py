@@ -18,6 +18,8 @@ Part = tuple[str, tuple[str, bytes]]
 """A part's name, and its file's name and bytes, as httpx takes them."""
 Parts = list[Part]
 
+NO_CASTS: Part = "files", ("casts.json", b'{"casts": []}')
+
 
 def body_of(parts: Parts) -> dict[str, Any]:
     """Keywords for httpx. One set of arrays goes as the plain body, which the service reads fastest."""
@@ -38,6 +40,19 @@ def cast_parts(casts: Iterable[Cast]) -> Parts:
     """One for each run of casts that share depths and position, so that each arrives as it was measured."""
     runs = groupby(casts, lambda cast: (cast.depth.tobytes(), cast.lat, cast.lon))
     return [arrays_part("casts", name_profiles(stack(list(run)))) for _, run in runs]
+
+
+def grid_part(name: str, field: Field, variable: str, attributes: dict[str, str]) -> Part:
+    """One variable of a field, as NetCDF."""
+    import xarray as xr
+
+    from oceanahead.write.netcdf import AXIS_ATTRIBUTES, to_bytes
+
+    axes = field.grid.coordinates | ({} if field.time is None else {"time": field.time})
+    values = xr.DataArray(field[variable], dims=("time", *field.grid.dims), attrs=attributes)
+    coordinates = {axis: (axis, at, AXIS_ATTRIBUTES[axis]) for axis, at in axes.items()}
+    dataset = xr.Dataset({variable: values if "time" in axes else values[0]}, coordinates)
+    return name, (f"{variable}.nc", to_bytes(dataset))
 
 
 def wind_part(wind: Field) -> Part:
