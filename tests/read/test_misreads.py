@@ -298,3 +298,18 @@ def test_every_file_of_a_folder_is_read_or_named(tmp_path):
 def test_any_path_opens(tmp_path, name):
     path = gridded(tmp_path / "a.nc", np.full((3, 2, 2), 0.1)).rename(tmp_path / os.fsdecode(name))
     assert_allclose(currents(path).u, 0.1)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [("lat,lon", "30°30.0'S,40 15 W"), ("lat,N/S,lon,E/W", "30.5,S,40.25,W"), ("lat_s,lon_deg_w", "30.5,40.25")],
+)
+def test_a_tables_position_keeps_its_hemisphere(header, cells):
+    mooring = currents(f"time,{header},u (m/s),v (m/s)\n2024-03-01,{cells},0.1,0\n").grid
+    cast = profiles(f"time,{header},depth,sv\n2024-03-01,{cells},0,1500\n2024-03-01,{cells},9,1501\n")
+    assert (mooring.lat.item(), mooring.lon.item()) == (cast.lat, cast.lon) == (-30.5, -40.25)
+
+
+@pytest.mark.parametrize("above", ["# All times are local", "Times in PST", "Time zone,EST"])
+def test_a_line_above_a_table_may_say_that_it_is_not_in_utc(above):
+    assert "Give UTC" in refusal(currents, f"{above}\ntime,u (m/s),v (m/s)\n2024-03-01 10:00,0.1,0\n").detail

@@ -94,5 +94,5 @@ def test_damage(http, task, body):
 @pytest.mark.parametrize("fault", [crash, spin])
 def test_a_crash_or_hang_in_the_library_ends_only_the_worker(http, fault):
     with pytest.raises(InvalidInput, match="crashed or took too long"):
-        isolation.read(f"tests.read.test_uploaded_netcdf:{fault.__name__}", [Source("a.nc", GOOD)])
+        isolation.isolated(fault, [Source("a.nc", GOOD)])
     assert_answers(http)

@@ -23,6 +23,7 @@ _FROM_SEABED = re.compile(r"\b((above|from|off|over) (the )?(sea ?(bed|floor)|be
 _FROM_SENSOR = re.compile(
     r"\b(above|below|from|relative to) (the )?(sensor|instrument|transducer|adcp|head)\b|^(bin )?(dist(ance)?|range)\b"
 )
+_NAMED_AS_HEIGHT = re.compile(r"(bin )?(height|dist(ance)?|range|z|hab|mab)\b")
 _LOCAL_TIME = re.compile(r"\blocal (standard )?(date ?)?time\b|\btime local\b")
 _SENSOR_DEPTH = ("instrument_depth", "sensor_depth", "transducer_depth", "nominal_depth", "instrument_nominal_depth")
 _WATER_DEPTH = ("water_depth", "bottom_depth", "site_depth", "site_nominal_depth", "sea_floor_depth_below_sea_surface")
@@ -159,17 +160,18 @@ def _in_utc(beside: Contents, time: Variable) -> Variable:
 def _height(beside: Contents, depth: Variable | None) -> Variable | None:
     """The distances of an ADCP's bins, where `depth` is absent or only the instrument's own."""
     for height in beside.variables.values():
-        if not height.ndim or height is depth or height.dtype.kind not in "fiu" or not is_relative(height):
+        if height is depth or height.ndim != 1 or height.dtype.kind not in "fiu" or not is_relative(height):
             continue
-        if not re.match(r"(bin )?(height|dist(ance)?|range|z|hab|mab)\b", height.description):
+        is_axis, says_from_where = height.dims == (height.name,), re.search("above|below|hab|mab", _words(height))
+        if not _NAMED_AS_HEIGHT.match(height.description) or not (is_axis or says_from_where):
             continue
-        is_axis = height.dims == (height.name,)
-        if depth is None and (is_axis or re.search("above|below|hab|mab", _words(height))):
-            return height
-        if depth is not None and not set(height.dims) <= set(depth.dims):
-            return height
-        in_one_table = depth is not None and depth.ndim == 1 and "sensor" in _words(height)
-        if depth is not None and in_one_table and _spread(depth) < _spread(height) / 2:
+        if depth is None:
+            is_vertical = _spread(height) > 0
+        elif height.dims[0] in depth.dims:
+            is_vertical = "sensor" in _words(height) and _spread(depth) < _spread(height) / 2
+        else:
+            is_vertical = is_axis and (depth.size == 1 or depth.dims != (depth.name,))
+        if is_vertical:
             return height
     return None
 

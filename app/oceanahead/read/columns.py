@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from oceanahead.errors import InvalidInput
 from oceanahead.read import dates, dialects, flags, names, time_columns, units
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.profiles import text
@@ -22,6 +23,7 @@ _ABOVE = {
 }
 # Words that may follow a known name, as in `direction toward`, and stay in its description.
 _QUALIFIERS = re.compile(r"(_(to|towards?|from|true|mag|magnetic))+$")
+_HEMISPHERE = re.compile(r"hem|^(l[ao][a-z]*_)?(n_?s|e_?w)$|^l[ao][a-z]*_dir")
 _RELATIVE_HEIGHT = re.compile(r"(height|distance|depth|z)_(above|below|from)_.+")
 
 
@@ -91,7 +93,28 @@ def _variable(table: Table, name: str, column: Column, role: str | None) -> Vari
         return _lazy(table, name, float, partial(_labels, column), attrs)
     if flags.is_flag(name) and column.cells.dtype.kind not in "fiu":
         return _lazy(table, name, object, partial(column.cells.to_numpy, object), attrs)
+    if role in ("lat", "lon") or not names.ALL_KNOWN.get(name, set()).isdisjoint(("lat", "lon")):
+        return _lazy(table, name, float, partial(_angles, table, column), attrs)
     return _lazy(table, name, float, partial(table.numbers, column), attrs)
+
+
+def _angles(table: Table, column: Column) -> Any:
+    """Decimal degrees, or such as `44°30.0'N`. The hemisphere may have the next column to itself."""
+    try:
+        degrees = table.numbers(column)
+    except InvalidInput:
+        codes, spellings = pd.factorize(column.cells)
+        angles = [
+            text.degrees(str(spelling)) if re.search("[NSEW°:]", str(spelling)) else None for spelling in spellings
+        ]
+        if None in angles:
+            raise
+        degrees = np.array([*angles, np.nan])[codes]
+    for following in table.columns[table.columns.index(column) + 1 :][:1]:
+        letters = following.cells.astype(str).str.strip().str.upper() if _HEMISPHERE.search(following.name) else None
+        if letters is not None and letters.dropna().isin(["N", "S", "E", "W"]).all():
+            return np.where(letters.isin(["S", "W"]), -np.abs(degrees), degrees)
+    return degrees
 
 
 def _lazy(table: Table, name: str, dtype: Any, parse: Callable[[], Any], attrs: dict[str, str]) -> Variable:

@@ -1,23 +1,20 @@
-"""Reading uploaded NetCDF in another process, because a damaged file can crash or hang the HDF5 library."""
+"""Reading uploads in another process, because a damaged file can crash or hang a C library such as HDF5."""
 
-import atexit
 import os
-import pickle
-import subprocess
-import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import IO, Any, TypeVar, cast
+from concurrent.futures import BrokenExecutor, Executor
+from typing import Any, TypeVar
 
-from oceanahead.errors import Unavailable
+from oceanahead.errors import InvalidInput, OceanAheadError
 from oceanahead.read.source import Source
 
-_Worker = subprocess.Popen[bytes]
 _Result = TypeVar("_Result")
-_READ_IN_C = ("netcdf", "grib", "sqlite")
 
-# As many as there have been threads reading at once. Taking and adding one are atomic.
-_idle: list[_Worker] = []
+_READ_IN_C = ("netcdf", "grib", "sqlite")
+_IDLE_SECONDS = 600
+
+# A process each, so that a crash ends only the request that caused it. Taking and adding one are atomic.
+_idle: list[Executor] = []
 
 
 def guarded(reader: Callable[..., _Result], sources: Sequence[Source], *arguments: Any) -> _Result:
@@ -28,50 +25,35 @@ def guarded(reader: Callable[..., _Result], sources: Sequence[Source], *argument
 
 
 def isolated(reader: Callable[..., _Result], sources: Sequence[Source], *arguments: Any) -> _Result:
-    return cast("_Result", read(f"{reader.__module__}:{reader.__name__}", sources, *arguments))
+    from oceanahead.read.worker import read_within_limits
 
-
-def read(reader: str, sources: Sequence[Source], *arguments: Any) -> Any:
-    """What the function named `reader` returns or raises, given the sources and arguments."""
-    worker = _take()
-    jobs, answers = cast("tuple[IO[bytes], IO[bytes]]", (worker.stdin, worker.stdout))
     try:
-        pickle.dump((reader, sources, arguments), jobs, pickle.HIGHEST_PROTOCOL)
-        jobs.flush()
-        result = pickle.load(answers)
-    except BaseException as error:
-        _stop(worker)
-        if isinstance(error, EOFError | pickle.UnpicklingError | OSError):
-            raise Unavailable("no_reader", "The process that reads NetCDF stopped. Try again.") from error
-        raise
-    _idle.append(worker)
-    if isinstance(result, Exception):
+        process = _idle.pop()
+    except IndexError:
+        process = _new_process()
+    try:
+        future = process.submit(read_within_limits, reader, sources, arguments)
+    except BrokenExecutor:  # It was killed while idle.
+        future = (process := _new_process()).submit(read_within_limits, reader, sources, arguments)
+    try:
+        result = future.result()
+    except BrokenExecutor:
+        what = sources[0].label if len(sources) == 1 else "one of the files"
+        raise InvalidInput("bad_netcdf", f"Reading {what} crashed or took too long: it is damaged.") from None
+    if isinstance(result, OceanAheadError) and result.code == "bad_netcdf":
+        process.shutdown(wait=False)  # The file may have left its memory damaged.
+    else:
+        _idle.append(process)
+    if isinstance(result, OceanAheadError):
         raise result
     return result
 
 
-def _take() -> _Worker:
-    with suppress(IndexError):
-        while (worker := _idle.pop()).poll() is not None:
-            _stop(worker)
-        return worker
-    # Not multiprocessing: it would fork a process with threads, or import the user's main script again.
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("OCEANAHEAD_")}
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "oceanahead.read.worker"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=inherited | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
-    )
+def _new_process() -> Executor:
+    # Not the standard library's pool: it would fork a process with threads, or import the user's main script again.
+    from loky import ProcessPoolExecutor
 
-
-def _stop(worker: _Worker) -> None:
-    worker.kill()
-    with suppress(OSError), worker:  # Closes its pipes and waits for it.
-        pass
-
-
-@atexit.register
-def _stop_all() -> None:
-    while _idle:
-        _stop(_idle.pop())
+    no_secrets = {name: "" for name in os.environ if name.startswith("OCEANAHEAD_")}
+    environment = no_secrets | {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
+    pool: Executor = ProcessPoolExecutor(max_workers=1, timeout=_IDLE_SECONDS, env=environment)
+    return pool

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -25,6 +26,9 @@ CALENDAR_PARTS = ("year", "month", "day", "hour", "minute", "second")
 _ZONE_NAMES = ("utc_offset", "utcoffset", "time_offset", "timeoffset", "gmt_offset", "time_zone", "timezone", "tz")
 _UTC = re.compile(r"_?(utc|gmt)$|^(utc|gmt)_?")
 _OFFSET = re.compile(r"(?:utc?|gmt|z)? ?(?:([-+]?)(\d\d?)(?::?(\d\d)(?::00)?|(\.\d+))?)?")
+_TIMES_ARE_IN = re.compile(
+    r"(?i)\btime(?:stamp)?s(?: are)?(?: given)?(?: in|:)? (local|(?:utc|gmt) ?[-+][\d:]+|[a-z]{1,2}[sd]t)\b"
+)
 _OWN_OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$")
 
 
@@ -65,7 +69,8 @@ class TimeColumns(NamedTuple):
             codes, zones = pd.factorize(column.cells.ffill().bfill().fillna(0))
             return np.array([_offset(zone, self.table.where(column)) for zone in zones])[codes]
         stated = (self.table.stated_above[name] for name in _ZONE_NAMES if name in self.table.stated_above)
-        return np.asarray(_offset(next(stated, "utc"), f"{self.table.name}, above the header"))
+        said = (match[1] for line in self.table.preamble if (match := _TIMES_ARE_IN.search(line[:200])))
+        return np.asarray(_offset(next(chain(stated, said), "utc"), f"{self.table.name}, above the header"))
 
 
 def find(table: "Table", name: str | None = None) -> TimeColumns | None:

@@ -15,7 +15,7 @@ from oceanahead.ocean.grid import Grid, Picks
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.types import Float64Array, Indices, Times, Values
 from oceanahead.physics import seawater
-from oceanahead.read import axes, blocks, cf, names, units
+from oceanahead.read import axes, blocks, cf, fills, names, units
 from oceanahead.read.fields import places, scalars
 from oceanahead.read.fields.places import REGRID, Places
 from oceanahead.read.fields.subjects import Arrays, Reading, Subject
@@ -220,6 +220,7 @@ def depths(
     findings: Findings,
 ) -> Float64Array:
     """Levels of depth, height or pressure as metres below the surface."""
+    values = np.where(fills.lone_nines(values) & (np.abs(values) > 999), np.nan, values)
     if not axes.is_pressure(vertical):
         return axes.metres_down(values, vertical, beside, options.units, findings)
     findings.add("Converted pressure to depth.")

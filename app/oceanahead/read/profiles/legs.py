@@ -44,6 +44,8 @@ def split_into_casts(
         return []
     rows = rows[np.argsort(time[rows], kind="stable")]
     seconds = time.astype(np.int64)
+    if (is_zero := (lat == 0) & (lon == 0)).any() and (np.abs(lat) + np.abs(lon) > 2).any():
+        lat = np.where(is_zero, np.nan, lat)  # Software with no fix writes zeros.
     if _stamped_by_cast(seconds[rows], vertical[rows]):
         runs = _cut(rows, np.diff(seconds[rows]) > 0)
         groups = [group for run in runs for group in _stations(run, vertical, lat, lon, label)]
