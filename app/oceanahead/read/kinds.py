@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from oceanahead.errors import InvalidInput, OceanAheadError
 from oceanahead.ocean.findings import Findings
-from oceanahead.read import axes, names, opening
+from oceanahead.read import axes, names, opening, regional
 from oceanahead.read.fields.scalars import SEABED, WATER
 from oceanahead.read.fields.subjects import Subject
 from oceanahead.read.fields.vectors import CURRENTS, WIND
@@ -134,6 +134,8 @@ def _is_water_grid(contents: Contents, options: ReadOptions) -> bool:
         if error.code not in (WATER.absent, "bad_option"):
             raise
         return False
+    if regional.recognises(contents, options.box):
+        return True
     found = axes.find(contents, measured, options.variables)[1]
     sizes = {dim: size for axis in ("lat", "lon") if axis in found for dim, size in found[axis].sizes.items()}
     along_time = found["time"].dims if "time" in found else ()

@@ -251,14 +251,12 @@ def test_a_long_table_in_netcdf_becomes_a_grid(tmp_path):
     assert_holds(read(saved(table, tmp_path / "a.nc")), dataset)
 
 
-def test_grids_that_are_not_east_and_north_are_refused():
-    rotated = with_2d_coordinates(grid(), turn=0.3)
-    along = rotated.assign(u=rotated.u.assign_attrs(standard_name="sea_water_x_velocity"))
+def test_grids_that_cannot_be_converted_are_refused():
     staggered = grid().assign(v=(("time", "lat_v", "lon"), np.zeros((3, 2, 4)), NORTH))
     sigma = grid(depth=[0, 1]).rename(depth="s_rho").assign_coords(s_rho=[-0.9, -0.1])
-    for dataset in (along, bare(rotated.copy(deep=True)), staggered, sigma):
-        assert "Regrid" in refusal(dataset).detail
-    assert "Regrid" in refusal(along, variables="u=u,v=v").detail
+    assert "Regrid" in refusal(staggered).detail
+    assert "without the seabed's depth" in refusal(sigma).detail
+    assert "does not say whether it runs east" in refusal(bare(with_2d_coordinates(grid(), turn=0.3))).detail
 
 
 def test_an_ensemble_is_refused_by_its_dimension():

@@ -53,9 +53,6 @@ def test_five_day_steps_give_no_forecast(files):
         ("globcurrent-nonstandard-attributes", "no units"),
         ("hycom-scalar-time", "no northward component"),
         ("ship-adcp", "moving platform"),
-        ("roms-staggered", "staggered"),
-        ("polar-grid-3d", "projected grid"),
-        ("fvcom-unstructured", "unstructured"),
     ],
 )
 def test_refused_with_the_cause(files, name, cause):

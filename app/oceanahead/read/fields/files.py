@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.findings import Findings
-from oceanahead.read import arrays, axes, names, opening, units
+from oceanahead.read import arrays, axes, names, opening, regional, units
 from oceanahead.read.fields import places, rows
 from oceanahead.read.fields.join import Part, join
+from oceanahead.read.fields.scalars import WATER
 from oceanahead.read.fields.stored import StoredField, describe
 from oceanahead.read.fields.subjects import Subject, Wanted
+from oceanahead.read.fields.vectors import CURRENTS
 from oceanahead.read.folders import Skipped
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.source import Source
@@ -66,14 +68,15 @@ class _Gathered:
         self.skipped = Skipped(subject.what)
         self._parts: list[Part] = []
         self._tables: list[tuple[str, rows.Rows]] = []
+        self._regional: list[tuple[str, Opener]] = []
+        self._findings = Findings()
 
     def add(self, label: str, opener: Opener) -> None:
         with opener() as contents:
-            described = self._describe(contents)
-        if isinstance(described, rows.Rows):
-            self._tables.append((label, described))
-        else:
-            self._parts.append(Part(label, described, partial(self._reopened, opener)))
+            if self.subject in (CURRENTS, WATER) and regional.recognises(contents, self.options.box):
+                self._regional.append((label, opener))
+            else:
+                self._add_described(label, opener, contents, self.options)
 
     def add_arrays(self, label: str, named: Mapping[str, Any]) -> None:
         """JSON and safetensors are in m/s under the contract's keys, unless the options say otherwise."""
@@ -92,6 +95,14 @@ class _Gathered:
         self._hold(label, arrays.vectors_from(named, self.subject.components).noted(*findings.notes))
 
     def parts(self) -> list[Part]:
+        if self._regional:
+            # Converted together, because they share weights and may complete each other.
+            plain = self.options.model_copy(update={"variables": None})
+            wanted: regional.Wanted = "currents" if self.subject == CURRENTS else "water"
+            for label, opener in regional.converted(self._regional, self.options, wanted, self._findings):
+                with opener() as contents:
+                    self._add_described(label, opener, contents, plain)
+            self._regional = []
         if self._tables:
             # Tables are joined as rows, because each may leave out other cells.
             self._hold(self._tables[0][0], rows.pivot([table for _, table in self._tables]))
@@ -101,24 +112,31 @@ class _Gathered:
         return self._parts
 
     def joined(self, wanted: Wanted) -> Field:
-        return join(self.parts(), self.subject, self.options, wanted, Findings()).noted(*self.skipped.notes)
+        return join(self.parts(), self.subject, self.options, wanted, self._findings).noted(*self.skipped.notes)
 
     def _hold(self, label: str, field: Field) -> None:
         stored = StoredField.holding(field).cropped(self.options)
         self._parts.append(Part(label, stored, lambda: nullcontext(stored)))
 
-    def _describe(self, contents: Contents) -> StoredField | rows.Rows:
+    def _add_described(self, label: str, opener: Opener, contents: Contents, options: ReadOptions) -> None:
+        described = self._describe(contents, options)
+        if isinstance(described, rows.Rows):
+            self._tables.append((label, described))
+        else:
+            self._parts.append(Part(label, described, partial(self._reopened, opener, options)))
+
+    def _describe(self, contents: Contents, options: ReadOptions) -> StoredField | rows.Rows:
         findings = Findings()
-        reading = self.subject.find(contents, self.options, findings)
+        reading = self.subject.find(contents, options, findings)
         measured = contents.variables[next(iter(reading.sources.values()))]
         if not measured.ndim and str(contents.attrs.get("featureType", "")).lower().startswith("trajectory"):
             raise places.moving_platform("The current is one dive's mean")
-        table = rows.of(contents, reading, self.subject, self.options, findings) if measured.ndim == 1 else None
-        return table or describe(contents, reading, self.subject, self.options, findings).cropped(self.options)
+        table = rows.of(contents, reading, self.subject, options, findings) if measured.ndim == 1 else None
+        return table or describe(contents, reading, self.subject, options, findings).cropped(options)
 
     @contextmanager
-    def _reopened(self, opener: Opener) -> Iterator[StoredField]:
+    def _reopened(self, opener: Opener, options: ReadOptions) -> Iterator[StoredField]:
         with opener() as contents:
-            stored = self._describe(contents)
+            stored = self._describe(contents, options)
             assert isinstance(stored, StoredField)
             yield stored

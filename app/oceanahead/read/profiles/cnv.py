@@ -92,7 +92,9 @@ def _seconds(header: str, values: Float64Array, index: dict[str, int]) -> Float6
 def _time(header: str, label: str, collector: CastCollector) -> np.datetime64:
     if collector.options.cast_time:
         return np.datetime64(collector.options.cast_time, "s")
-    if (time := _stamp(header, *_CLOCKS)) is not None:
+    # Older software copies the upload's time to start_time, and does not say so.
+    is_upload = _stamp(header, _CLOCKS[0]) == _stamp(header, rf"UpLoad Time = {_STAMP}")
+    if (time := _stamp(header, *_CLOCKS[1:], _CLOCKS[0]) if is_upload else _stamp(header, *_CLOCKS)) is not None:
         return time
     uploaded = _stamp(header, _UPLOAD)
     try:

@@ -50,7 +50,7 @@ class CastCollector:
     def profiles(self) -> Profiles:
         for _, lacking in self._halves.values():
             raise lacking
-        casts = self._clean + clean_all(self._raw, self.findings)
+        casts = self._clean + clean_all(self._raw, self.findings, prefer_measured=self.options.prefer_measured)
         if deepest := self.options.max_depth:
             casts = [_down_to(cast, deepest) for cast in casts if cast.depth[0] <= deepest + SAME_METRES]
         if not any(np.isfinite(cast.sound_speed).any() for cast in casts):

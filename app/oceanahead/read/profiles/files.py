@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +13,7 @@ import numpy as np
 from oceanahead.ocean.casts import every_cast
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.physics.seawater import Measured
-from oceanahead.read import opening
+from oceanahead.read import instruments, opening, regional
 from oceanahead.read.folders import Skipped
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.profiles import arrays, asvp, cnv, dataset, svp
@@ -36,9 +38,18 @@ _LONGEST_HEADER = 200_000
 
 def read(sources: Sequence[Source], options: ReadOptions) -> Profiles:
     collector, skipped = CastCollector(options), Skipped("casts")
+    models: list[tuple[str, regional.Opener]] = []
     for source in sources:
         with skipped.if_it_lacks(source), source.blamed():
-            (format_reader(source) or _read_any)(source, collector)
+            if reader := format_reader(source):
+                reader(source, collector)
+            elif opening.holds_arrays(source):
+                _add_arrays(opening.decode(source, options.variables), collector)
+            elif source.kind in ("text", "json"):
+                dataset.read(_table(source, collector), collector, source.label)
+            else:
+                models += _read_variables(source.label, partial(opening.contents, source, options), collector)
+    _read_models(models, collector)
     if len(skipped) == len(sources):
         raise skipped.first_cause
     return collector.profiles().noted(*skipped.notes)
@@ -46,7 +57,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> Profiles:
 
 def from_dataset(given: "xr.Dataset", options: ReadOptions) -> Profiles:
     collector = CastCollector(options)
-    dataset.read(Contents.of(given), collector, "The dataset")
+    _read_models(_read_variables("The dataset", lambda: nullcontext(Contents.of(given)), collector), collector)
     return collector.profiles()
 
 
@@ -58,6 +69,8 @@ def from_arrays(named: Mapping[str, Any], options: ReadOptions) -> Profiles:
 
 def format_reader(source: Source) -> Reader | None:
     """The reader of a format that holds only casts, if the source is in one."""
+    if source.kind in ("text", "sqlite") and instruments.recognises(source):
+        return _read_profiler
     if source.kind != "text":
         return None
     head = source.head(_LONGEST_HEADER)
@@ -65,14 +78,30 @@ def format_reader(source: Source) -> Reader | None:
     return next(by_content, _BY_SUFFIX.get(Path(source.name).suffix.lower()))
 
 
-def _read_any(source: Source, collector: CastCollector) -> None:
-    if opening.holds_arrays(source):
-        _add_arrays(opening.decode(source, collector.options.variables), collector)
-    elif source.kind in ("text", "json"):
-        dataset.read(_table(source, collector), collector, source.label)
-    else:
-        with opening.contents(source, collector.options) as contents:
-            dataset.read(contents, collector, source.label)
+def _read_profiler(source: Source, collector: CastCollector) -> None:
+    collector.add_raw(instruments.read(source, collector.options, collector.findings))
+
+
+def _read_variables(label: str, opener: regional.Opener, collector: CastCollector) -> list[tuple[str, regional.Opener]]:
+    """A regional model's file is handed back, to be read with the others of its series."""
+    with opener() as contents:
+        if regional.recognises(contents):
+            return [(label, opener)]
+        if instruments.recognises_dataset(contents):
+            collector.add_raw(instruments.read_dataset(contents, collector.options, collector.findings))
+        else:
+            dataset.read(contents, collector, label)
+    return []
+
+
+def _read_models(files: list[tuple[str, regional.Opener]], collector: CastCollector) -> None:
+    options = collector.options
+    converted = regional.converted(files, options, "water", collector.findings) if files else []
+    collector.options = options.model_copy(update={"variables": None})  # They named the model's own variables.
+    for label, opener in converted:
+        with opener() as contents:
+            dataset.read(contents, collector, label)
+    collector.options = options
 
 
 def _table(source: Source, collector: CastCollector) -> Contents:
