@@ -78,3 +78,17 @@ def test_the_wrong_command_says_what_the_file_holds(tmp_path, command, text, cau
 def test_a_mooring_that_cannot_be_read_is_not_told_that_it_lacks_sound_speed(tmp_path):
     (tmp_path / "a.csv").write_text("time,speed (m/s),direction\n2024-03-01,0.1,90\n")
     assert "direction_to=" in str(inspect(tmp_path / "a.csv", "--position", "40,5").exception)
+
+
+def test_the_service_says_what_each_upload_is(http):
+    area = json.dumps({"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [1, 1], [0, 0]]]})
+    bodies = {"a.nc": bytes(grid().to_netcdf(engine="netcdf4")), "b.csv": CAST, "c.csv": WIND, "d.csv": DIVES}
+    bodies |= {"e.csv": SEABED, "f.geojson": area, "g.xlsx": b"PK\x03\x04", "h.nc": b"cut"}
+    files = http.post("/inspect", files=[("files", part) for part in bodies.items()]).json()["files"]
+    kinds = ["currents", "casts", "wind", "surfacings", "bathymetry", "keep_out", None, None]
+    assert [file["kind"] for file in files] == kinds
+    assert "spreadsheet" in files[6]["detail"]
+    casts = http.post("/inspect?task=ssp", files={"files": ("b.csv", CAST)}).json()["casts"]
+    assert casts[0]["sound_speed"] == [1520, 1510]
+    dives = http.post("/inspect?task=surfacings", files={"files": ("d.csv", DIVES)}).json()["surfacings"]
+    assert dives[0]["u"] == pytest.approx(0.1)
