@@ -53,12 +53,15 @@ def kill_during_pushes(database_url, kills):
 def whole_pushes(database_url):
     """How many pushes the database holds, after checking that every table agrees on that."""
     tables = contents(database_url)
-    count, days_kept = len(tables["issues"]), {row.time for row in tables["observations"]}
-    assert len(days_kept) == tables["series"][0].observations == DAYS_IN_PUSH * count
-    assert sum(row.model == "persistence" for row in tables["forecasts"]) == 10 * count
-    due = {row[:4] for row in tables["forecasts"] if row.valid_time in days_kept}
-    assert {row[:4] for row in tables["scores"]} == due
-    assert sum(row.forecasts for row in tables["totals"]) == len(due)
+    days_kept = {row.time for row in tables["observations"]}
+    count, series = len(days_kept) // DAYS_IN_PUSH, tables["series"][0]
+    assert len(days_kept) == series.observations == DAYS_IN_PUSH * count
+    newest = [row for row in tables["forecasts"] if (row.model, row.origin) == ("persistence", max(days_kept))]
+    assert len(newest) == 10 * (series.issued_revision == series.revision)
+    due, scored = {row[:4] for row in tables["forecasts"] if row.valid_time in days_kept}, tables["scores"]
+    assert due <= {row[:4] for row in scored}
+    assert sum(row.model == "persistence" and row.step == 1 for row in scored) == count - 1
+    assert sum(row.forecasts for row in tables["totals"]) == len(scored)
     return count
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import sqlalchemy as sa
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 
 from oceanahead.settings import Settings, sqlite_url
@@ -16,6 +18,9 @@ from tests.sites.support import Site, array, casts, contents, days, engine_for, 
 # Made by the release that had this format, from simulated pushes, and never made again.
 # `simulated`: days 0-9, day 10, casts 0-30, cast 40. `hourly`: every third hour up to 33.
 FIRST_FORMAT = Path(__file__).parent / "format-0001.db"
+# `simulated`: days 0-2 and a provider's 3-4, and two casts of one time. `tiled`: day 0 on 130 × 130 cells.
+# `hourly`: hours 0-49.
+SECOND_FORMAT = Path(__file__).parent / "format-0002.db"
 
 
 def migrate(url, together=None):
@@ -82,3 +87,34 @@ def test_a_database_of_the_first_format_opens_whole(tmp_path):
         site.push(casts(50))
         assert site.scores()["strata", 1]["forecasts"] == 2
         assert [hourly.push(hours(hour))["added"] for hour in range(36, 48, 3)] == [0, 0, 0, 1]
+
+
+def test_every_row_of_the_first_format_survives_the_migration(empty_database, tmp_path):
+    released, old_tables = engine_for(sqlite_url(shutil.copy(FIRST_FORMAT, tmp_path))), sa.MetaData()
+    old_tables.reflect(released, only=lambda name, _: name != "alembic_version")
+    if file := Settings(database_url=empty_database).database_file:
+        file.parent.mkdir()
+    with released.connect() as source, engine_for(empty_database).begin() as target:
+        config = Config(attributes={"connection": target})
+        config.set_main_option("script_location", "oceanahead.storage:migrations")
+        command.upgrade(config, "0001")
+        rows = {table: source.execute(table.select()).mappings().all() for table in old_tables.sorted_tables}
+        for table, stored in rows.items():
+            target.execute(table.insert(), stored)
+    with service(empty_database) as http, engine_for(empty_database).connect() as migrated:
+        assert Site(http, "simulated").get("/current")["time"] == ["2024-03-12T00:00:00Z"]
+        for table, stored in rows.items():
+            assert sorted(migrated.execute(table.select())) == sorted(tuple(row.values()) for row in stored)
+
+
+def test_a_database_of_the_second_format_opens_whole(tmp_path):
+    with service(sqlite_url(shutil.copy(SECOND_FORMAT, tmp_path))) as http:
+        site, tiled, hourly = (Site(http, name) for name in ("simulated", "tiled", "hourly"))
+        np.testing.assert_allclose(array(site.get("/current", steps=2)["u"]), days(3, 4).u, atol=1e-6)
+        assert [cast["lat"] for cast in site.get("/casts")["casts"]] == [36, 37]
+        kept = array(tiled.get("/currents")["u"])
+        assert (np.argwhere(np.isfinite(kept)).tolist(), kept[0, 50, 100]) == ([[0, 50, 100]], 0.25)
+        site.push(days(3))
+        assert site.scores()["provider", 1]["rmse"] < 1e-3
+        hourly.push(hours(50))
+        assert hourly.scores()["ebb", 1]["forecasts"] == 1

@@ -13,7 +13,7 @@ def rms(values):
 
 def agrees_with_evaluate(site, task, series, first):
     scores = site.scores()
-    for model in (model for model in Registry().bundled if model.manifest.task == task):
+    for model in (model for model in Registry().bundled if (model.manifest.task, model.manifest.step) == (task, "1d")):
         for step, expected in backtest(series, model, steps=3, first=first).scores.items():
             row = scores[model.id.name, step]
             assert (row["task"], row["forecasts"]) == (task, expected.forecasts)

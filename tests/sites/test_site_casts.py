@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from oceanahead.ocean.times import DAY
 from oceanahead.sites.casts import MOST_LEVELS
 from oceanahead.sites.changes import MOST_TIMES
 from tests.sites.support import DEPTHS, START, answer_of, array, body_of, casts, contents, refusal_of
@@ -65,4 +66,56 @@ def test_a_push_past_the_limits_is_refused(site):
 def test_one_cast_is_kept_though_it_gives_no_forecast(site):
     receipt = site.push(casts(0))
     assert (receipt["added"], receipt["issued"]) == (1, [])
-    assert site.refusal("/ssp", model="persistence") == (422, "no_cadence")
+
+
+def placed(*casts):
+    """Each is (day, lat, sound speed at the surface)."""
+    return {
+        "casts": [
+            {"time": str(START + day * DAY), "depth": [0, 50, 100], "sound_speed": [speed, speed - 3, 1500]}
+            | ({} if lat is None else {"lat": lat, "lon": -40})
+            for day, lat, speed in casts
+        ]
+    }
+
+
+def push_placed(site, *casts):
+    receipt = answer_of(site.http.post(f"{site.path}/casts", json=placed(*casts)))
+    return receipt["added"], receipt["revised"], receipt["unchanged"]
+
+
+def test_an_added_or_corrected_position_is_a_revision_that_the_next_answer_shows(site):
+    def series(lat):
+        return [(day, lat, 1520 + day) for day in range(3)]
+
+    push_placed(site, *series(None))
+    revisions = {site.get()["ssp"]["revision"]}
+    for lat in (-36, 36):
+        assert push_placed(site, *series(lat)) == (0, 3, 0)
+        direct = answer_of(site.http.post("/predict/ssp?bottom_depth=2000", json=placed(*series(lat))))
+        assert site.get("/ssp", bottom_depth=2000)["sound_speed"] == direct["sound_speed"]
+        revisions.add(site.get()["ssp"]["revision"])
+    assert len(revisions) == 3
+    assert push_placed(site, *series(None)) == (0, 0, 3)
+    assert push_placed(site, (2, None, 1510)) == (0, 1, 0)
+    assert [cast["lat"] for cast in site.get("/casts")["casts"]] == [36] * 3
+
+
+def test_casts_of_one_time_from_several_places_are_all_kept(site):
+    survey = [(day, lat, 1480 + lat + day) for day in range(3) for lat in (35, 36, 37)]
+    assert push_placed(site, *survey[:6]) == (6, 0, 0)
+    assert [push_placed(site, cast) for cast in survey[6:]] == [(1, 0, 0)] * 3
+    assert push_placed(site, *survey) == (0, 0, 9)
+    assert push_placed(site, (2, 36, 1500)) == push_placed(site, survey[7]) == (0, 1, 0)
+    options = {"position": "36.9,-40", "at": "2024-03-02T12:00"}
+    direct = answer_of(site.http.post("/predict/ssp", params=options, json=placed(*survey)))
+    assert site.get("/ssp", **options)["sound_speed"] == direct["sound_speed"]
+    assert site.get()["ssp"]["observations"] == 9
+    track = {"waypoints": ["35,-40", "37,-40"], "ranges": 5, "bottom_depth": 100}
+    direct = answer_of(site.http.post("/predict/section", params=track, json=placed(*survey)))
+    assert site.get("/section", **track)["sound_speed"] == direct["sound_speed"]
+
+
+def test_a_transect_may_lead_far_from_the_sites_first_cast(site):
+    push_placed(site, (0, 20, 1520))
+    assert push_placed(site, *((day, 20 + 2 * day, 1520 - day) for day in range(1, 8))) == (7, 0, 0)

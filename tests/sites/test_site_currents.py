@@ -51,7 +51,7 @@ def test_hourly_pushes_add_up_to_whole_days(site):
     site.push(hours(0), interval="1h")
     receipts = [site.push(hours(hour)) for hour in range(1, 23)]
     assert {receipt["added"] for receipt in receipts} == {0}
-    assert site.refusal("/current") == (422, "no_observations")
+    assert site.refusal("/current", every="1d") == (422, "no_observations")
     assert site.push(hours(23))["added"] == 1
     assert site.push(hours(24, 25))["last"] == "2024-03-01T00:00:00Z"
     np.testing.assert_allclose(array(site.get("/currents")["u"][0]), hours(*range(24)).u.mean(axis=0), atol=1e-6)
@@ -120,7 +120,7 @@ def test_a_refused_first_push_creates_no_site(site):
     day = days(0)
     for field, code in (
         (changed(day, time=None), "missing_field"),
-        (changed(day, time=np.array([np.datetime64("now") + 3 * DAY])), "future_time"),
+        (changed(day, time=np.array([np.datetime64("now") + 17 * DAY])), "future_time"),
         (changed(day, u=day.u * np.nan), "no_data"),
     ):
         assert refusal_of(site.send(field)) == (422, code)

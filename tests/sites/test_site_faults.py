@@ -4,7 +4,7 @@ import pytest
 
 from oceanahead.inference.registry import Registry
 from oceanahead.settings import sqlite_url
-from oceanahead.sites import scoreboard
+from oceanahead.sites import issuing, scoreboard
 from oceanahead.sites.store import SiteStore
 from tests.sites.faults import kill_during_pushes, push_through_replicas
 from tests.sites.support import Site, body_of, contents, days, refusal_of, service
@@ -14,11 +14,33 @@ def test_a_push_that_fails_at_its_last_step_leaves_nothing(empty_database, monke
     store = SiteStore(empty_database, Registry())
     store.push("a", days(0))
     before = contents(empty_database)
-    monkeypatch.setattr(scoreboard, "issue", lambda *_: 1 / 0)
+    monkeypatch.setattr(scoreboard, "prune", lambda *_: 1 / 0)
     for name in ("a", "new"):
         with pytest.raises(ZeroDivisionError):
             store.push(name, days(1))
     assert contents(empty_database) == before
+
+
+def test_forecasts_that_were_cut_short_are_issued_when_the_push_is_sent_again(empty_database):
+    store = SiteStore(empty_database, Registry())
+    store.keep("a", days(0))
+    receipt = store.push("a", days(0))
+    assert (receipt["unchanged"], "persistence" in receipt["issued"]) == (1, True)
+    assert store.push("a", days(0))["issued"] == []
+
+
+def test_pushes_go_on_while_models_run_and_a_forecast_that_they_overtake_is_dropped(empty_database, monkeypatch):
+    store, run_model = SiteStore(empty_database, Registry()), issuing.run_model
+
+    def push_meanwhile(*arguments):
+        monkeypatch.setattr(issuing, "run_model", run_model)
+        assert store.push("other", days(0))["added"] == store.push("a", days(1))["added"] == 1
+        return run_model(*arguments)
+
+    monkeypatch.setattr(issuing, "run_model", push_meanwhile)
+    assert store.push("a", days(0))["issued"] == []
+    assert store.skill("a") == []
+    assert len(contents(empty_database)["issues"]) == 2
 
 
 def test_a_killed_service_keeps_every_acknowledged_push_and_no_half_of_another(empty_database):

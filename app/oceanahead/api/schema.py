@@ -91,6 +91,8 @@ def operation(
 
 def _parameter(name: str, field: Schema) -> Schema:
     schema = {key: value for key, value in field.get("anyOf", [field])[0].items() if key != "title"}
-    if schema.get("type") == "object" or "prefixItems" in schema:
+    if name == "waypoints":
+        schema = {"type": "array", "items": {"type": "string", "description": "LAT,LON"}}
+    elif schema.get("type") == "object" or "prefixItems" in schema:
         schema = {"type": "string"}  # Written with commas.
     return {"name": name, "in": "query", "description": field.get("description", ""), "schema": schema}

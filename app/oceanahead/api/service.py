@@ -1,7 +1,6 @@
 """What the routes of one worker share."""
 
 import sys
-import threading
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
@@ -12,36 +11,11 @@ from oceanahead.api.executor import BoundedExecutor
 from oceanahead.api.metrics import Metrics
 from oceanahead.api.site_stores import SiteStores
 from oceanahead.inference.registry import Registry
-from oceanahead.ocean.field import Forecast
 from oceanahead.ocean.job import Job
 from oceanahead.settings import Settings
 from oceanahead.storage.cache import open_cache
 
 Result = TypeVar("Result")
-
-
-class RecentForecasts:
-    """Sites' forecasts as arrays, so that each point, dive depth, format and route needs no new one."""
-
-    def __init__(self, most_bytes: int) -> None:
-        self._forecasts = LRUCache[Hashable, Forecast](most_bytes, getsizeof=_size)
-        self._lock = threading.Lock()
-
-    def get(self, key: Hashable, make: Callable[[], Forecast]) -> tuple[Forecast, bool]:
-        """The forecast, and whether it was here already."""
-        with self._lock:
-            if (forecast := self._forecasts.get(key)) is not None:
-                return forecast, True
-        forecast = make()
-        if _size(forecast) <= self._forecasts.maxsize:
-            with self._lock:
-                self._forecasts[key] = forecast
-        return forecast, False
-
-
-def _size(forecast: Forecast) -> int:
-    frames = (forecast, forecast.last_observed) if forecast.last_observed else (forecast,)
-    return 4096 + sum(values.nbytes for field in frames for values in field.variables.values())
 
 
 class Service:
@@ -52,7 +26,6 @@ class Service:
         self.registry = Registry(settings.model_dir)
         self.cache = open_cache(settings)
         self.sites = SiteStores(settings, self.registry)
-        self.site_forecasts = RecentForecasts(settings.cache_bytes // 2 if settings.cache else 0)
         self.metrics = Metrics()
         self.quick_requests = LRUCache[Hashable, bool](1024)
         """The kinds of request that were last answered quickly enough for the event loop."""

@@ -1,90 +1,84 @@
-"""A site's latest forecast. It is made from the observations as they now stand, by the road of `/predict`."""
+"""A site's latest forecast."""
 
-from typing import TYPE_CHECKING
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from fastapi import APIRouter, Request, Response
 
 from oceanahead.api.query import Query, respond
 from oceanahead.api.schema import operation
-from oceanahead.api.service import Service, service_of
+from oceanahead.api.service import service_of
 from oceanahead.api.sites import Name
-from oceanahead.ocean.field import Forecast
-from oceanahead.ocean.options import MOST_CURRENT_STEPS
+from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.times import stamps
-from oceanahead.operations.current import current_forecast
-from oceanahead.operations.ssp import ssp_forecast
-from oceanahead.physics.depth_average import depth_average
-from oceanahead.sites.grid import at_point
-from oceanahead.sites.options import SiteCurrentOptions, SiteSspOptions
+from oceanahead.sites.options import SiteCurrentOptions, SiteSectionOptions, SiteSspOptions
 from oceanahead.write.currents.formats import CURRENT_FORMATS
-from oceanahead.write.profiles.formats import SSP_FORMATS
+from oceanahead.write.formats import Format
+from oceanahead.write.profiles.formats import SECTION_FORMATS, SSP_FORMATS
 
 if TYPE_CHECKING:
-    from oceanahead.sites.store import SiteStore
-    from oceanahead.sites.window import Window
+    from oceanahead.sites.forecasts import Latest, SiteForecasts
 
 router = APIRouter(tags=["sites"])
 
 CURRENT_QUERY = Query(SiteCurrentOptions, CURRENT_FORMATS)
 SSP_QUERY = Query(SiteSspOptions, SSP_FORMATS)
+SECTION_QUERY = Query(SiteSectionOptions, SECTION_FORMATS)
 
 
 @router.get("/sites/{name}/current", openapi_extra=operation(CURRENT_QUERY))
 async def site_current(request: Request, name: Name) -> Response:
-    """Daily mean currents for the days after the site's newest whole day."""
+    """Currents for the hours or days after the site's newest observation, following any provider's forecast."""
     options, chosen = CURRENT_QUERY(request)
-    service = service_of(request)
-
-    def work(store: "SiteStore") -> Response:
-        forecast, headers = _currents(service, store, name, options)
-        if options.lat is not None and options.lon is not None:
-            forecast = at_point(forecast, options.lat, options.lon)
-        if options.depth_average is not None:
-            forecast = depth_average(forecast, options.depth_average)
-        return respond(chosen.write(forecast, options), chosen, headers)
-
-    return await service.sites.forecast(name, work)
+    sites = service_of(request).sites
+    return await sites.forecast(name, lambda forecasts: _answer(forecasts.current(name, options), options, chosen))
 
 
 @router.get("/sites/{name}/ssp", openapi_extra=operation(SSP_QUERY))
 async def site_ssp(request: Request, name: Name) -> Response:
-    """Sound speed profiles for times after the site's newest cast."""
+    """Sound speed profiles from the site's casts."""
     options, chosen = SSP_QUERY(request)
-    service = service_of(request)
-    model = service.registry.get("ssp", options.model)
-
-    def work(store: "SiteStore") -> Response:
-        window = store.window_for(name, model, options.since, options.until)
-        forecast = ssp_forecast(window.profiles.noted(*window.notes), options, model)
-        return respond(chosen.write(forecast, options), chosen, _headers(window, cached=False))
-
-    return await service.sites.forecast(name, work)
+    sites = service_of(request).sites
+    return await sites.forecast(name, lambda forecasts: _answer(forecasts.ssp(name, options), options, chosen))
 
 
-async def latest_currents(request: Request, name: str) -> Forecast:
-    """A site's forecast by the default model, as far ahead as there is one, with any levels and spread."""
-    service, options = service_of(request), SiteCurrentOptions.model_construct(steps=MOST_CURRENT_STEPS)
-    return await service.sites.forecast(name, lambda store: _currents(service, store, name, options)[0])
+@router.get("/sites/{name}/section", openapi_extra=operation(SECTION_QUERY))
+async def site_section(request: Request, name: Name) -> Response:
+    """Sound speed along a track, from the site's casts."""
+    options, chosen = SECTION_QUERY(request)
+    sites = service_of(request).sites
+    return await sites.forecast(name, lambda forecasts: _answer(forecasts.section(name, options), options, chosen))
 
 
-def _currents(
-    service: Service, store: "SiteStore", name: str, options: SiteCurrentOptions
-) -> tuple[Forecast, dict[str, str]]:
-    model = service.registry.get("current", options.model)
-    window = store.window_for(name, model, options.since, options.until)
+async def latest_currents(
+    request: Request,
+    name: str,
+    *,
+    dive_depth: float | None = None,
+    keep_levels: bool = False,
+    now: datetime | None = None,
+    since: np.datetime64 | None = None,
+    wind: Field | None = None,
+) -> Forecast:
+    """A site's currents to plan on: those observed from `since`, and then the default model's.
 
-    def make() -> Forecast:
-        return current_forecast(window.field, options.model_copy(update={"depth_average": None}), model)
+    They are averaged down to `dive_depth` or, with `keep_levels`, reach that deep.
+    """
 
-    key = window.digest, model.id, options.steps, options.box, options.max_depth
-    forecast, cached = service.site_forecasts.get(key, make)
-    return forecast.noted(before=window.notes), _headers(window, cached=cached)
+    def work(forecasts: "SiteForecasts") -> Forecast:
+        return forecasts.to_plan_on(
+            name, dive_depth=dive_depth, keep_levels=keep_levels, now=now, since=since, wind=wind
+        )
+
+    return await service_of(request).sites.forecast(name, work)
 
 
-def _headers(window: "Window", *, cached: bool) -> dict[str, str]:
-    """Some formats have no room for notes, so the age goes here too."""
-    return {
-        "X-Cache": "hit" if cached else "miss",
-        "X-Newest-Observation": stamps(window.time[-1:])[0],
-        "X-Stale": "true" if window.age.is_stale else "false",
+def _answer(latest: "Latest[Any]", options: object, chosen: Format) -> Response:
+    # Some formats have no room for notes, so the age goes in the headers too.
+    headers = {
+        "X-Cache": "hit" if latest.was_cached else "miss",
+        "X-Newest-Observation": stamps(np.array([latest.age.newest]))[0],
+        "X-Stale": "true" if latest.age.is_stale else "false",
     }
+    return respond(chosen.write(latest.forecast, options), chosen, headers)

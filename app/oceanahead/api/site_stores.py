@@ -18,6 +18,7 @@ from oceanahead.ocean.job import Job
 from oceanahead.settings import Settings, sqlite_url
 
 if TYPE_CHECKING:
+    from oceanahead.sites.forecasts import SiteForecasts
     from oceanahead.sites.store import SiteStore
 
 log = logging.getLogger(__name__)
@@ -35,9 +36,11 @@ class SiteStores:
         self._settings, self._registry = settings, registry
         # Threads of their own: a database that hangs must not hold up `/predict`, nor a push a look-up.
         self._pushes, self._forecasts, self._lookups = (BoundedExecutor(n, 2) for n in ("push", "forecast", "lookup"))
+        # Issuing takes little memory, and a small site's must not wait for large ones'.
+        self._issues = BoundedExecutor("issue", 8)
         self._probes = BoundedExecutor("probe", 1)
-        self._own: SiteStore | None = None
-        self._demo: SiteStore | None = None
+        self._own: SiteForecasts | None = None
+        self._demo: SiteForecasts | None = None
         self._opening, self._filling = threading.Lock(), threading.Lock()
         self._temporary = ExitStack()
         self._probe: asyncio.Task[str] | None = None
@@ -46,31 +49,36 @@ class SiteStores:
         """Migrate the database and fill the demo site in the background, so that forecasts are served meanwhile."""
         if self._is_in_use:
             self._start_probe()
+            self._tidied = asyncio.create_task(self._pushes.run(self._finish_deleting))
         if self._settings.demo:
-            self._demo_filled = asyncio.create_task(self._pushes.run(self._demo_store))
+            self._demo_filled = asyncio.create_task(self._pushes.run(self._demo_sites))
 
     async def change(self, name: str, work: Work[Result]) -> Result:
         if self._is_demo(name):
             raise Forbidden("read_only", f"{name} is the simulated demo site. Push to a site of your own.")
         # A job of its own is not stopped when its client leaves: one that timed out would never get its push in.
-        return await self._pushes.run(lambda: Job().run(lambda: work(self._own_store())))
+        return await self._pushes.run(lambda: Job().run(lambda: work(self._own_sites().store)))
 
-    async def forecast(self, name: str, work: Work[Result]) -> Result:
-        return await self._forecasts.run(lambda: work(self._store_of(name)))
+    async def push(self, name: str, keep: Work[dict[str, Any]]) -> dict[str, Any]:
+        receipt = await self.change(name, keep)
+        return await self._issues.run(lambda: Job().run(lambda: self._own_sites().store.issue(receipt)))
+
+    async def forecast(self, name: str, work: Callable[["SiteForecasts"], Result]) -> Result:
+        return await self._forecasts.run(lambda: work(self._sites_with(name)))
 
     async def look_up(self, name: str, work: Work[Result]) -> Result:
-        return await self._lookups.run(lambda: work(self._store_of(name)))
+        return await self._lookups.run(lambda: work(self._sites_with(name).store))
 
     async def sites(self) -> list[dict[str, Any]]:
         def listed() -> list[dict[str, Any]]:
-            own = self._own_store().sites() if self._is_in_use else []
-            simulated = self._demo_store().sites() if self._settings.demo else []
+            own = self._own_sites().store.sites() if self._is_in_use else []
+            simulated = self._demo_sites().store.sites() if self._settings.demo else []
             return [site for site in own if not self._is_demo(site["name"])] + simulated
 
         return await self._lookups.run(listed)
 
     async def state(self) -> str:
-        """`up`, `down`, `newer`, or `unused` for an SQLite file that nothing has been pushed to."""
+        """`up`, `full`, `down`, `newer`, or `unused` for an SQLite file that nothing has been pushed to."""
         if not self._is_in_use:
             return "unused"
         with suppress(TimeoutError):
@@ -78,7 +86,7 @@ class SiteStores:
         return "down"
 
     def close(self) -> None:
-        for executor in (self._pushes, self._forecasts, self._lookups, self._probes):
+        for executor in (self._pushes, self._issues, self._forecasts, self._lookups, self._probes):
             executor.close()
         self._temporary.close()
 
@@ -95,37 +103,41 @@ class SiteStores:
 
     def _check(self) -> str:
         try:
-            self._own_store().check()
+            return self._own_sites().store.state()
         except Unavailable as error:
-            if error.code != "database_format":
-                return "down"
-            log.error("%s", error)
-            return "newer"
-        return "up"
+            if error.code == "database_format":
+                log.error("%s", error)
+            return {"database_format": "newer", "disk_full": "full"}.get(error.code, "down")
+
+    def _finish_deleting(self) -> None:
+        with suppress(Unavailable):
+            self._own_sites().store.finish_deleting()
 
     def _is_demo(self, name: str) -> bool:
         return self._settings.demo and name == demo.NAME
 
-    def _store_of(self, name: str) -> "SiteStore":
-        return self._demo_store() if self._is_demo(name) else self._own_store()
+    def _sites_with(self, name: str) -> "SiteForecasts":
+        return self._demo_sites() if self._is_demo(name) else self._own_sites()
 
-    def _own_store(self) -> "SiteStore":
+    def _own_sites(self) -> "SiteForecasts":
         if self._own is None:
             self._own = self._open(self._settings.database_url)
         return self._own
 
-    def _demo_store(self) -> "SiteStore":
+    def _demo_sites(self) -> "SiteForecasts":
         with self._filling:
             if self._demo is None:
                 folder = self._temporary.enter_context(TemporaryDirectory(prefix="oceanahead-demo-"))
-                store = self._open(sqlite_url(Path(folder, "demo.db")), simulated=True)
+                opened = self._open(sqlite_url(Path(folder, "demo.db")), simulated=True)
                 for observed in demo.pushes():
-                    store.push(demo.NAME, observed)
-                self._demo = store
+                    opened.store.push(demo.NAME, observed)
+                self._demo = opened
             return self._demo
 
-    def _open(self, url: str, *, simulated: bool = False) -> "SiteStore":
+    def _open(self, url: str, *, simulated: bool = False) -> "SiteForecasts":
         with self._opening:  # SQLAlchemy's circular imports are not safe from two threads at once.
+            from oceanahead.sites.forecasts import SiteForecasts
             from oceanahead.sites.store import SiteStore
 
-            return SiteStore(url, self._registry, simulated=simulated)
+            cache_bytes = self._settings.cache_bytes // 2 if self._settings.cache else 0
+            return SiteForecasts(SiteStore(url, self._registry, simulated=simulated), cache_bytes)

@@ -13,21 +13,26 @@ from oceanahead.api.service import service_of
 from oceanahead.ocean.options import Options
 from oceanahead.ocean.times import stamps
 from oceanahead.read.inputs import read_currents, read_profiles
-from oceanahead.read.options import ReadOptions
-from oceanahead.sites.options import PushOptions, RecentOptions, SkillOptions, interval_seconds
+from oceanahead.sites.options import CastPushOptions, PushOptions, RecentOptions, SkillOptions, interval_seconds
 from oceanahead.write.currents.formats import CURRENT_FORMATS
 from oceanahead.write.formats import JSON
 
 if TYPE_CHECKING:
+    from oceanahead.sites.forecasts import SiteForecasts
     from oceanahead.sites.store import SiteStore
 
 router = APIRouter(tags=["sites"])
 
-Name = Annotated[str, Path(description="Letters, digits, dots, dashes and underscores", examples=["example"])]
+Name = Annotated[
+    str,
+    Path(
+        description="Letters, digits, dots, dashes and underscores", openapi_examples={"example": {"value": "example"}}
+    ),
+]
 
 NO_QUERY = JsonQuery(Options)
 CURRENTS_QUERY = JsonQuery(PushOptions)
-CASTS_QUERY = JsonQuery(ReadOptions)
+CASTS_QUERY = JsonQuery(CastPushOptions)
 SKILL_QUERY = JsonQuery(SkillOptions)
 DAYS_QUERY = Query(RecentOptions, {name: CURRENT_FORMATS[name] for name in ("json", "safetensors")})
 RECENT_QUERY = JsonQuery(RecentOptions)
@@ -60,12 +65,13 @@ async def push_currents(request: Request, name: Name) -> Response:
     """Add currents, creating the site. Earlier forecasts are scored against them, and the next is issued."""
     options = CURRENTS_QUERY(request)
     interval = np.timedelta64(interval_seconds(options.interval), "s") if options.interval else None
+    now = None if options.now is None else np.datetime64(options.now, "s")
     sources = await read_sources(request)
 
-    def work(store: "SiteStore") -> Any:
-        return store.push(name, read_currents(sources, options), interval)
+    def keep(store: "SiteStore") -> dict[str, Any]:
+        return store.keep(name, read_currents(sources, options), interval, now)
 
-    return _json(await service_of(request).sites.change(name, work))
+    return _json(await service_of(request).sites.push(name, keep))
 
 
 @router.post("/sites/{name}/casts", openapi_extra=operation(CASTS_QUERY, PROFILES, files=True))
@@ -74,7 +80,7 @@ async def push_casts(request: Request, name: Name) -> Response:
     options = CASTS_QUERY(request)
     sources = await read_sources(request)
     sites = service_of(request).sites
-    return _json(await sites.change(name, lambda store: store.push(name, read_profiles(sources, options))))
+    return _json(await sites.push(name, lambda store: store.keep(name, read_profiles(sources, options))))
 
 
 @router.get("/sites/{name}/currents", openapi_extra=operation(DAYS_QUERY))
@@ -82,8 +88,8 @@ async def recent_currents(request: Request, name: Name) -> Response:
     """The newest daily means that were observed."""
     options, chosen = DAYS_QUERY(request)
 
-    def work(store: "SiteStore") -> bytes:
-        return chosen.write(store.window(name, "current", options.last).field, options)
+    def work(forecasts: "SiteForecasts") -> bytes:
+        return chosen.write(forecasts.store.recent_days(name, options.last), options)
 
     return respond(await service_of(request).sites.forecast(name, work), chosen)
 
@@ -94,9 +100,9 @@ async def recent_casts(request: Request, name: Name) -> Response:
     options = RECENT_QUERY(request)
 
     def work(store: "SiteStore") -> Response:
-        window = store.window(name, "ssp", options.last)
-        casts = zip(window.casts, stamps(window.time), strict=True)
-        return _json({"casts": [vars(cast) | {"time": time} for cast, time in casts]})
+        casts = store.recent_casts(name, options.last)
+        times = stamps(np.array([cast.time for cast in casts]))
+        return _json({"casts": [vars(cast) | {"time": time} for cast, time in zip(casts, times, strict=True)]})
 
     return await service_of(request).sites.look_up(name, work)
 

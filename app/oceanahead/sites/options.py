@@ -1,17 +1,18 @@
 """What a caller may ask of a site."""
 
 import re
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from oceanahead.errors import InvalidInput, quoted
-from oceanahead.ocean.options import Latitude, Longitude, Options
+from oceanahead.ocean.options import Latitude, Longitude, Moment, Options
 from oceanahead.ocean.times import DAY, frame_interval
 from oceanahead.ocean.types import Times
 from oceanahead.operations.current import CurrentOptions
+from oceanahead.operations.section import SectionOptions
 from oceanahead.operations.ssp import SspOptions
 from oceanahead.read.options import ReadOptions
 
@@ -56,6 +57,11 @@ class PushOptions(ReadOptions):
     interval: Annotated[str, BeforeValidator(_interval)] | None = Field(
         None, description="The time between frames, such as 1h; 1d for daily means"
     )
+    now: Moment | None = Field(None, description="Later frames are a provider's forecast; the clock by default")
+
+
+class CastPushOptions(ReadOptions):
+    wants_every_place: ClassVar[bool] = True
 
 
 def _refused(value: object) -> None:
@@ -68,10 +74,13 @@ _ForPushes = Annotated[None, BeforeValidator(_refused), SkipJsonSchema()]
 class _OfStoredData(ReadOptions):
     units: _ForPushes = None
     variables: _ForPushes = None
-    position: _ForPushes = None
+    date_order: _ForPushes = None
+    cast_time: _ForPushes = None
+    prefer_measured: Annotated[bool, BeforeValidator(_refused), SkipJsonSchema()] = False
 
 
 class SiteCurrentOptions(_OfStoredData, CurrentOptions):
+    position: _ForPushes = None
     lat: Latitude | None = Field(None, description="With lon: answer for the cell that holds this point")
     lon: Longitude | None = Field(None, description="With lat")
 
@@ -83,6 +92,10 @@ class SiteCurrentOptions(_OfStoredData, CurrentOptions):
 
 
 class SiteSspOptions(_OfStoredData, SspOptions):
+    pass
+
+
+class SiteSectionOptions(_OfStoredData, SectionOptions):
     pass
 
 

@@ -1,123 +1,137 @@
-"""Forecasts are issued from the newest observation alone, and scored as later ones arrive."""
+"""Issued forecasts are scored as later observations arrive, and dropped some time after that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from oceanahead.errors import InvalidInput, TooLarge
-from oceanahead.forecast.cadence import Cadence
-from oceanahead.forecast.current import forecast_currents
-from oceanahead.forecast.ssp import forecast_levels
-from oceanahead.inference.model import Model
-from oceanahead.ocean.options import MOST_CURRENT_STEPS, MOST_SSP_STEPS
-from oceanahead.ocean.times import DAY
+from oceanahead.ocean.casts import Cast
+from oceanahead.ocean.grid import Picks
+from oceanahead.ocean.times import DAY, HOUR, SECOND
 from oceanahead.ocean.types import Float64Array, Times, Values
 from oceanahead.physics.layers import layer_thickness
-from oceanahead.sites.window import Window, window_length
-from oceanahead.storage.ledger import Ledger, Span, Step, Total
+from oceanahead.sites.casts import casts_of, is_within_reach, km_apart
+from oceanahead.sites.changes import MOST_TIMES, Changes
+from oceanahead.storage.fields import FieldTimeline
+from oceanahead.storage.ledger import Issued, Ledger, Span, Total
 from oceanahead.storage.packing import Arrays
-from oceanahead.storage.series import Series
+from oceanahead.storage.site_data import SiteData
 from oceanahead.storage.tables import SUMS
 from oceanahead.verify.error_sums import ErrorSums, error_sums
 
+# Forecasts of currents are kept for so many days before the newest observation: once scored, and if never scored.
+REVISION_DAYS, BACKFILL_DAYS = 14, 90
 
-def issue(series: Series, models: Sequence[Model]) -> tuple[list[str], list[str]]:
-    """Keep each model's forecast from the newest observation. Returns the names of those that made one, and notes.
-
-    It replaces one from the same observation: nothing later is known yet, so that is no hindsight.
-    """
-    window = Window(series.task, series.observations.last(max(map(window_length, models))), series.grid)
-    if series.task == "current":
-        basis, steps_of = {"last": np.stack([window.field.u[-1], window.field.v[-1]])}, _current_steps
-    else:
-        basis = {"last": window.profiles.sound_speed[-1], "depth": window.profiles.depth}
-        steps_of = _profile_steps
-    names, notes = [], []
-
-    def steps() -> Iterator[Step]:
-        for model in models:
-            try:
-                yield from steps_of(window, model, basis["last"])
-                names.append(model.id.name)
-            except (InvalidInput, TooLarge) as refusal:  # The observations are worth keeping all the same.
-                notes.append(f"No forecast from {model.id.name}: {refusal.detail}")
-
-    Ledger(series.connection, series.id).issue(window.time[-1], basis, steps())
-    return names, notes
+Scorer = Callable[[Issued, Arrays], Float64Array]
+"""From a forecast and its issue's basis, the `SUMS`."""
 
 
-def score(series: Series, changed: Times) -> int:
-    """Score, or score again, the forecasts for the `changed` times, which rise. Returns how many."""
-    ledger, scored = Ledger(series.connection, series.id), 0
-    basis_of = lru_cache(1)(ledger.basis)
-    for span in ledger.spans(changed[0], changed[-1]):
-        if np.searchsorted(changed, span.start) == np.searchsorted(changed, span.end):
-            continue
-        observed = series.observations.nearest(span.time, span.start, span.end)
-        if observed is not None and observed.time in changed:
-            results = (
-                (issued, _sums(observed.arrays, basis_of(issued.origin), issued.arrays))
-                for issued in ledger.issued_for(span)
-            )
-            scored += ledger.score(observed.time, results)
+def score(site: SiteData, changes: Changes) -> int:
+    """Score, or score again, the forecasts for what has changed. Returns how many."""
+    scored = 0
+    for span in _spans_holding(site.ledger, changes.times):
+        observed = site.observations.nearest(span.time, span.start, span.end) if site.task == "ssp" else None
+        if site.task == "current":
+            scored += _score_span(site.ledger, span, span.time, _current_scorer(site.days, np.array([span.time]), None))
+        elif observed is not None and observed.time in changes.times:
+            scored += _score_span(site.ledger, span, observed.time, partial(_profile_sums, casts_of(observed)))
+    if hourly := site.hourly_ledger():
+        for span in _spans_holding(hourly, np.array(changes.frames, "datetime64[s]")):
+            time = site.frames.oldest_times(MOST_TIMES, span.start, span.end - SECOND)
+            hours = (time - (span.time - DAY)) / HOUR
+            scored += _score_span(hourly, span, time[-1], _current_scorer(site.frames, time, hours))
     return scored
 
 
-def skill(series: Series, days: int | None) -> list[dict[str, Any]]:
+def prune(site: SiteData, changes: Changes) -> None:
+    """Forecasts of casts are small, and casts are often revised after months, so those are all kept."""
+    if site.task != "current" or not len(newest := site.days.newest_times(1)):
+        return
+    oldest_open = newest[0] - REVISION_DAYS * DAY
+    if late := sum(day < oldest_open for day in changes.revised):
+        changes.notes.append(
+            f"{late} revised day(s) lie over {REVISION_DAYS} days before the newest: they are stored, "
+            "and the scores against their earlier values stand."
+        )
+    for ledger in filter(None, (site.ledger, site.hourly_ledger())):
+        ledger.prune(oldest_open, newest[0] - BACKFILL_DAYS * DAY)
+
+
+def skill(site: SiteData, days: int | None) -> list[dict[str, Any]]:
     """A row for each model and step: over all time, or over the last `days` of observations."""
-    newest = series.observations.times(1, newest=True)
-    since = newest[0] - days * DAY + 1 if days and len(newest) else None
-    totals = Ledger(series.connection, series.id).totals(since)
-    return [{"task": series.task} | _row(total) for total in sorted(totals, key=lambda total: total[:2])]
+    newest = site.observations.newest_times(1)
+    since = newest[0] - days * DAY + SECOND if days and len(newest) else None
+    if site.task == "ssp":
+        return _rows(site.ledger, since, task="ssp", every=None)
+    rows = _rows(site.ledger, since, task="current", every="1d")
+    if hourly := site.hourly_ledger():
+        since = site.frames.newest_times(1)[0] - days * DAY + SECOND if days else None
+        rows += _rows(hourly, since, task="current", every="1h")
+    return rows
 
 
-def _current_steps(window: Window, model: Model, last: Values) -> Iterator[Step]:
-    made = forecast_currents(window.field, model, MOST_CURRENT_STEPS)
-    for row, day in enumerate(window.time[-1] + DAY * np.arange(1, MOST_CURRENT_STEPS + 1)):
-        spread = None if made.u_std is None or made.v_std is None else (made.u_std[row], made.v_std[row])
-        arrays = _stored(np.stack([made.u[row], made.v[row]]) - last, spread)
-        yield Step(model.id, row + 1, Span(day, day, day + DAY), arrays)
+def _spans_holding(ledger: Ledger, changed: Times) -> Iterator[Span]:
+    for span in ledger.spans(changed[0], changed[-1]) if len(changed) else ():
+        if np.searchsorted(changed, span.start) < np.searchsorted(changed, span.end):
+            yield span
 
 
-def _profile_steps(window: Window, model: Model, last: Values) -> Iterator[Step]:
-    made = forecast_levels(window.profiles, model, steps=MOST_SSP_STEPS)
-    time = Cadence.of(window.time).times(np.arange(MOST_SSP_STEPS + 2))
-    # Casts keep no timetable, so a step stands for all the time that is nearer to it than to another.
-    edges = time[1:] - np.diff(time) // 2
-    for row, speed in enumerate(made.sound_speed):
-        arrays = _stored(speed - last, None if made.sound_speed_std is None else made.sound_speed_std[row])
-        yield Step(model.id, row + 1, Span(edges[row], time[row + 1], edges[row + 1]), arrays)
+def _score_span(ledger: Ledger, span: Span, observed: np.datetime64, sums_of: Scorer) -> int:
+    basis_of = lru_cache(1)(ledger.basis)
+    results = ((issued, sums_of(issued, basis_of(issued.origin))) for issued in ledger.issued_for(span))
+    return ledger.score(observed, results)
 
 
-def _stored(change: Values, std: Any) -> Arrays:
-    """A change is small, so float16 holds it to a thousandth of itself, and persistence exactly."""
-    return {"change": change.astype(np.float16)} | ({} if std is None else {"std": np.array(std, np.float16)})
+def _current_scorer(timeline: FieldTimeline, time: Times, hours: Float64Array | None) -> Scorer:
+    """Against the frames at `time`. An hourly forecast is interpolated to them, at `hours` into its day."""
+    truths: dict[bytes, Values] = {}
+
+    def at_frames(values: Values) -> Values:
+        if hours is None:
+            return values[:, None].astype(np.float32)
+        before, after = (values[:, end(hours).astype(np.intp)].astype(np.float32) for end in (np.floor, np.ceil))
+        share = (hours % 1).reshape(-1, *[1] * (values.ndim - 2))
+        return np.asarray(before + share * (after - before), np.float32)
+
+    def sums_of(issued: Issued, basis: Arrays) -> Float64Array:
+        picks: Picks = {name.removeprefix("pick_"): cells for name, cells in basis.items() if name.startswith("pick_")}
+        if (sample := b"".join(picks[dim].tobytes() for dim in sorted(picks))) not in truths:
+            truths[sample] = timeline.vectors(time, picks)
+        last, forecast = basis["last"][:, None], issued.arrays
+        spread = at_frames(forecast["std"]) if "std" in forecast else None
+        return _sums(truths[sample], last + at_frames(forecast["change"]), spread, last)
+
+    return sums_of
 
 
-def _sums(observed: Arrays, basis: Arrays, forecast: Arrays) -> Float64Array:
-    last = basis["last"]
-    made = last + forecast["change"]
-    std = forecast["std"].astype(np.float32) if "std" in forecast else None
-    weight: Float64Array | float = 1.0
-    if "depth" in basis:
-        depth, truth = observed["depth"], observed["sound_speed"]
-        weight = layer_thickness(depth)
-        last, made = (_at_depths(depth, basis["depth"], values) for values in (last, made))
-        std = None if std is None else _at_depths(depth, basis["depth"], std)
-    else:
-        truth = np.stack([observed["u"], observed["v"]])
+def _profile_sums(casts: list[Cast], issued: Issued, basis: Arrays) -> Float64Array:
+    """Against the nearest of the casts of one time, unless even that is from another part of the sea."""
+    origin = Cast(np.datetime64(issued.origin, "s"), basis["depth"], basis["last"], *basis.get("position", ()))
+    cast = min(casts, key=partial(km_apart, origin))
+    if not is_within_reach(cast, origin):
+        return np.zeros(len(SUMS))
+
+    def at_depths(values: Values) -> Values:
+        """The forecast moves to the cast's depths, so that no truth is made up."""
+        return np.interp(cast.depth, origin.depth, values, np.nan, np.nan).astype(np.float32)
+
+    forecast, last = issued.arrays, origin.sound_speed
+    spread = at_depths(forecast["std"].astype(np.float32)) if "std" in forecast else None
+    made = at_depths(last + forecast["change"])
+    return _sums(cast.sound_speed, made, spread, at_depths(last), layer_thickness(cast.depth))
+
+
+def _sums(truth: Values, made: Values, std: Values | None, last: Values, weight: Any = 1.0) -> Float64Array:
     total = error_sums(np.where(np.isnan(made), np.nan, truth), made, std, last, weight).total()
     spread = {"covered": 0, "weight_with_spread": 0} if std is None else {"weight_with_spread": total.weight}
     sums = asdict(total) | spread
     return np.array([sums[name] for name in SUMS], np.float64)
 
 
-def _at_depths(depth: Float64Array, levels: Float64Array, values: Values) -> Values:
-    """The forecast moves to the cast's depths, so that no truth is made up."""
-    return np.interp(depth, levels, values, np.nan, np.nan).astype(np.float32)
+def _rows(ledger: Ledger, since: np.datetime64 | None, **labels: str | None) -> list[dict[str, Any]]:
+    return [labels | _row(total) for total in sorted(ledger.totals(since), key=lambda total: total[:2])]
 
 
 def _row(total: Total) -> dict[str, Any]:

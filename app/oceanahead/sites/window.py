@@ -1,96 +1,160 @@
-"""A site's newest observations, as a forecast starts from them."""
+"""The stored currents that a forecast starts from, on the cells that it needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from math import prod
 
 import numpy as np
 
-from oceanahead.demo.ocean import SIMULATED
-from oceanahead.forecast.cadence import CADENCE_PROFILES, Cadence, describe_days
-from oceanahead.inference.manifest import Task
-from oceanahead.inference.model import Model
-from oceanahead.ocean.casts import Cast, stack
+from oceanahead.errors import InvalidInput
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.profiles import Profiles
-from oceanahead.ocean.times import DAY, describe
+from oceanahead.ocean.grid import Grid, Picks
+from oceanahead.ocean.limits import check_decoded_size
+from oceanahead.ocean.options import MOST_CURRENT_STEPS
+from oceanahead.ocean.times import DAY, HOUR, SECOND, start_of_day
 from oceanahead.ocean.types import Times
-from oceanahead.sites.casts import cast_of
-from oceanahead.sites.currents import field_of
-from oceanahead.storage.cache import cache_key
-from oceanahead.storage.packing import Arrays
-from oceanahead.storage.series import Record
+from oceanahead.physics.daily import daily_means
+from oceanahead.sites.changes import MOST_TIMES
+from oceanahead.storage.fields import FieldTimeline
+from oceanahead.storage.site_data import SiteData
 
-# After this many steps a newer observation is overdue, and the first step forecast is past.
-_STALE_STEPS = 2
+_RECENT_FRAMES = 100
+_DAYS_FOLLOWED = (MOST_CURRENT_STEPS + 1) * DAY
+NO_TIMES = np.array([], "datetime64[s]")
 
 
 @dataclass(frozen=True)
-class Age:
-    """How old the newest observation is."""
-
-    newest: np.datetime64
-    days: float
-    step_days: float
-
-    @classmethod
-    def of(cls, task: Task, recent: Times) -> "Age":
-        step = Cadence.of(recent).days if task == "ssp" and len(recent) > 1 else 1.0
-        return cls(recent[-1], float((np.datetime64("now") - recent[-1]) / DAY), step)
+class Period:
+    since: np.datetime64 | None = None
+    until: np.datetime64 | None = None
+    now: np.datetime64 | None = None
+    """Observations after it count as guidance."""
 
     @property
-    def is_stale(self) -> bool:
-        return self.days > _STALE_STEPS * self.step_days
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        age = f"{self.days:,.0f} days" if self.days >= _STALE_STEPS else describe_days(max(self.days, 0))
-        note = (
-            f"Stale: the site's newest observation, of {describe(self.newest)}, is {age} old. "
-            "This forecast starts from then, not from now."
-        )
-        return (note,) if self.is_stale else ()
+    def observed_until(self) -> np.datetime64 | None:
+        return min((end for end in (self.until, self.now) if end is not None), default=None)
 
 
 @dataclass(frozen=True)
 class Window:
-    task: Task
-    records: Sequence[Record]
-    grid: Arrays
-    simulated: bool = False
+    field: Field
+    """Observed frames, and then any guidance."""
+    observed: int
+    """How many of the frames are observed."""
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        """What whoever uses a forecast from here must know first."""
-        return (SIMULATED,) * self.simulated + self.age.notes
-
-    @property
-    def time(self) -> Times:
-        return np.array([record.time for record in self.records])
-
-    @cached_property
-    def age(self) -> Age:
-        return Age.of(self.task, self.time)
-
-    @cached_property
-    def field(self) -> Field:
-        return field_of(self.records, self.grid)
-
-    @property
-    def casts(self) -> list[Cast]:
-        return [cast_of(record) for record in self.records]
-
-    @cached_property
-    def profiles(self) -> Profiles:
-        return stack(self.casts)
-
-    @property
-    def digest(self) -> bytes:
-        """Equal for equal observations, so that a forecast kept under it is never out of date."""
-        axes = (name.encode() + self.grid[name].tobytes() for name in sorted(self.grid))
-        return cache_key([self.time.tobytes(), *axes, *(record.data for record in self.records)])
+    def now(self) -> np.datetime64:
+        """Stored guidance stays guidance, however old it gets."""
+        assert self.field.time is not None
+        moment: np.datetime64 = self.field.time[self.observed - 1] if self.observed else self.field.time[0] - SECOND
+        return moment
 
 
-def window_length(model: Model) -> int:
-    """How many of the newest observations give `model` all that it reads."""
-    return max(model.manifest.window, CADENCE_PROFILES if model.manifest.task == "ssp" else 1)
+def stored_field(grid: Grid, parts: Sequence[tuple[FieldTimeline, Times]], picks: Picks | None = None) -> Field:
+    """The frames of each timeline at its times, one after the other."""
+    picked, time = grid.select(picks or {}), np.concatenate([time for _, time in parts])
+    check_decoded_size(
+        2 * len(time) * prod(picked.shape),
+        f"The {len(time):,} stored frames that this needs",
+        "Ask for less with box, max_depth or since.",
+    )
+    read = [timeline.vectors(time, picks) for timeline, time in parts if len(time)]
+    u, v = read[0] if len(read) == 1 else np.concatenate(read, axis=1)
+    return Field(variables={"u": u, "v": v}, grid=picked, time=time)
+
+
+def guidance_interval(site: SiteData) -> np.timedelta64 | None:
+    for record in site.guidance.at(site.guidance.newest_times(1)).values():
+        return np.timedelta64(int(record.arrays["interval"]), "s")
+    return None
+
+
+def cadence_of(site: SiteData, period: Period) -> Field | None:
+    """A field that has only the times of the newest frames, if those are finer than daily."""
+    end = period.observed_until
+    frames, day = site.frames.newest_times(_RECENT_FRAMES, end), site.days.newest_times(1, end)
+    if not len(frames) and not len(day) and guidance_interval(site) not in (None, DAY):
+        frames = site.guidance.oldest_times(_RECENT_FRAMES)
+    if not len(frames) or (len(day) and frames[-1] < day[0]):
+        return None
+    return Field.of(blank=np.zeros((len(frames), 1), np.float32), time=frames)
+
+
+def hourly_window(site: SiteData, days: int, period: Period, picks: Picks) -> Window:
+    """The frames of the last `days` days, and any guidance that is finer than daily."""
+    past = site.frames.newest_times(1, period.observed_until)
+    if len(past):
+        past = site.frames.newest_times(MOST_TIMES, past[0], since=past[0] - days * DAY - HOUR)
+        past = _from(past, period.since)
+    is_daily = guidance_interval(site) == DAY
+    ahead = NO_TIMES if is_daily else _guidance_times(site, site.frames, period)
+    observed = np.append(past, _times_after_now(site.frames, period))
+    _check_some(site, "frame of currents", observed, ahead, period)
+    field = stored_field(site.grid, [(site.frames, observed), (site.guidance, ahead)], picks)
+    for newest in site.frames.at(past[-1:]).values():
+        if "span" in newest.arrays:
+            field = replace(field, frame_span=np.timedelta64(int(newest.arrays["span"]), "s"))
+    if is_daily:
+        field = field.noted("Left out the provider's forecast, which is daily. Ask for every=1d to follow it.")
+    return Window(field, len(past))
+
+
+def daily_window(site: SiteData, days: int, period: Period, picks: Picks) -> Window:
+    """The last `days` whole days, and the daily means of any guidance."""
+    period = replace(period, now=_before_open_day(site, period.now), until=_before_open_day(site, period.until))
+    past = _from(site.days.newest_times(days, period.observed_until), period.since)
+    observed = np.append(past, _times_after_now(site.days, period))
+    ahead, interval = _guidance_times(site, site.days, period), guidance_interval(site)
+    _check_some(site, "whole day of currents", observed, ahead, period)
+    if not len(ahead) or interval == DAY:
+        return Window(stored_field(site.grid, [(site.days, observed), (site.guidance, ahead)], picks), len(past))
+
+    # Today's mean is part observed and part forecast.
+    today = site.frames.oldest_times(MOST_TIMES, observed[-1] + DAY if len(observed) else None, ahead[0] - SECOND)
+    finer = stored_field(site.grid, [(site.frames, today), (site.guidance, ahead)], picks)
+    if not len(observed):
+        return Window(daily_means(finer, interval), 0)
+    field = stored_field(site.grid, [(site.days, observed)], picks)
+    with suppress(InvalidInput):  # The guidance may complete no day.
+        means = daily_means(finer, interval)
+        assert means.time is not None
+        joined = {name: np.concatenate([field[name], means[name]]) for name in "uv"}
+        field = replace(field, variables=joined, time=np.append(observed, means.time))
+    return Window(field, len(past))
+
+
+def _before_open_day(site: SiteData, end: np.datetime64 | None) -> np.datetime64 | None:
+    """A day's mean is not known until its last frame is."""
+    if end is None:
+        return None
+    midnight = start_of_day(np.array([end]))[0]
+    return midnight - SECOND if len(site.frames.oldest_times(1, end + SECOND, midnight + DAY - SECOND)) else end
+
+
+def _from(time: Times, since: np.datetime64 | None) -> Times:
+    return time if since is None else time[time >= since]
+
+
+def _times_after_now(timeline: FieldTimeline, period: Period) -> Times:
+    if period.now is None:
+        return NO_TIMES
+    end = period.now + _DAYS_FOLLOWED
+    time = timeline.oldest_times(
+        MOST_TIMES, period.now + SECOND, end if period.until is None else min(end, period.until)
+    )
+    return _from(time, period.since)
+
+
+def _guidance_times(site: SiteData, observed: FieldTimeline, period: Period) -> Times:
+    """No guidance is stored for times that have been observed, so it belongs to no earlier `now`."""
+    if period.now is not None and len(observed.oldest_times(1, period.now + SECOND)):
+        return NO_TIMES
+    return site.guidance.oldest_times(MOST_TIMES, period.since, period.until)
+
+
+def _check_some(site: SiteData, what: str, observed: Times, ahead: Times, period: Period) -> None:
+    if not len(observed) + len(ahead):
+        if period == Period():
+            raise InvalidInput("no_observations", f"The site {site.site} has no {what} yet.")
+        raise InvalidInput("no_data", f"The site {site.site} has no {what} in that period.")

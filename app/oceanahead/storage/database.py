@@ -1,16 +1,19 @@
 """Transactions on SQLite or PostgreSQL, in a database of this release's format."""
 
 import logging
+import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Connection, Engine, NullPool, create_engine, func, inspect, make_url, select
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from oceanahead.errors import Unavailable, quoted
+from oceanahead.storage.disk import MOST_PAGES_AT_ONCE, Disk, is_out_of_space
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +35,17 @@ class Database:
         self._engine = _engine_for(url)
         self._is_sqlite = self._engine.name == "sqlite"
         self._is_prepared = False
+        self._disk = Disk(Path(self._engine.url.database or "")) if self._is_sqlite else None
+        self._last_push_did_not_fit = False
+
+    @property
+    def is_full(self) -> bool:
+        return self._disk.is_full if self._disk else self._last_push_did_not_fit
+
+    @property
+    def pages_to_spare(self) -> int:
+        """How many pages a transaction that frees space may change."""
+        return self._disk.pages_to_spare if self._disk else MOST_PAGES_AT_ONCE
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -44,31 +58,65 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self, site: str) -> Iterator[Connection]:
+    def writing(self, site: str, *, deletes: bool = False) -> Iterator[Connection]:
         """A transaction that is the only one to write to `site`, in any process."""
         with self._connected() as connection:
+            if self._disk and not deletes:
+                self._disk.keep_reserve()
             self._lock(connection, site)
             _check_format(connection)
             yield connection
             connection.commit()
+            self._last_push_did_not_fit = False
+
+    def give_space_back(self) -> None:
+        """Shrink SQLite's file by its free pages, in steps that a full disk has room for. PostgreSQL does its own."""
+        if self._disk is None:
+            return
+        with self._connected() as connection:
+            sqlite: Any = connection.connection.driver_connection
+            while self._free_pages(connection):
+                # The driver's `execute` would stop after one page.
+                sqlite.executescript(f"PRAGMA wal_checkpoint; PRAGMA incremental_vacuum({self.pages_to_spare})")
+            sqlite.executescript("PRAGMA busy_timeout = 1000; PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def rebuild_if_it_cannot_shrink(self) -> None:
+        """A file of the first format keeps its free pages until it has been copied once, which needs room."""
+        if self._disk is None:
+            return
+        with self._connected() as connection:
+            if not _pragma(connection, "auto_vacuum"):
+                used = _pragma(connection, "page_count") - _pragma(connection, "freelist_count")
+                if self._disk.free_bytes > 2 * used * _pragma(connection, "page_size"):
+                    connection.exec_driver_sql("PRAGMA auto_vacuum = INCREMENTAL")
+                    connection.exec_driver_sql("VACUUM")
+
+    @staticmethod
+    def _free_pages(connection: Connection) -> int:
+        return _pragma(connection, "freelist_count") if _pragma(connection, "auto_vacuum") else 0
 
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
         try:
-            if self._is_sqlite:
-                Path(self._engine.url.database or "").parent.mkdir(0o700, parents=True, exist_ok=True)
+            if self._disk:
+                self._disk.prepare()
             with self._engine.connect() as connection:
                 if self._is_sqlite:
                     connection.exec_driver_sql("PRAGMA foreign_keys = ON")
                     connection.exec_driver_sql("PRAGMA synchronous = FULL")
+                    # Some builds overwrite all that is deleted, which needs as much room again in the log.
+                    connection.exec_driver_sql("PRAGMA secure_delete = FAST")
                 if not self._is_prepared:
                     self._prepare(connection)
                 yield connection
         except IntegrityError:
             raise  # Our own fault, which waiting does not mend.
-        except (DBAPIError, OSError) as error:
+        except (DBAPIError, sqlite3.Error, OSError) as error:
             self._is_prepared = False
-            log.warning("The database failed: %s", getattr(error, "orig", error))
+            log.warning("The database failed: %s", cause := getattr(error, "orig", error))
+            if is_out_of_space(cause):
+                self._last_push_did_not_fit = True
+                raise Unavailable("disk_full", "The database's disk is full. Free space, or delete a site.") from None
             raise Unavailable(
                 "database_unavailable", "The database is down or busy. The cause is in the service's log."
             ) from None
@@ -77,6 +125,8 @@ class Database:
         """Migrate an empty or older database. A newer one is left exactly as it is."""
         found = _format_of(connection) if inspect(connection).has_table("alembic_version") else None
         connection.rollback()
+        if self._is_sqlite and found is None:
+            connection.exec_driver_sql("PRAGMA auto_vacuum = INCREMENTAL")
         if found in (None, *FORMATS[:-1]):
             with _migrating:
                 self._lock(connection, None)
@@ -117,6 +167,10 @@ def _engine_for(text: str) -> Engine:
         arguments = {"prepare_threshold": None}
     # A pooled connection to a frozen server would hang for good; a new one times out.
     return create_engine(url, connect_args=arguments, poolclass=NullPool, hide_parameters=True)
+
+
+def _pragma(connection: Connection, name: str) -> int:
+    return int(connection.exec_driver_sql(f"PRAGMA {name}").scalar_one())
 
 
 def _format_of(connection: Connection) -> str | None:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import and_, delete, func
+from sqlalchemy import and_, delete, exists, func
 
 from oceanahead.ocean.types import Float64Array, ModelId
 from oceanahead.storage.packing import Arrays, pack, unpack
-from oceanahead.storage.series import Rows, seconds
 from oceanahead.storage.tables import SUMS, forecasts, issues, scores, totals
+from oceanahead.storage.timelines import Rows, seconds
 
 
 class Span(NamedTuple):
@@ -49,6 +49,9 @@ class Total(NamedTuple):
 
 
 _SPAN = forecasts.c.valid_from, forecasts.c.valid_time, forecasts.c.valid_until
+_SAME_FORECAST = and_(*(column == scores.c[column.name] for column in forecasts.primary_key))
+# Several pushes' worth, so that a long backlog goes by degrees and holds up no push.
+_PRUNED_AT_ONCE = 500
 
 
 class Ledger(Rows):
@@ -65,6 +68,18 @@ class Ledger(Rows):
         ]
         self._put(forecasts, rows)
 
+    def newest_origin(self) -> np.datetime64 | None:
+        origin = self._connection.scalar(self._select(issues, func.max(issues.c.origin)))
+        return None if origin is None else np.datetime64(origin, "s")
+
+    def prune(self, scored_before: np.datetime64, any_before: np.datetime64) -> None:
+        """Drop forecasts for times that are long past. Their scores stay."""
+        ends, is_scored = forecasts.c.valid_until, exists().where(_SAME_FORECAST).correlate(forecasts)
+        is_old = ends <= seconds(scored_before), is_scored | (ends <= seconds(any_before))
+        if self.delete_some(forecasts, _PRUNED_AT_ONCE, *is_old):
+            is_used = exists().where(forecasts.c.series_id == issues.c.series_id, forecasts.c.origin == issues.c.origin)
+            self.delete_some(issues, _PRUNED_AT_ONCE, ~is_used.correlate(issues))
+
     def spans(self, first: np.datetime64, last: np.datetime64) -> list[Span]:
         """The spans of forecasts that reach into the time from `first` to `last`."""
         query = self._select(forecasts, *_SPAN).where(
@@ -74,10 +89,9 @@ class Ledger(Rows):
         return [Span(*(np.datetime64(moment, "s") for moment in row)) for row in rows]
 
     def issued_for(self, span: Span) -> Iterable[Issued]:
-        same_forecast = and_(*(column == scores.c[column.name] for column in forecasts.primary_key))
         query = (
             self._select(forecasts, *forecasts.c["origin", "model", "step", "data"], *scores.c[SUMS])
-            .outerjoin(scores, same_forecast)
+            .outerjoin(scores, _SAME_FORECAST)
             .where(*(column == seconds(moment) for column, moment in zip(_SPAN, span, strict=True)))
         )
         rows = sorted(self._connection.execute(query), key=lambda row: row.origin)

@@ -1,6 +1,6 @@
 """The database as this release sees it. A change here needs a migration.
 
-Times are whole seconds since 1970, UTC. Each `data` holds named arrays, as `packing` writes them.
+Times are whole seconds since 1970, UTC. Each `data` but a tile's holds named arrays, as `packing` writes them.
 """
 
 from typing import Any
@@ -57,18 +57,36 @@ series = Table(
     Column("observations", Integer, nullable=False),
     Column("interval_seconds", Integer),
     Column("grid", LargeBinary),
+    Column("revision", Text, nullable=False, server_default=""),
+    Column("issued_revision", Text, nullable=False, server_default=""),
     UniqueConstraint("site", "task"),
 )
-"""One task of one site. Currents have a `grid` (shape, depth, lat, lon) and their last push's interval."""
+"""One task of one site. Currents have a `grid` (shape, depth, lat, lon, seabed) and their last push's interval.
+
+`revision` is new after each change, and `issued_revision` catches up once forecasts have been issued.
+Hourly forecasts and their scores belong to a row of their own, with the task `hours`.
+"""
 
 frames = _of_series("frames", {"time": BigInteger}, {"data": LargeBinary})
-"""Currents finer than daily, as they were pushed: u, v."""
+"""Currents finer than daily, as they were pushed: u, v, and any span that they are means over."""
+
+guidance = _of_series("guidance", {"time": BigInteger}, {"data": LargeBinary})
+"""A provider's forecast past the newest observation: u, v, its interval, and the time when it was issued."""
+
+tiles = _of_series("tiles", {"timeline": Text, "time": BigInteger, "tile": Integer}, {"data": LargeBinary})
+"""u and v of a large grid, whose row in the table named `timeline` then lacks them. See `fields`."""
 
 observations = _of_series("observations", {"time": BigInteger}, {"data": LargeBinary})
-"""Daily means (u, v, and any stamp that they were pushed with) and casts (depth, sound_speed, position)."""
+"""Daily means (u, v, and any stamp that they were pushed with) and casts (depth, sound_speed, position).
+
+Further casts of the same time are in the same row, as depth.1, sound_speed.1 and so on.
+"""
 
 issues = _of_series("issues", {"origin": BigInteger}, {"issued_at": BigInteger, "data": LargeBinary})
-"""The newest observation as it stood when forecasts were issued from it: last, and for casts depth."""
+"""The newest observation as it stood when forecasts were issued from it: last, and for casts depth and position.
+
+Where only some cells are scored, pick_depth, pick_lat, pick_lon or pick_point say which.
+"""
 
 _FORECAST = {"origin": BigInteger, "model": Text, "step": Integer}
 forecasts = _of_series(

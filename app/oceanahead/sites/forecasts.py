@@ -1,0 +1,192 @@
+"""A site's latest forecasts. They are made from the observations as they now stand, by the operations of `/predict`."""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Generic, TypeVar
+
+import numpy as np
+from cachetools import LRUCache
+
+from oceanahead.demo.ocean import SIMULATED
+from oceanahead.errors import InvalidInput
+from oceanahead.forecast.cadence import CADENCE_PROFILES
+from oceanahead.inference.model import Model
+from oceanahead.ocean.field import Field, Forecast
+from oceanahead.ocean.grid import Grid, Picks
+from oceanahead.ocean.options import MOST_CURRENT_STEPS
+from oceanahead.ocean.places import gather
+from oceanahead.ocean.profiles import ProfileForecast
+from oceanahead.ocean.section import Section
+from oceanahead.ocean.times import start_of_day
+from oceanahead.ocean.types import Times
+from oceanahead.operations.current import choose_model, currents_to_plan_on, forecast_field
+from oceanahead.operations.section import section_forecast
+from oceanahead.operations.ssp import ssp_forecast
+from oceanahead.physics.depth_average import levels_reached
+from oceanahead.read.options import ReadOptions
+from oceanahead.sites.age import Age
+from oceanahead.sites.casts import casts_at
+from oceanahead.sites.cells import around, at_point, narrowed, on_land
+from oceanahead.sites.options import SiteCurrentOptions, SiteSectionOptions, SiteSspOptions
+from oceanahead.sites.store import SiteStore
+from oceanahead.sites.window import Period, Window, cadence_of, daily_window, hourly_window
+from oceanahead.storage.fields import is_tiled
+from oceanahead.storage.site_data import SiteData
+
+Result = TypeVar("Result")
+
+# A profile for a position may draw on casts from further back, since few of them may be near it.
+MOST_TIMES_FOR_A_POSITION = 1000
+_DAILY = Field.of(blank=np.zeros((1, 1), np.float32))
+
+
+@dataclass(frozen=True)
+class Latest(Generic[Result]):
+    forecast: Result
+    age: Age
+    was_cached: bool = False
+
+
+class SiteForecasts:
+    """Forecasts of currents are kept as arrays for each revision, so that another format or route needs no new one."""
+
+    def __init__(self, store: SiteStore, cache_bytes: int) -> None:
+        self.store, self._models = store, store.registry.get
+        self._recent = LRUCache[Hashable, tuple[Forecast, np.datetime64]](cache_bytes, getsizeof=_size)
+        self._lock = threading.Lock()
+
+    def current(self, name: str, options: SiteCurrentOptions) -> Latest[Forecast]:
+        def make(field: Field, asked: SiteCurrentOptions) -> Forecast:
+            if options.lat is None or options.lon is None:
+                return forecast_field(field, asked, self._models)
+            cell = field.select(field.grid.cell_at(options.lat, options.lon))
+            if np.isnan(cell.u).all():
+                raise on_land(cell.grid)
+            return at_point(forecast_field(field, asked, self._models), options.lat, options.lon)
+
+        return self._currents(name, options, make, options)
+
+    def to_plan_on(
+        self,
+        name: str,
+        *,
+        dive_depth: float | None,
+        keep_levels: bool,
+        now: datetime | None,
+        since: np.datetime64 | None,
+        wind: Field | None,
+    ) -> Forecast:
+        """The observed currents from `since`, or the last of them, and then the forecast, as deep as the dive."""
+        with self.store.reading(name, "current") as site:
+            depth, observed = site.grid.depth, np.append(site.days.newest_times(1), site.frames.newest_times(1))
+        # All plans from after the last observation, or from one day, share a forecast.
+        if now is not None and not (observed > np.datetime64(now, "s")).any():
+            now = None
+        since = start_of_day(np.array([since]))[0] if since is not None and (observed > since).any() else None
+        options = SiteCurrentOptions.model_construct(steps=MOST_CURRENT_STEPS, now=now)
+        if not keep_levels:
+            options = options.model_copy(update={"depth_average": dive_depth})
+        elif depth is not None and dive_depth is not None:
+            options = options.model_copy(update={"max_depth": depth[levels_reached(depth, dive_depth)].max()})
+
+        def make(field: Field, asked: SiteCurrentOptions) -> Forecast:
+            return currents_to_plan_on(field, asked, self._models, wind, since=since)
+
+        return self._currents(name, options, make, ("plan", options, since) if wind is None else None).forecast
+
+    def ssp(self, name: str, options: SiteSspOptions) -> Latest[ProfileForecast]:
+        model = self._models("ssp", options.model)
+        with self.store.reading(name, "ssp") as site:
+            times = _cast_times(site, options, options.at, model.manifest.window, is_for_a_place=bool(options.position))
+            casts = casts_at(site, times)
+        age = Age.of("ssp", times[-CADENCE_PROFILES:])
+        forecast = ssp_forecast(gather(casts, options.position), options, model)
+        # A profile from among the casts does not start from the newest one.
+        notes = self._notes(age if forecast.time.max() > age.newest else None)
+        return Latest(replace(forecast, notes=notes + forecast.notes), age)
+
+    def section(self, name: str, options: SiteSectionOptions) -> Latest[Section]:
+        with self.store.reading(name, "ssp") as site:
+            times = _cast_times(site, options, [options.at] if options.at else [], 0, is_for_a_place=True)
+            casts = casts_at(site, times)
+        age = Age.of("ssp", times[-CADENCE_PROFILES:])
+        section = section_forecast(gather(casts, options.waypoints[0].place), options)
+        notes = self._notes(None if options.at else age)
+        return Latest(replace(section, notes=notes + section.notes), age)
+
+    def _currents(
+        self,
+        name: str,
+        options: SiteCurrentOptions,
+        make: Callable[[Field, SiteCurrentOptions], Forecast],
+        question: Hashable | None,
+    ) -> Latest[Forecast]:
+        """What `make` gives for the site's window. It is kept under `question`, if there is one."""
+        with self.store.reading(name, "current") as site:
+            key = site.id, site.revision, question
+            with self._lock:
+                kept = self._recent.get(key)
+            if kept is None:
+                window, model = self._window(site, options)
+        was_cached = kept is not None
+        if kept is None:
+            asked = options.model_copy(update={"now": window.now.item(), "model": model.id.name})
+            kept = make(window.field, asked), window.now
+            if question is not None and _size(kept) <= self._recent.maxsize:
+                with self._lock:
+                    self._recent[key] = kept
+        age = Age.of("current", np.array([kept[1]]))
+        return Latest(kept[0].noted(before=self._notes(age)), age, was_cached)
+
+    def _window(self, site: SiteData, options: SiteCurrentOptions) -> tuple[Window, Model]:
+        period = Period(*(_moment(given) for given in (options.since, options.until, options.now)))
+        cadence = cadence_of(site, period)
+        model = choose_model(cadence or _DAILY, options, self._models)
+        read = hourly_window if cadence and model.manifest.step == "1h" else daily_window
+        return read(site, model.manifest.window, period, _needed_cells(site.grid, options, model)), model
+
+    def _notes(self, age: Age | None) -> tuple[str, ...]:
+        """What whoever uses a forecast from here must know first."""
+        return ((SIMULATED,) if self.store.is_simulated else ()) + (age.notes if age else ())
+
+
+def _needed_cells(grid: Grid, options: SiteCurrentOptions, model: Model) -> Picks:
+    picks = grid.within(options.box, options.max_depth)
+    if model.manifest.place:  # It was trained for all of these very cells.
+        return picks
+    if options.depth_average is not None and is_tiled(grid) and (depth := grid.select(picks).depth) is not None:
+        picks = narrowed(picks, {"depth": levels_reached(depth, options.depth_average)})
+    if options.lat is not None and options.lon is not None:
+        # One cell more, so that the point's own cell keeps its size.
+        halo = model.manifest.halo(options.steps) + 1
+        picks = narrowed(picks, around(grid.select(picks), options.lat, options.lon, halo))
+    return picks
+
+
+def _cast_times(
+    site: SiteData, options: ReadOptions, at: Sequence[datetime], window: int, is_for_a_place: bool
+) -> Times:
+    """Of the newest casts, and of those about any earlier times that are asked for."""
+    until, count = _moment(options.until), max(window, CADENCE_PROFILES)
+    times = site.observations.newest_times(MOST_TIMES_FOR_A_POSITION if is_for_a_place else count, until)
+    for moment in np.array(at, "datetime64[s]"):
+        if len(times) and moment < times[-1]:
+            about = site.observations.newest_times(count, moment), site.observations.oldest_times(count, moment, until)
+            times = np.union1d(times, np.concatenate(about))
+    if options.since is not None:
+        times = times[times >= np.datetime64(options.since, "s")]
+    if not len(times):
+        raise InvalidInput("no_data", f"The site {site.site} has no cast in that period.")
+    return times
+
+
+def _moment(given: datetime | None) -> np.datetime64 | None:
+    return None if given is None else np.datetime64(given, "s")
+
+
+def _size(kept: tuple[Forecast, np.datetime64]) -> int:
+    forecast = kept[0]
+    frames = (forecast, forecast.last_observed) if forecast.last_observed else (forecast,)
+    return 4096 + sum(values.nbytes for field in frames for values in field.variables.values())

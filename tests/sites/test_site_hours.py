@@ -1,0 +1,112 @@
+"""Hourly forecasts at a site, and a provider's forecast as guidance."""
+
+import numpy as np
+import pytest
+
+from oceanahead.ocean import clock
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.times import DAY, HOUR
+from tests.sites.support import START, answer_of, array, body_of, contents, days, refusal_of
+from tests.support import changed
+
+
+def tide(*hours):
+    """Simulated: 0.6 m/s at the moon's period, at two points."""
+    phase = 2 * np.pi * np.array(hours)[:, None] / 12.42 + [0, 1]
+    time = START + (3600 * np.array(hours)).astype("timedelta64[s]")
+    place = {"lat": np.array([50.0, 50.5]), "lon": np.array([-4.0, -4.0])}
+    return Field.of(u=array(0.6 * np.cos(phase)), v=array(0.3 * np.sin(phase)), time=time, **place)
+
+
+def same_as_predict(site, field, direct_options, **options):
+    direct = answer_of(site.http.post("/predict/current", params=options | direct_options, **body_of(field)))
+    kept = site.get("/current", **options)
+    assert (kept["model"], kept["time"]) == (direct["model"], direct["time"])
+    for name in ("u", "v", "u_std"):
+        np.testing.assert_allclose(array(kept[name]), array(direct[name]), atol=1e-6)
+    return kept
+
+
+def test_an_hourly_site_answers_by_the_hour_unless_asked_for_days(site):
+    site.push(tide(*range(50)))
+    site.push(tide(*range(50, 100)))
+    hourly = same_as_predict(site, tide(*range(100)), {}, steps=2)
+    assert (hourly["model"]["name"], len(hourly["time"])) == ("ebb", 48)
+    assert same_as_predict(site, tide(*range(100)), {}, every="1d")["model"]["name"] == "gyre"
+    same_as_predict(site, tide(*range(100)), {}, now="2024-03-04T05:00")
+    same_as_predict(site, tide(*range(100)), {}, now="2024-03-04T05:00", every="1d")
+    point = site.get("/current", steps=2, lat=50.5, lon=-4)
+    np.testing.assert_allclose(array(point["u"])[:, 0], array(hourly["u"])[:, 1], atol=1e-5)
+
+
+def test_a_daily_site_has_no_hours(site):
+    site.push(days(0, 1, 2))
+    assert site.refusal("/current", every="1h") == (422, "not_hourly")
+
+
+def test_hours_are_scored_as_they_arrive_and_issued_once_a_day(site):
+    assert "ebb" in site.push(tide(*range(96)))["issued"]
+    made = site.get("/current", steps=2)
+    assert "ebb" not in site.push(tide(*range(96, 110)))["issued"]
+    assert "ebb" in site.push(tide(*range(110, 126)))["issued"]
+    forecast, truth, last = array([made["u"], made["v"]]), tide(*range(96, 126)), tide(95)
+    observed = np.stack([truth.u, truth.v])
+    for step, rows in ((1, slice(24)), (2, slice(24, 30))):
+        row = site.scores()["ebb", step]
+        assert (row["every"], row["forecasts"]) == ("1h", 1)
+        assert row["rmse"] == pytest.approx(np.sqrt(np.mean((forecast[:, rows] - observed[:, rows]) ** 2)), abs=3e-4)
+        held = observed[:, rows] - np.stack([last.u, last.v])
+        assert row["persistence_rmse"] == pytest.approx(np.sqrt(np.mean(held**2)), rel=1e-4)
+
+
+def test_frames_between_the_hours_score_the_forecast_at_their_own_times(site):
+    site.push(tide(*np.arange(0.25, 96, 0.5)))
+    site.push(tide(*np.arange(96.25, 120, 0.5)))
+    row = site.scores()["ebb", 1]
+    assert row["rmse"] < 0.15 * row["persistence_rmse"]
+
+
+def test_a_providers_days_are_followed_scored_and_never_taken_for_observations(site):
+    run = days(*range(14))
+    run = changed(run, u=run.u + 0.1 * (np.arange(14) > 9)[:, None, None].astype(np.float32))
+    receipt = site.push(run, now="2024-03-10T06:00")
+    assert (receipt["added"], receipt["guidance"], receipt["issued"][-1]) == (10, 4, "provider")
+    assert site.get()["current"]["guidance_until"] == "2024-03-14T00:00:00Z"
+    assert site.push(run, now="2024-03-10T06:00")["guidance"] == 0
+    followed = same_as_predict(site, run, {"now": "2024-03-10"}, steps=6)
+    np.testing.assert_array_equal(array(followed["u"][:4]), run.u[10:])
+
+    assert site.push(days(10))["added"] == 1
+    scores = site.scores()
+    assert scores["provider", 1]["rmse"] == pytest.approx(0.1 / np.sqrt(2), rel=2e-3)
+    assert scores["gyre", 1]["rmse"] != pytest.approx(scores["provider", 1]["rmse"], rel=0.05)
+    assert ("damped-persistence", 1) in scores
+    np.testing.assert_array_equal(array(site.get("/current")["u"]), run.u[11:12])
+
+
+def test_of_overlapping_runs_the_later_wins_in_any_order(site, database_url):
+    site.push(days(0, 1, 2))
+    earlier, later = changed(days(4, 5), u=days(4, 5).u + 1), days(3, 4)
+    site.push(later, now="2024-03-03T12:00")
+    site.push(earlier, now="2024-03-02T12:00")
+    np.testing.assert_array_equal(array(site.get("/current", steps=3)["u"]), [*later.u, earlier.u[1]])
+    before = len(contents(database_url)["guidance"])
+    site.push(days(3, 4))
+    assert len(contents(database_url)["guidance"]) == before - 2
+
+
+def test_frames_after_the_clock_are_guidance_by_default(site):
+    field = changed(days(*range(8)), time=clock.now() + DAY * np.arange(-4, 4) - HOUR)
+    receipt = site.push(field)
+    assert (receipt["added"], receipt["guidance"]) == (5, 3)
+    assert refusal_of(site.send(field, now=str(clock.now() + 9 * DAY))) == (422, "future_time")
+
+
+def test_a_providers_hours_are_followed_and_scored(site):
+    run = tide(*range(150))
+    run = changed(run, u=run.u + 0.2 * (np.arange(150) > 100)[:, None].astype(np.float32))
+    site.push(run, now="2024-03-05T04:00")
+    same_as_predict(site, run, {"now": "2024-03-05T04:00"}, steps=3)
+    same_as_predict(site, run, {"now": "2024-03-05T04:00"}, steps=2, every="1d")
+    site.push(tide(*range(101, 125)))
+    assert site.scores()["provider-hourly", 1]["rmse"] == pytest.approx(0.2 / np.sqrt(2), rel=5e-3)
