@@ -116,6 +116,14 @@ def test_a_station_is_held_for_as_long_as_asked():
     assert (after.next_waypoints[-1].name, after.stations[0].passed) == ("B", True)
 
 
+def test_a_slocum_that_is_to_hold_gets_one_waypoint_if_that_costs_little():
+    field = ocean()
+    shear = changed(field, u=field.u + np.float32(0.5 * field.grid.lat[:, None]))
+    passing, holding = (plan([station("A", 40, hold_hours=hold)], fixes((0, 0, 0)), shear) for hold in (0, 5))
+    assert (len(passing.next_waypoints) > 1, len(holding.next_waypoints)) == (True, 1)
+    assert "Send the next file before" in passing.warnings[0]
+
+
 def test_a_current_that_forbids_a_hold_is_named():
     route = plan([station("A", 20, hold_hours=10)], fixes((0, 0, 0)), ocean(0.5 + 0j))
     assert route.stations[0].can_hold is False
@@ -223,7 +231,7 @@ def test_the_command_writes_the_gliders_file_and_a_summary(desk):
     assert result.exit_code == 0, result.exception
     assert "-2430.0000 000.0000\n<end:waypoints>" in (desk / "goto_l10.ma").read_text()
     assert result.stdout.startswith("ruby at 0.00000, -24.92230: fix of 2024-03-01 08:05 UTC, 0.9 h old")
-    assert len(result.stdout.splitlines()) < 20
+    assert len(result.stdout.splitlines()) < 24
     assert len(json.loads(pilot("--format", "json").stdout)["next_waypoints"]) > 1  # Round the keep-out area.
 
     (desk / "plans" / "mission.toml").write_text(MISSION.format(glider="Seaglider"))

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from oceanahead.cli.logs import NeededLogs, sort_out_logs
 from oceanahead.cli.options import FormatName, Reading, reads_files
-from oceanahead.cli.output import choose_format, console, deliver, messages, show_table
+from oceanahead.cli.output import choose_format, console, deliver, messages, show_notes, show_table
 from oceanahead.cli.planning import Now, Wind
 from oceanahead.write.formats import Format
 from oceanahead.write.mission import GLIDER_FORMATS, write_mission
@@ -103,3 +103,7 @@ def _show(plan: "MissionRoute") -> None:
         console.print(f"Last arrival between {stamp(plan.arrival_earliest)} and {stamp(plan.arrival_latest)}")
     for warning in plan.warnings:
         console.print(f"Warning: {printable(warning)}")
+    refusal = plan.file_refusal and plan.file_refusal.detail
+    show_notes(printable(note) for note in plan.notes if note not in plan.warnings and note != refusal)
+    if plan.file_refusal:
+        console.print(f"Not for upload: {plan.file_refusal.code.replace('_', ' ')}")

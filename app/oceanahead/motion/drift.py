@@ -89,7 +89,9 @@ def position(frames: Frames, place: Float64Array, seconds: float) -> Position:
 
 def chart_notes(frames: Frames, chart: Chart) -> tuple[str, ...]:
     stale = [f"{frames.stale} So this starts at {describe(frames.depart)}."] if frames.stale else []
-    return (*stale, *chart.warnings, *frames.field.notes, *chart.notes)
+    return tuple(
+        dict.fromkeys((*stale, *chart.warnings, *chart.hazards.seabed.notes, *frames.field.notes, *chart.notes))
+    )
 
 
 def beyond_forecast(frames: Frames, hours: float) -> tuple[float, list[str]]:

@@ -19,6 +19,7 @@ from oceanahead.ocean.outlook import ChartedOutlook, Drift
 from oceanahead.ocean.track import Track
 from oceanahead.ocean.types import Values
 from oceanahead.operations.planning import PlanInputs, PlanRequest, learn_from, read_inputs, with_the_wind
+from oceanahead.physics.depth_average import depth_average
 from oceanahead.read.gliders import Logs
 from oceanahead.read.gliders.mission import with_paths
 from oceanahead.read.inputs import Data
@@ -102,6 +103,10 @@ def chart_drift(inputs: PlanInputs[DriftOptions]) -> ChartedOutlook:
     # What drifts runs aground only where the water is no deeper than it is.
     options = options.model_copy(update={"min_depth": max(options.depth, _AFLOAT_METRES)})
     frames = frames_for(level, options)
+    # One level needs no average over a dive, nor the note that there was none.
+    unaveraged = depth_average(level, options.dive_depth).notes[-1]
+    notes = tuple(note for note in frames.field.notes if note != unaveraged)
+    frames = replace(frames, field=replace(frames.field, notes=notes))
     try:
         return drift_from(frames, options, start, options.hours)
     except InvalidInput as error:

@@ -17,7 +17,7 @@ from oceanahead.inference.local import local_model
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.mission import ChartedMission, MissionRoute
 from oceanahead.ocean.options import MOST_CURRENT_STEPS
-from oceanahead.ocean.route import Route
+from oceanahead.ocean.route import ChartedRoute, Route
 from oceanahead.ocean.times import DAY, HOUR, describe
 from oceanahead.ocean.track import Track
 from oceanahead.operations.current import CurrentOptions, FindModel, currents_to_plan_on
@@ -107,6 +107,7 @@ def chart_mission(inputs: PlanInputs[Mission]) -> ChartedMission:
 
     warnings = (*way.warnings, *forecast_warnings, *_doubts(mission, learned, fix_age))
     next_route = _warned(way.next_file.route, warnings)
+    warnings += tuple(_after_the_file(way.next_file, mission))
     whole = _warned(joined([stretch.route for stretch in way.stretches], _aware(end)), warnings)
     whole = replace(whole, file_refusal=next_route.file_refusal)
     answer = MissionRoute(
@@ -192,6 +193,16 @@ def _doubts(mission: Mission, learned: Learned, fix_age: float) -> list[str]:
     if scores and scores.dives >= _DIVES_TO_JUDGE and scores.rmse > 1.1 * scores.zero_current_rmse + 0.01:
         doubts.append("The currents have matched the glider's dives worse than no current at all. Try others.")
     return doubts
+
+
+def _after_the_file(next_file: ChartedRoute, mission: Mission) -> list[str]:
+    """The file's own comments say this too."""
+    route = next_file.route
+    if mission.glider != "slocum" or len(route.waypoints) == 2:
+        return []
+    then = "loops back to the first" if next_file.ending.loops else "surfaces and drifts"
+    when = f"{route.arrival_earliest or route.arrival:%Y-%m-%d %H:%M} UTC"
+    return [f"After its last waypoint the glider {then}. Send the next file before {when}."]
 
 
 def _warned(route: Route, warnings: tuple[str, ...]) -> Route:

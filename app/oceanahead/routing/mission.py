@@ -31,6 +31,7 @@ _WAYPOINTS_IN_STAGE = 6
 _FOR_A_WINDING_STAGE = 30
 _RADII_HELD = 2
 """A station is held while the glider stays within this many radii of it."""
+_HOURS_WORTH_A_HOLD, _HAZARD_WORTH_A_HOLD = 2.0, 0.02
 _NO_WAY = ("unreachable", "too_few_waypoints")
 
 
@@ -51,7 +52,7 @@ def plan_way_on(field: Field, mission: Mission, track: Track, now: np.datetime64
     if not left:
         last = mission.stations[-1]
         warnings.append(f"Every station is passed. The file keeps the glider at the last, {last.name}.")
-        holding = planner.stretch(here, [last], depart)
+        holding = planner.straight_if_as_good(planner.stretch(here, [last], depart), last)
         return WayOn([holding], planner.first_part(holding), reports, warnings)
 
     stretches: list[ChartedRoute] = []
@@ -69,6 +70,8 @@ def plan_way_on(field: Field, mission: Mission, track: Track, now: np.datetime64
                 break
             is_one_by_one = True  # A station that is days away must not stop the file for today.
             continue
+        if not stretches and count == 1 and left[0].hold_hours:
+            stretch = planner.straight_if_as_good(stretch, left[0])
         arrivals = [_time(point.time) for point in _stations_among(stretch.route.waypoints, left[:count])]
         if not stretches and progress.holding_since is not None:
             arrivals[0] = progress.holding_since
@@ -103,6 +106,24 @@ class _Planner:
                 raise
         most = min(MOST_WAYPOINTS, most + _FOR_A_WINDING_STAGE)
         return self._plan(options.model_copy(update={"max_waypoints": most}), depart)
+
+    def straight_if_as_good(self, stretch: ChartedRoute, station: Station) -> ChartedRoute:
+        """A Slocum stays at a waypoint only if that is the only one in its list."""
+        route = stretch.route
+        if self.mission.glider != "slocum" or len(route.waypoints) == 2 or route.direct_hours is None:
+            return stretch
+        start, depart = route.waypoints[0], _time(route.waypoints[0].time)
+        try:
+            options = self._options([Stop(lat=start.lat, lon=start.lon), station.stop], depart, max_waypoints=2)
+            straight = self._plan(options, depart)
+        except InvalidInput:
+            return stretch
+        is_as_good = (
+            straight.route.duration_hours <= route.duration_hours + _HOURS_WORTH_A_HOLD
+            and (straight.route.hazard_share or 0) <= (route.hazard_share or 0) + _HAZARD_WORTH_A_HOLD
+            and straight.route.file_refusal is None
+        )
+        return straight if is_as_good else stretch
 
     def first_part(self, stretch: ChartedRoute) -> ChartedRoute:
         """As many waypoints as the glider holds, flown again so that the file's end and its risk are their own."""

@@ -14,7 +14,9 @@ from oceanahead.motion.chart import Chart
 from oceanahead.motion.drift import beyond_forecast, chart_around, chart_notes, position, stamp_at, step_on
 from oceanahead.motion.drift_paths import carry
 from oceanahead.motion.frames import Frames
+from oceanahead.motion.hazards import SHALLOWS
 from oceanahead.motion.options import SeaOptions
+from oceanahead.ocean.job import checkpoint
 from oceanahead.ocean.local_map import LocalMap, polygons_in
 from oceanahead.ocean.outlook import ChartedOutlook, Reach
 from oceanahead.ocean.types import Float64Array
@@ -40,6 +42,7 @@ def reach_from(
     area: BaseGeometry = shapely.Point(0, 0)
     reached, features, leaves_grid = [], [], False
     for hour in range(ceil(hours)):
+        checkpoint()
         end = min(hour + 1, hours)
         is_near_wall = shapely.dwithin(walls, area, hourly_move)
         steps = ceil(hourly_move / margin) if is_near_wall else 1
@@ -57,6 +60,8 @@ def reach_from(
 
     beyond, held = beyond_forecast(frames, hours)
     notes = [*chart_notes(frames, chart), *held, "The areas take the currents as given, with no allowance for error."]
+    if len(chart.hazards.outlines[SHALLOWS]):
+        notes.append(f"They keep out of water shallower than {options.shallowest:g} m (min_depth).")
     if leaves_grid:
         notes.append("The areas are cut at the edge of the grid.")
     answer = Reach(
