@@ -92,3 +92,13 @@ def test_the_service_says_what_each_upload_is(http):
     assert casts[0]["sound_speed"] == [1520, 1510]
     dives = http.post("/inspect?task=surfacings", files={"files": ("d.csv", DIVES)}).json()["surfacings"]
     assert dives[0]["u"] == pytest.approx(0.1)
+
+
+def test_a_large_series_is_summed_up_without_being_held(tmp_path):
+    dataset = grid(40, lat=np.arange(330) / 10, lon=np.arange(330) / 10)
+    dataset["u"][0] = dataset["v"][0] = np.nan
+    dataset["u"][1, 0, 0], dataset["v"][1, 0, 0] = 3, 4
+    shown = inspect(saved(dataset, tmp_path / "a.nc")).output
+    rms = float(np.sqrt(np.square(dataset.u).mean()))
+    for fact in ("40 time", "2024-03-01 to 2024-04-09", f"up to 5.000 m/s; RMS of u {rms:.4f}", "2.5%", "Enough"):
+        assert fact in shown

@@ -19,13 +19,21 @@ from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY, describe
 from oceanahead.ocean.track import Track
 from oceanahead.ocean.types import Float64Array, Times, Values
+from oceanahead.operations.inspect import Found, Surveyed
 from oceanahead.physics.daily import daily_means
+from oceanahead.read.fields.summary import Summary
 
-_VALUES_IN_CACHE = 2**16
+
+def days_to_judge() -> int:
+    """The days that it takes to tell whether each daily model can forecast."""
+    manifests = [model.manifest for model in local_registry()]
+    return max(manifest.shortest_window for manifest in manifests if (manifest.task, manifest.step) == ("current", "1d"))
 
 
-def report(data: Field | Profiles | Track) -> None:
-    if isinstance(data, Track):
+def report(data: Found) -> None:
+    if isinstance(data, Surveyed):
+        _report_currents(data.field, data.summary if data.summary.size else None)
+    elif isinstance(data, Track):
         _report_surfacings(data)
     elif isinstance(data, Profiles):
         _report_profiles(data)
@@ -41,11 +49,12 @@ def report(data: Field | Profiles | Track) -> None:
         show_notes(data.notes)
 
 
-def _report_field(title: str, field: Field) -> None:
-    grid, frames = field.grid, len(next(iter(field.variables.values())))
+def _report_field(title: str, field: Field, all_times: Times | None = None) -> None:
+    grid, time = field.grid, field.time if all_times is None else all_times
+    frames = len(next(iter(field.variables.values())) if time is None else time)
     console.print(f"{title} ({', '.join(field.variables)}) on {frames} time × {grid}")
     if "seabed" not in field.variables:
-        _line("Time", "not given: rows are consecutive days" if field.time is None else _period(field.time))
+        _line("Time", "not given: rows are consecutive days" if time is None else _period(time))
     if grid.lat is not None and grid.lon is not None:
         _line("Latitude", _extent(grid.lat, "°"))
         _line("Longitude", _extent(west_to_east(grid.lon)[1], "°"))
@@ -53,24 +62,18 @@ def _report_field(title: str, field: Field) -> None:
         _line("Depth", _extent(grid.depth, " m"))
 
 
-def _report_speeds(u: Values, v: Values) -> float:
-    """Returns the share of the values that is missing."""
-    count, fastest, sums = 0, 0.0, np.zeros(2)
-    for start in range(0, u.size, _VALUES_IN_CACHE):
-        east, north = (np.square(values.reshape(-1)[start : start + _VALUES_IN_CACHE]) for values in (u, v))
-        count += np.count_nonzero(east >= 0)
-        east, north = np.fmax(east, 0, out=east), np.fmax(north, 0, out=north)
-        sums += east.sum(), north.sum()
-        fastest = max(fastest, (east + north).max())
-    if count:
-        u_rms, v_rms = np.sqrt(sums / count)
-        _line("Speed", f"up to {np.sqrt(fastest):.3f} m/s; RMS of u {u_rms:.4f}, of v {v_rms:.4f}")
-    return 1 - count / u.size
+def _report_speeds(u: Values, v: Values, summary: Summary | None = None) -> Summary:
+    if summary is None:
+        (summary := Summary()).add(u, v)
+    if summary.known:
+        _line("Speed", "up to {:.3f} m/s; RMS of u {:.4f}, of v {:.4f}".format(summary.fastest, *summary.rms))
+    return summary
 
 
-def _report_currents(field: Field) -> None:
-    _report_field("Currents", field)
-    _line("Missing", f"{_report_speeds(field.u, field.v):.1%} (land, seabed or gaps)")
+def _report_currents(field: Field, of_all_frames: Summary | None = None) -> None:
+    _report_field("Currents", field, of_all_frames.time if of_all_frames else None)
+    summary = _report_speeds(field.u, field.v, of_all_frames)
+    _line("Missing", f"{1 - summary.known / summary.size:.1%} (land, seabed or gaps)")
     days: Field | InvalidInput
     try:
         days = daily_means(field)

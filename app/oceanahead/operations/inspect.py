@@ -1,8 +1,8 @@
 """Reading files whose kind of data is not known."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import pydantic
 
@@ -13,18 +13,36 @@ from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import stamps
 from oceanahead.ocean.track import Track
 from oceanahead.read import isolation
+from oceanahead.read.fields.summary import Summary
 from oceanahead.read.folders import files_of
 from oceanahead.read.gliders import is_glider_log, read_surfacings
-from oceanahead.read.inputs import Data, read_currents, read_field, read_profiles, read_wind, sources_of
+from oceanahead.read.inputs import (
+    Data,
+    read_currents,
+    read_field,
+    read_profiles,
+    read_wind,
+    sources_of,
+    survey_currents,
+)
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.source import Source
 
 if TYPE_CHECKING:
     from oceanahead.read.kinds import Holdings
 
-Found = Field | Profiles | Track
 
-_READERS: dict[str, Callable[[list[Source], ReadOptions], Found]] = {
+class Surveyed(NamedTuple):
+    """Currents of which `field` may hold only the last days. `summary` is then of them all."""
+
+    field: Field
+    summary: Summary
+
+
+Found = Field | Surveyed | Profiles | Track
+Readers = Mapping[str, Callable[[list[Source], ReadOptions], Found]]
+
+_READERS: Readers = {
     "currents": read_currents,
     "casts": read_profiles,
     "surfacings": lambda files, options: read_surfacings(files),
@@ -54,34 +72,41 @@ def describe_files(files: Sequence[Source], options: InspectOptions) -> dict[str
     return answer
 
 
-def read_whatever(data: Data, options: ReadOptions, task: str | None = None) -> list[Found]:
-    """What `task` asks for, or else what the files most likely hold. A glider's casts come with its surfacings."""
-    sources = sources_of(data)
+def read_whatever(
+    data: Data, options: ReadOptions, task: str | None = None, last_days: int | None = None
+) -> list[Found]:
+    """What `task` asks for, or else what the files most likely hold. A glider's casts come with its surfacings.
+
+    With `last_days`, currents are surveyed rather than held whole.
+    """
+    sources, readers = sources_of(data), dict(_READERS)
+    if last_days:
+        readers["currents"] = lambda files, options: Surveyed(*survey_currents(files, options, last_days))
     if task:
-        return [_READERS[_KIND_OF_TASK.get(task, task)](sources, options)]
-    found = _most_likely(sources, options)
+        return [readers[_KIND_OF_TASK.get(task, task)](sources, options)]
+    found = _most_likely(sources, options, readers)
     if isinstance(found, Profiles) and is_glider_log(sources[0]):
         with suppress(InvalidInput):
             return [found, read_surfacings(sources)]
     return [found]
 
 
-def _most_likely(sources: list[Source], options: ReadOptions) -> Found:
+def _most_likely(sources: list[Source], options: ReadOptions, readers: Readers) -> Found:
     """Headers are looked into only if the first guess fails, and the refusal is of the kind that they show."""
     if sources[0].kind == "text" and is_glider_log(sources[0]):
         return read_surfacings(sources)
     guess = "casts" if options.position else "currents"
     try:
-        return _READERS[guess](sources, options)
+        return readers[guess](sources, options)
     except OceanAheadError as error:
         faults = {guess: error}
     holdings = [_holdings(file, options) for file in _some_files(sources)]
-    held = [kind for kind in _READERS if any(kind in one.kinds for one in holdings)]
+    held = [kind for kind in readers if any(kind in one.kinds for one in holdings)]
     # A model's wind is no stand-in for its currents, but a glider's file is mostly wanted for its casts.
     for kind in held[:1] + [kind for kind in held[1:] if kind in ("casts", "surfacings")]:
         try:
             if kind not in faults:
-                found = _READERS[kind](sources, options)
+                found = readers[kind](sources, options)
                 if isinstance(found, Profiles) and "currents" in held:
                     return found.noted(f"The currents were not read. {faults['currents']}")
                 return found

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.ocean.field import Field
+from oceanahead.ocean.field import FASTEST, Field
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.physics.depth_average import depth_average
 from oceanahead.physics.seabed import with_seabed
 from oceanahead.read import arrays, isolation
 from oceanahead.read.fields.subjects import Subject, Wanted
+from oceanahead.read.fields.summary import Summary
 from oceanahead.read.folders import files_and_notes
 from oceanahead.read.opening import decode, holds_arrays
 from oceanahead.read.options import ReadOptions
@@ -37,6 +38,7 @@ __all__ = [
     "read_sound_field",
     "read_wind",
     "sources_of",
+    "survey_currents",
 ]
 
 Data: TypeAlias = "Dataset | str | PathLike[str] | Iterable[str | PathLike[str] | Source]"
@@ -68,6 +70,17 @@ def read_currents(
 
         return _read(data, CURRENTS, options, Wanted(last_days, now, dive_depth))
     return depth_average(with_seabed(field, dive_depth), dive_depth) if dive_depth else field
+
+
+def survey_currents(data: Data, options: ReadOptions, last_days: int) -> tuple[Field, Summary]:
+    """A summary of all the currents in files of the user's own, and a field that holds at least their last days."""
+    from oceanahead.read.fields.vectors import CURRENTS
+
+    summary = Summary()
+    field = _read(_gathered(data), CURRENTS, options, Wanted(last_days, summary=summary))
+    if summary.fastest > FASTEST:  # Read whole, the field says where.
+        field, summary = read_currents(data, options), Summary()
+    return field, summary
 
 
 def read_wind(data: "Data | Decoded | Field", options: ReadOptions | None = None) -> Field:

@@ -55,7 +55,8 @@ class ReadOptions(Options):
     @cached_property
     def reads_as_it_is(self) -> bool:
         """Whether no reading option is set."""
-        return all(getattr(self, name) in (None, False) for name in ReadOptions.model_fields)
+        is_default = all(getattr(self, name) in (None, False) for name in ReadOptions.model_fields)
+        return is_default and not self.wants_every_place
 
     def in_period(self, time: Times) -> Mask:
         """Which times lie between `since` and `until`."""

@@ -15,7 +15,7 @@ from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.grid import DifferentGrids, Grid
 from oceanahead.ocean.job import checkpoint
 from oceanahead.ocean.limits import check_decoded_size
-from oceanahead.ocean.times import describe
+from oceanahead.ocean.times import DAY, describe, frame_interval
 from oceanahead.ocean.types import Indices, Mask, Times, Values
 from oceanahead.physics.daily import start_of_window
 from oceanahead.physics.depth_average import depth_average, levels_reached
@@ -45,12 +45,15 @@ def join(parts: Sequence[Part], subject: Subject, options: ReadOptions, wanted: 
     frame_span = spans.pop() if len(spans) == 1 else None
     time, places = _schedule(parts, names, options, wanted, frame_span, findings)
     used = [(part, at) for part, at in zip(parts, places, strict=True) if (at >= 0).any()]
-    first, frames = used[0][0], 1 + max(at.max() for _, at in used)
-    grid, dive_depth = first.header.grid, wanted.dive_depth
-    is_averaged = dive_depth is not None and grid.depth is not None
-    levels = {"depth": levels_reached(grid.depth, dive_depth)} if dive_depth and grid.depth is not None else {}
-    if is_averaged:
+    first = used[0][0]
+    grid, levels = first.header.grid, {}
+    if wanted.dive_depth and grid.depth is not None:
+        levels = {"depth": levels_reached(grid.depth, wanted.dive_depth)}
         grid = Grid(grid.horizontal_shape or (1,), None, grid.lat, grid.lon)
+    not_kept = _only_summed_up(used, time, wanted)
+    if not_kept and wanted.summary and time is not None:
+        wanted.summary.time, time = time, time[not_kept:]
+    frames = 1 + max(at.max() for _, at in used) - not_kept
     _check_size(len(names) * frames, grid, subject)
 
     series = {name: _Frames(frames, grid, time) for name in names}
@@ -64,18 +67,29 @@ def join(parts: Sequence[Part], subject: Subject, options: ReadOptions, wanted: 
                 grid = replace(grid, seabed=seabed)
             for rows in _blocks(np.flatnonzero(at >= 0), stored):
                 checkpoint()
-                arrays = stored.load(rows, {}, findings)
-                if dive_depth and is_averaged:
-                    arrays, grid = _averaged(arrays, stored.grid, grid, dive_depth, findings)
+                arrays, place = stored.load(rows, {}, findings), at[rows] - not_kept
+                if wanted.dive_depth and levels:
+                    arrays, grid = _averaged(arrays, stored.grid, grid, wanted.dive_depth, findings)
+                if wanted.summary and not_kept:
+                    wanted.summary.add(arrays["u"], arrays["v"])
                 for name in arrays.keys() & series.keys():
-                    series[name].put(at[rows], arrays[name])
+                    series[name].put(place, arrays[name])
     findings.add("Merged {n} repeated time(s) with equal values.", series[names[0]].repeats)
     variables = {name: series[name].values for name in names}
     field = Field(variables=variables, grid=grid, time=time, frame_span=frame_span, notes=findings.notes)
-    if subject == CURRENTS and not is_averaged:
+    if subject == CURRENTS and not levels:
         field = without_zero_land(field)
-        return depth_average(field, dive_depth) if dive_depth else field
+        return depth_average(field, wanted.dive_depth) if wanted.dive_depth else field
     return field
+
+
+def _only_summed_up(used: Sequence[tuple[Part, Indices]], time: Times | None, wanted: Wanted) -> int:
+    """How many of the first frames need not be kept. A frame that comes twice, or in halves, must be."""
+    if wanted.summary is None or wanted.last_days is None or time is None or frame_interval(time) < DAY:
+        return 0
+    is_large = len(time) * prod(used[0][0].header.grid.shape) > _VALUES_AT_ONCE
+    comes_once = sum(np.count_nonzero(at >= 0) for _, at in used) == len(time)
+    return int(np.searchsorted(time, start_of_window(time, wanted.last_days))) if is_large and comes_once else 0
 
 
 class _Frames:
@@ -88,7 +102,9 @@ class _Frames:
         self._is_filled: Mask = np.zeros(frames, bool)
 
     def put(self, at: Indices, values: Values) -> None:
-        """A frame that is given again must be the same."""
+        """A frame that is given again must be the same. One at a negative place is not kept."""
+        if (at < 0).any():
+            at, values = at[at >= 0], values[at >= 0]
         is_new = np.zeros(len(at), bool)
         is_new[np.unique(at, return_index=True)[1]] = True
         is_new &= ~self._is_filled[at]
@@ -128,7 +144,7 @@ def _schedule(
         if len(parts) > 1 or options.since or options.until:
             label = next(part.label for part in parts if part.header.time is None)
             raise InvalidInput("no_time", f"{label} has no times, so it cannot be joined or cut to a period.")
-        skipped = max(headers[0].frames - (wanted.last_days or headers[0].frames), 0)
+        skipped = max(headers[0].frames - wanted.last_days, 0) if wanted.last_days and not wanted.summary else 0
         return None, [np.arange(headers[0].frames) - skipped]
     times = runs.stamped_alike(own_times)
     superseded = runs.superseded(headers, times)
@@ -141,7 +157,7 @@ def _schedule(
         for name in names
     ]
     time = _shared(by_name, names, findings)
-    if wanted.last_days is not None:
+    if wanted.last_days is not None and wanted.summary is None:
         past = time if wanted.now is None else time[time <= wanted.now]
         time = time[time >= start_of_window(past, wanted.last_days, frame_span)] if len(past) else time
     findings.add(

@@ -7,6 +7,7 @@ import numpy as np
 
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.types import Values
+from oceanahead.read.fields.summary import Summary
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.variables import Contents
 
@@ -47,3 +48,5 @@ class Wanted(NamedTuple):
     """The last days are those up to this time, and all frames after it are read too."""
     dive_depth: float | None = None
     """Levels are averaged down to this depth as they are loaded."""
+    summary: Summary | None = None
+    """With it, every frame is loaded and summed up. A large daily series then keeps only its last days."""

@@ -117,6 +117,8 @@ def _read_grid(time: Times, measured: Measured, lat: Float64Array, lon: Float64A
         return
     north, east = (None, None) if last_lat is None else (lat[:, None], lon[:, None])
     ordered = {name: values[:, levels] for name, values in measured.items()}
+    if collector.options.prefer_measured and "sound_speed" in ordered:
+        ordered = {"sound_speed": ordered["sound_speed"]}
     speed = measurements.sound_speeds(ordered, depth, north, east, collector.findings)
     collector.add(Cast(time[row], depth, speed[row], *_fix(lat[row], lon[row])) for row in range(len(time)))
 
