@@ -28,7 +28,7 @@ from oceanahead.verify.report.drawing import (
 )
 
 _LETTERS = "ABC"
-_DAYS_SHOWN, _HOURS_SHOWN = 60, 120
+_DAYS_SHOWN, _HOURLY_SPAN = 60, 7 * DAY
 
 
 def current_sections(days: Field, entrants: list[Entrant], examples: CurrentExamples) -> Iterator[Section]:
@@ -111,8 +111,11 @@ def _map(layout: Layout, values: Any, marked: Any, caption: str, units: str, col
 
 
 def _series(days: Field, entrants: list[Entrant], examples: CurrentExamples) -> Section:
-    unit, count = ("hours", _HOURS_SHOWN) if days.step < DAY else ("days", _DAYS_SHOWN)
-    rows = np.array(sorted(examples.traces[entrants[0].test.model]))[-count:]
+    rows = np.array(sorted(examples.traces[entrants[0].test.model]))
+    if days.time is not None and days.step < DAY:
+        unit, rows = "frames", rows[days.time[rows] > days.time[rows[-1]] - _HOURLY_SPAN]
+    else:
+        unit, rows = "days", rows[-_DAYS_SHOWN:]
     shown = np.arange(rows[0] - 1, rows[-1] + 1)
     time: Any = np.arange(1, len(days.u) + 1) if days.time is None else days.time
     position = time if days.time is None else (days.time - days.time[0]) / max(days.step, HOUR)

@@ -1,30 +1,39 @@
-"""Currents as xarray Datasets."""
+"""Currents in CF's terms, and as xarray Datasets."""
 
-from typing import Any
-
-import xarray as xr
+from typing import TYPE_CHECKING, Any
 
 from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.times import DAY
-from oceanahead.write.netcdf import AXIS_ATTRIBUTES
+from oceanahead.write.netcdf import AXIS_ATTRIBUTES, Contents
+
+if TYPE_CHECKING:
+    from xarray import Dataset
 
 _DAILY_MEANS = "Each frame is the mean of the UTC day that starts at its time."
 
 
-def to_dataset(field: Field) -> xr.Dataset:
-    """A CF Dataset in the field's own layout. A forecast's model and the notes are attributes."""
+def to_dataset(field: Field) -> "Dataset":
+    import xarray as xr
+
+    return xr.Dataset(*contents_of(field))
+
+
+def contents_of(field: Field) -> Contents:
+    """In the field's own layout. A forecast's model and the notes are attributes."""
     data = {name: (field.dims, values, _attributes(name, field)) for name, values in field.variables.items()}
     coordinates: dict[str, Any] = {}
     if field.time is not None:
         comment = {"comment": _DAILY_MEANS} if _time_method(field) == "mean" else {}
-        coordinates["time"] = ("time", field.time, AXIS_ATTRIBUTES["time"] | comment)
+        coordinates["time"] = (("time",), field.time, AXIS_ATTRIBUTES["time"] | comment)
     for name, values in field.grid.coordinates.items():
         attributes = AXIS_ATTRIBUTES[name]
         if name in field.dims:
-            coordinates[name] = (name, values, attributes)
+            coordinates[name] = ((name,), values, attributes)
         else:
             attributes = {key: value for key, value in attributes.items() if key != "axis"}
-            coordinates[name] = ("point", values, attributes) if "point" in field.dims else ((), values[0], attributes)
+            coordinates[name] = (
+                (("point",), values, attributes) if "point" in field.dims else ((), values[0], attributes)
+            )
     described = {"Conventions": "CF-1.10", "title": "Ocean currents", "source": "OceanAhead"}
     if isinstance(field, Forecast):
         described |= {
@@ -32,7 +41,7 @@ def to_dataset(field: Field) -> xr.Dataset:
             "model": field.model.name,
             "model_version": field.model.version,
         }
-    return xr.Dataset(data, coordinates, described | {"notes": "\n".join(field.notes)})
+    return Contents(data, coordinates, described | {"notes": "\n".join(field.notes)})
 
 
 def _attributes(name: str, field: Field) -> dict[str, str]:

@@ -8,27 +8,33 @@ from oceanahead.ocean.axes import circles_the_globe, west_to_east, wrap_longitud
 from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Float64Array, Indices
-from oceanahead.write.currents.dataset import to_dataset
-from oceanahead.write.netcdf import to_bytes
+from oceanahead.write.currents.dataset import contents_of
+from oceanahead.write.netcdf import file_of
 
 
 def write(field: Field, options: object = None) -> bytes:
     """A forecast begins with the last observed frame, as drift models see no current before the first."""
-    if isinstance(field, Forecast) and field.last_observed is not None:
-        whole = _from_last_observed(field, field.last_observed)
-        dataset = to_dataset(whole)
-        unit = "hour" if field.step < DAY else "day"
-        meaning = f"{unit.title()}s ahead: 0 is the last observed {unit}, and forecasts are 1 onward"
-        dataset.coords["step"] = ("time", np.arange(len(whole.u), dtype=np.int32), {"long_name": meaning, "units": "1"})
-    else:
-        dataset = to_dataset(field)
     if field.grid.is_rectilinear:
-        # CF axes are monotonic: one that is so already keeps the order that it came in.
-        for name, axis in field.grid.coordinates.items():
-            order, rising = _usual_longitudes(axis) if name == "lon" else (np.argsort(axis), np.sort(axis))
-            if not (np.array_equal(axis, rising) or np.array_equal(axis[::-1], rising)):
-                dataset = dataset.isel({name: order}).assign_coords({name: (name, rising, dataset[name].attrs)})
-    return to_bytes(dataset)
+        field = _with_monotonic_axes(field)
+    if not isinstance(field, Forecast) or field.last_observed is None:
+        return file_of(contents_of(field))
+    whole = _from_last_observed(field, field.last_observed)
+    contents = contents_of(whole)
+    unit = "hour" if field.step < DAY else "day"
+    meaning = f"{unit.title()}s ahead: 0 is the last observed {unit}, and forecasts are 1 onward"
+    steps = np.arange(len(whole.u), dtype=np.int32)
+    contents.coordinates["step"] = (("time",), steps, {"long_name": meaning, "units": "1"})
+    return file_of(contents)
+
+
+def _with_monotonic_axes(field: Field) -> Field:
+    """As CF asks. An axis that is so already keeps the order that it came in."""
+    for name, axis in field.grid.coordinates.items():
+        order, rising = _usual_longitudes(axis) if name == "lon" else (np.argsort(axis), np.sort(axis))
+        if not (np.array_equal(axis, rising) or np.array_equal(axis[::-1], rising)):
+            field = field.select({name: order})
+            field = field.mapped(lambda values: values, replace(field.grid, **{name: rising}))  # type: ignore[arg-type]
+    return field
 
 
 def _usual_longitudes(lon: Float64Array) -> tuple[Indices, Float64Array]:
