@@ -26,6 +26,7 @@ from oceanahead.physics.daily import daily_means
 _CELLS_WITH_HALO, _CELLS_WITHOUT = 65_536, 8_192
 _CELLS_WORTH_TRIMMING = 10_000
 _COARSE_DAYS = 3
+SMALLER = "Crop with box or max_depth, or ask for depth_average."
 _OUTPUTS = {"u_next": "u", "v_next": "v", "u_std": "u_std", "v_std": "v_std"}
 
 Inputs = dict[str, NDArray[Any]]
@@ -64,19 +65,20 @@ def forecast_currents(field: Field, model: Model, steps: int = 1, *, wind: Field
 
 def checked_window(days: Field, model: Model, steps: int = 1) -> Window:
     """The window of a daily field, or the reason why `model` cannot forecast from it."""
+    check_forecastable(days, model, steps)
+    return make_window(days, model.manifest)
+
+
+def check_forecastable(days: Field, model: Model, steps: int = 1) -> None:
     manifest = model.manifest
     if manifest.step != "1d":
         raise InvalidInput("wrong_step", f"{model.id.name} forecasts hours, not daily means.")
     _check_days(days, model)
-    check_decoded_size(
-        days.u[0].size * max(steps * len(model.outputs), 2 * manifest.window),
-        "This forecast",
-        "Ask for fewer steps or a smaller area.",
-    )
-    window = make_window(days, manifest)
-    if manifest.place and (difference := window.layout.difference_from(manifest.place)):
+    read, written = 2 * manifest.window, steps * len(model.outputs)
+    advice = SMALLER if read >= written else f"Ask for fewer steps. {SMALLER}"
+    check_decoded_size(days.u[0].size * max(read, written), "This forecast", advice)
+    if manifest.place and (difference := Layout(days.grid).difference_from(manifest.place)):
         raise InvalidInput("wrong_grid", f"{model.id.name} was trained for another grid: here, {difference}.")
-    return window
 
 
 def make_window(days: Field, manifest: Manifest) -> Window:

@@ -10,7 +10,7 @@ from math import ceil
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.current import forecast_currents
+from oceanahead.forecast.current import SMALLER, forecast_currents
 from oceanahead.forecast.hourly import forecast_hours
 from oceanahead.forecast.interpolation import linear_in_time, smooth_in_time
 from oceanahead.forecast.wind import checked_wind
@@ -77,7 +77,8 @@ def _without_empty_guidance(field: Field, seen: int) -> Field:
 
 def _guided(field: Field, model: Model, count: int, now: np.datetime64, wind: Field | None) -> Forecast:
     step = model.manifest.step
-    check_decoded_size(4 * count * field.u[0].size, "This forecast", "Ask for fewer steps or a smaller area.")
+    advice = SMALLER if STEP_LENGTHS[step] * count == DAY else f"Ask for fewer steps. {SMALLER}"
+    check_decoded_size(4 * count * field.u[0].size, "This forecast", advice)
     series = field if step == "1h" else daily_means(field)
     assert series.time is not None
     start = _start(field, series.time[0], now, step)

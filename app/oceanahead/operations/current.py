@@ -249,7 +249,3 @@ def unpacked(
         wind = [Source("wind", bytes(named.pop("wind")), "json")]
     logs = named.pop("surfacings", logs)
     return named if named or logs is None else None, wind, logs
-
-
-def current_forecast(field: Field, options: CurrentOptions, model: Model) -> Forecast:
-    return forecast_field(read_currents(field, options), options, lambda *_: model)
