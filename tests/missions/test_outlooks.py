@@ -16,7 +16,7 @@ from oceanahead.errors import InvalidInput
 from oceanahead.ocean.field import Field
 from oceanahead.write.arrays import name_currents
 from oceanahead.write.json import encode
-from tests.missions.logs import METRES, dives, sea, stamp
+from tests.missions.logs import METRES, T0, dives, sea, stamp, tide
 from tests.support import changed
 
 START = 0.0, -25.0
@@ -89,6 +89,18 @@ def test_drift_starts_from_the_last_fix_in_the_current_that_was_measured():
     drift = oceanahead.drift(ocean(), hours=6, surfacings=log)
     assert (drift.track[0].lon, f"{drift.track[0].time:%FT%TZ}") == (pytest.approx(log[-1]["lon"]), log[-1]["time"])
     assert drift.track[-1].lat == pytest.approx(4.32 * KM, rel=0.1)
+
+
+def test_hourly_currents_that_end_now_are_forecast_and_their_last_tide_is_not_held():
+    grid, hours = ocean(step=0.5).grid, np.arange(24 * 10 + 9)
+    u = np.broadcast_to(tide(hours).real.astype(np.float32)[:, None, None], (len(hours), *grid.shape))
+    time = np.datetime64(T0, "s") + hours * np.timedelta64(1, "h")
+    field = Field.of(u=u, v=0 * u, time=time, lat=grid.lat, lon=grid.lon)
+    asked = {"hours": 25, "now": stamp(hours[-1])}
+    drift, reach = oceanahead.drift(field, START, **asked), oceanahead.reach(field, START, **asked)
+    assert (drift.hours_beyond_forecast, reach.hours_beyond_forecast) == (0, 0)
+    assert abs(drift.track[-1].lon - START[1]) < 3 * KM  # Held, the last frame would carry it 35 km.
+    assert not any("dive" in note for note in drift.notes)
 
 
 @pytest.mark.parametrize("lat", [0, -58])

@@ -18,6 +18,7 @@ from oceanahead.ocean.grid import Grid
 from oceanahead.ocean.outlook import ChartedOutlook, Drift
 from oceanahead.ocean.track import Track
 from oceanahead.ocean.types import Values
+from oceanahead.operations.ahead import reaching_ahead
 from oceanahead.operations.planning import PlanInputs, PlanRequest, learn_from, read_inputs, with_the_wind
 from oceanahead.physics.depth_average import depth_average
 from oceanahead.read.gliders import Logs
@@ -95,10 +96,13 @@ def chart_drift(inputs: PlanInputs[DriftOptions]) -> ChartedOutlook:
     from oceanahead.motion.frames import frames_for
 
     start, options, track = starting_point(inputs)
-    currents = with_the_wind(replace(inputs, options=options), keep_levels=True)
-    level = _at_depth(currents, options.depth)
+    inputs = replace(inputs, options=options)
+    currents = with_the_wind(inputs, keep_levels=True)
+    level, warnings = reaching_ahead(_at_depth(currents, options.depth), inputs, options.hours)
+    level = level.noted(before=tuple(warnings))
     if track is not None:
-        learned, options = learn_from(currents, track, options, level)
+        # Given, the speed is neither measured nor noted: nothing here flies.
+        learned, options = learn_from(currents, track, options.model_copy(update={"speed": options.speed}), level)
         level = learned.field
     # What drifts runs aground only where the water is no deeper than it is.
     options = options.model_copy(update={"min_depth": max(options.depth, _AFLOAT_METRES)})

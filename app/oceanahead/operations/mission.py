@@ -11,16 +11,13 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.correction import Learned
-from oceanahead.forecast.dive_model import recent_dives
 from oceanahead.forecast.matching import frame_times
-from oceanahead.inference.local import local_model
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.mission import ChartedMission, MissionRoute
-from oceanahead.ocean.options import MOST_CURRENT_STEPS
 from oceanahead.ocean.route import ChartedRoute, Route
 from oceanahead.ocean.times import DAY, HOUR, describe
 from oceanahead.ocean.track import Track
-from oceanahead.operations.current import CurrentOptions, FindModel, currents_to_plan_on
+from oceanahead.operations.ahead import end_of, reaching_ahead
 from oceanahead.operations.planning import PlanInputs, PlanRequest, learn_from, read_inputs, with_the_wind
 from oceanahead.read.gliders import Logs
 from oceanahead.read.gliders.mission import read_mission_file, with_paths
@@ -31,9 +28,8 @@ from oceanahead.routing.mission_options import Mission
 MissionFile = str | PathLike[str] | Mapping[str, Any]
 """A mission's path, or its keys."""
 
-_LEAST_AHEAD = 2 * DAY
+_LEAST_HOURS_AHEAD = 48
 """Currents that end sooner than this after now are carried on by a forecast."""
-_OLDEST_CURRENTS = 3 * DAY
 _OLD_FIX_HOURS = 8
 _SPEED_TOLERANCE = 0.2
 _DIVES_TO_JUDGE = 6
@@ -98,11 +94,10 @@ def chart_mission(inputs: PlanInputs[Mission]) -> ChartedMission:
     track = inputs.track.until(now)
     fix_age = round(float((now - track.time[-1]) / HOUR), 2)
     _check_fix(track, fix_age, inputs.options)
-    currents, forecast_warnings = _reaching_ahead(
-        with_the_wind(inputs), inputs.options, track, now, inputs.models or local_model
-    )
+    currents, forecast_warnings = reaching_ahead(with_the_wind(inputs), inputs, _LEAST_HOURS_AHEAD)
+    _check_currents(currents, track, now, forecast_warnings)
     learned, mission = learn_from(currents, track, inputs.options)
-    end = _end_of(currents)
+    end = end_of(currents)
     way = plan_way_on(learned.field, mission, track, now, end)
 
     warnings = (*way.warnings, *forecast_warnings, *_doubts(mission, learned, fix_age))
@@ -136,19 +131,9 @@ def _check_fix(track: Track, age_hours: float, mission: Mission) -> None:
         )
 
 
-def _reaching_ahead(
-    currents: Field, mission: Mission, track: Track, now: np.datetime64, models: FindModel
-) -> tuple[Field, list[str]]:
-    """The currents, with a forecast after them if they end too soon and are not a forecast by a model already."""
-    end, warnings = _end_of(currents), []
-    if currents.u_std is None and now - _OLDEST_CURRENTS <= end < now + _LEAST_AHEAD:
-        options = CurrentOptions(steps=MOST_CURRENT_STEPS, depth_average=mission.dive_depth, now=str(now))
-        since = recent_dives(track).start.min(initial=track.time[-1])
-        try:
-            currents = currents_to_plan_on(currents, options, models, since=since)
-        except InvalidInput as error:
-            warnings.append(f"The currents could not be forecast beyond {describe(end)}: {error.detail}")
-    if _end_of(currents) <= now:
+def _check_currents(currents: Field, track: Track, now: np.datetime64, warnings: list[str]) -> None:
+    end = end_of(currents)
+    if end <= now:
         raise InvalidInput(
             "stale_currents",
             " ".join(
@@ -162,13 +147,6 @@ def _reaching_ahead(
             f"The currents begin at {describe(first)}, over a day after the last fix ({describe(track.time[-1])}). "
             "Give currents that cover the fix, or newer logs.",
         )
-    return currents, warnings
-
-
-def _end_of(currents: Field) -> np.datetime64:
-    times, span = frame_times(currents)
-    end: np.datetime64 = times[-1] + span // 2
-    return end
 
 
 def _forecast_age(currents: Field, now: np.datetime64) -> float | None:

@@ -10,8 +10,9 @@ import pydantic
 
 from oceanahead.motion.options import Number
 from oceanahead.ocean.outlook import ChartedOutlook, Reach
+from oceanahead.operations.ahead import reaching_ahead
 from oceanahead.operations.drift import OutlookOptions, Start, outlook_inputs, starting_point
-from oceanahead.operations.planning import PlanInputs, currents_to_fly
+from oceanahead.operations.planning import PlanInputs, currents_to_fly, with_the_wind
 from oceanahead.read.gliders import Logs
 from oceanahead.read.inputs import Data
 
@@ -74,5 +75,7 @@ def chart_reach(inputs: PlanInputs[ReachOptions]) -> ChartedOutlook:
     from oceanahead.routing.reach import reach_from
 
     start, options, track = starting_point(inputs)
-    currents, options = currents_to_fly(replace(inputs, options=options, track=track))
+    inputs = replace(inputs, options=options, track=track)
+    currents, warnings = reaching_ahead(with_the_wind(inputs), inputs, options.hours)
+    currents, options = currents_to_fly(replace(inputs, currents=currents.noted(before=tuple(warnings)), wind=None))
     return reach_from(frames_for(currents, options), options, start, options.hours, options.speed)

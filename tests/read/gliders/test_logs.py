@@ -140,6 +140,18 @@ def test_a_seaglider_log():
     assert not read(p0420001_log=log.format(0)).measured.any()
 
 
+@pytest.mark.parametrize("disk_format", ["NETCDF4", "NETCDF3_CLASSIC"])
+@pytest.mark.parametrize(("flag", "u"), [("1", 0.2), ("4", None)])
+def test_a_seaglider_netcdf_file(tmp_path, disk_format, flag, u):
+    file = xr.Dataset({"log_gps_lat": ("fix", [1, 1, 1.02]), "log_gps_lon": ("fix", [2.0] * 3)}, attrs={"glider": 42})
+    file["log_gps_time"] = "fix", [0.0, 1, 4], {"units": "hours since 2024-03-01"}
+    file = file.assign(depth_avg_curr_east=0.2, depth_avg_curr_north=0.0, depth_avg_curr_qc=np.bytes_(flag))
+    file.to_netcdf(tmp_path / "p0420001.nc", format=disk_format)
+    track = read_surfacings(tmp_path)
+    (row,) = track.records()
+    assert (track.glider, row["start"], row["time"], row["lat"], row["u"]) == ("sg042", stamp(1), stamp(4), 1.02, u)
+
+
 def test_an_ioos_file_with_its_units_and_flags(tmp_path):
     columns = {"lat_uv": [40, 40.02], "lon_uv": [-70, -70.0], "v": [0.1, 0.1], "u_qc": [1, 4]}
     file = xr.Dataset({name: ("dive", values) for name, values in columns.items()}, attrs={"id": "ru30-20240301T0000"})

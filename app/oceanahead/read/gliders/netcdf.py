@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from io import BytesIO
 from typing import Any
 
+import h5py
 import numpy as np
 
 from oceanahead.errors import InvalidInput, quoted
+from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.types import Float64Array, Mask
 from oceanahead.read import cf, netcdf
 from oceanahead.read.gliders import seaglider
@@ -20,6 +24,10 @@ _FLAGS = ("u_qc", "v_qc", "wcur_qc", "depth_avg_curr_qc")
 _BAD_FLAGS = (3, 4, 9)
 _FIX_AT_END = ("time_gps_end", "latitude_gps_end", "longitude_gps_end")
 _MIDDLES = (("time_uv", "lat_uv", "lon_uv"), ("time_uv", "latitude_uv", "longitude_uv"))
+_SEAGLIDER_NAMES = (
+    *("log_gps_time", "log_gps_lat", "log_gps_lon", "log_gps_qc"),
+    *("depth_avg_curr_east", "depth_avg_curr_north", "depth_avg_curr_qc"),
+)
 _DEPLOYMENT = re.compile(r"([\w.]+?)[-_]\d{8}T\d{4}.*")
 
 Variables = Mapping[str, Variable]
@@ -31,6 +39,8 @@ def holds_surfacings(source: Source) -> bool:
 
 
 def surfacings_in(source: Source) -> list[Surfacing]:
+    if dive := _seaglider_in_hdf5(source):
+        return _seaglider(*dive)
     with netcdf.contents(source) as file:
         variables = {str(name).lower(): variable for name, variable in file.variables.items()}
         if "log_gps_time" in variables:
@@ -40,11 +50,32 @@ def surfacings_in(source: Source) -> list[Surfacing]:
     raise InvalidInput("no_surfacings", "It has neither a Seaglider's log_gps_time nor an IOOS glider file's time_uv.")
 
 
+def _seaglider_in_hdf5(source: Source) -> tuple[Variables, Mapping[str, Any]] | None:
+    """The NetCDF library takes 0.1 s to list the 570 variables of one dive, and a mission has hundreds of dives."""
+    content = source.content
+    with suppress(OSError, KeyError), h5py.File(BytesIO(content) if isinstance(content, bytes) else content) as file:
+        if "log_gps_time" in file:
+            variables = {name: _loaded(name, file[name]) for name in _SEAGLIDER_NAMES if name in file}
+            return variables, {name: np.ravel(file.attrs[name])[0] for name in file.attrs.keys() & {"glider"}}
+    return None
+
+
+def _loaded(name: str, stored: h5py.Dataset) -> Variable:
+    check_decoded_size(stored.nbytes, name, "It is not a Seaglider's file.")
+    values = np.asarray(stored[()])
+    attributes = {key: stored.attrs[key] for key in ("units", "_FillValue") if key in stored.attrs}
+    attributes = {key: value.decode() if isinstance(value, bytes) else value for key, value in attributes.items()}
+    dims = tuple(map(str, range(values.ndim)))
+    return Variable(name, dims, values.shape, values.dtype, attributes, lambda key: values[key or ...], {})
+
+
 def _seaglider(variables: Variables, attributes: Mapping[Any, Any]) -> list[Surfacing]:
     """Of a dive's three fixes, it runs from the second to the third."""
+    if not variables.keys() >= {"log_gps_lat", "log_gps_lon"}:
+        raise InvalidInput("no_surfacings", "It has log_gps_time, but no log_gps_lat and log_gps_lon.")
     time = seconds_of(cf.times(variables["log_gps_time"]))
     lat, lon = (cf.numbers(variables[name]) for name in ("log_gps_lat", "log_gps_lon"))
-    if time.shape != (3,):
+    if not time.shape == lat.shape == lon.shape == (3,):
         raise InvalidInput("no_surfacings", "It is not the file of one dive. Give the p*.nc files.")
     if "log_gps_qc" in variables and _is_bad(variables["log_gps_qc"])[-1]:
         return []

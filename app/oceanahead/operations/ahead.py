@@ -1,0 +1,47 @@
+"""Currents that end too soon for a question, carried on by a forecast."""
+
+from typing import Any
+
+import numpy as np
+
+from oceanahead.errors import InvalidInput
+from oceanahead.forecast.matching import frame_times
+from oceanahead.inference.local import local_model
+from oceanahead.ocean.field import Field
+from oceanahead.ocean.options import MOST_CURRENT_STEPS
+from oceanahead.ocean.times import DAY, HOUR, describe
+from oceanahead.operations.current import CurrentOptions, currents_to_plan_on
+from oceanahead.operations.planning import PlanInputs, needed_since
+
+_OLDEST_CURRENTS = 3 * DAY
+
+
+def reaching_ahead(currents: Field, inputs: PlanInputs[Any], hours: float) -> tuple[Field, list[str]]:
+    """Currents for that many hours from departure, or from now; and a warning if they could not be forecast.
+
+    A model's forecast is left as it is, and so are currents that ended over three days before.
+    """
+    options = inputs.options
+    if currents.u_std is not None or currents.time is None or not currents.grid.is_rectilinear:
+        return currents, []
+    start, end = options.present() if options.depart is None else np.datetime64(options.depart, "s"), end_of(currents)
+    if not start - _OLDEST_CURRENTS <= end < start + round(hours) * HOUR:
+        return currents, []
+    dive_depth = None if currents.grid.depth is None else options.dive_depth
+    asked = CurrentOptions(steps=MOST_CURRENT_STEPS, depth_average=dive_depth, now=options.now)
+    since = needed_since(options, has_surfacings=inputs.track is not None)
+    try:
+        ahead = currents_to_plan_on(
+            currents, asked, inputs.models or local_model, since=start if since is None else since
+        )
+    except InvalidInput as error:
+        return currents, [f"The currents could not be forecast beyond {describe(end)}: {error.detail}"]
+    if end_of(ahead) <= end:
+        return currents, []
+    return ahead.noted(f"After {describe(end)}, the currents are forecast by {ahead.model.name}."), []
+
+
+def end_of(currents: Field) -> np.datetime64:
+    times, span = frame_times(currents)
+    end: np.datetime64 = times[-1] + span // 2
+    return end
