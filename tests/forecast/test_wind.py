@@ -97,6 +97,13 @@ def test_a_grid_of_wind_is_interpolated_across_the_dateline_in_either_order(shap
     assert np.isnan(at[1]).all()
 
 
+def test_each_point_takes_the_nearest_wind_within_reach():
+    u = np.array([[1, 2], [1, 2]], np.float32)
+    wind = Field.of(u10=u, v10=u, time=DAYS[0] + HOUR * np.arange(2), lat=np.array([50.0, 52]), lon=np.zeros(2))
+    at = wind_at(wind, Grid((3,), None, np.array([51.5, 49, 56]), np.zeros(3)), wind.time[:1])
+    np.testing.assert_array_equal(at.real, [[[2, 1, np.nan]]])
+
+
 def test_the_wind_helps_on_a_real_radar(real_data):
     radar, wind = real_data / "currents" / "malta-radar.nc", real_data / "wind" / "malta-radar.nc"
     calm, windy = (

@@ -10,6 +10,7 @@ from oceanahead.forecast.interpolation import linear_in_time
 from oceanahead.ocean.axes import KM_PER_DEGREE, wrap_longitude
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid
+from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import DAY, HOUR, describe, start_of_day
 from oceanahead.ocean.types import Float64Array, Indices, Times, Values
 
@@ -22,6 +23,8 @@ _FURTHEST_KM = 300
 _MARGIN_DEGREES = 0.5
 # Wind in m/s averages between these anywhere at sea. Stress is far below, and km/h or cm/s mostly above.
 _MEAN_SPEEDS = (0.5, 20.0)
+# A point of wind costs as much time as this many cells, however few there are.
+_FEWEST_CELLS_COUNTED = 25_000
 _LEAST_OVERLAP = 2 * DAY
 _OLDEST_END = 2 * DAY
 
@@ -136,6 +139,8 @@ def _near(wind: Field, grid: Grid) -> Field:
         used = {dim: np.concatenate([cells[weight > 0] for cells, weight in pair]) for dim, pair in sides.items()}
         picks = {dim: np.unique(cells) for dim, cells in used.items()}
     else:
+        pairs = len(source.lat) * max(grid.latitudes.size, _FEWEST_CELLS_COUNTED)
+        check_decoded_size(pairs, "Matching so many points of wind to the cells", "Give the wind on a grid.")
         km = np.array([_km_from(grid, lat, lon).min() for lat, lon in zip(source.lat, source.lon, strict=True)])
         picks = {source.dims[-1]: np.flatnonzero(km <= _FURTHEST_KM)}
     if not all(map(len, picks.values())):

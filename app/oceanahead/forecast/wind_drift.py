@@ -10,6 +10,7 @@ import numpy as np
 from oceanahead.forecast.wind import Vectors, at_times, onto_cells
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid
+from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import DAY, HOUR, describe
 from oceanahead.ocean.types import Float64Array, Mask, Times, Values
 
@@ -28,6 +29,7 @@ _WIND_MEMORY = 0.5
 _WIND_FORECAST_DAYS = 10
 _LEAST_HOURS_OF_DAY = 18
 _FEWEST_DAYS = 6
+_WORKING_LEVELS = 4  # Complex arrays of one level that a fit holds at once.
 _TERMS = 2  # Today's wind and yesterday's.
 
 
@@ -43,6 +45,8 @@ class WindDrift:
 def fit_wind_drift(u: Values, v: Values, wind: Field, grid: Grid, last_day: np.datetime64, steps: int) -> WindDrift:
     """`u` and `v` are the consecutive days up to `last_day`, as (day, layer, y, x) on `grid`."""
     length = len(u)
+    cells_held = u[0].size + _WORKING_LEVELS * u[0, 0].size
+    check_decoded_size(2 * (length + steps) * cells_held, "Fitting the wind", "Crop with box, or leave the wind out.")
     days = last_day + DAY * np.arange(-length, steps + 1)  # From the day before the window.
     daily = _daily_forcing(wind, days)
     has_wind = np.array([np.isfinite(day).any() for day in daily])
@@ -53,12 +57,11 @@ def fit_wind_drift(u: Values, v: Values, wind: Field, grid: Grid, last_day: np.d
     unknown_share = np.maximum(unknown_share, np.arange(1, steps + 1) / _WIND_FORECAST_DAYS)
 
     drift = np.zeros((length + steps, *u.shape[1:]), np.complex64)
+    usual, in_window = np.zeros(u.shape[1:], np.float32), is_known[1 : length + 1]
     for layer in range(u.shape[1]):
         today, yesterday = _response(u[:, layer] + 1j * v[:, layer], forcing[: length + 1], is_known[: length + 1])
         drift[:, layer] = today * forcing[1:] + yesterday * forcing[:-1]
-
-    in_window = is_known[1 : length + 1, None]
-    usual = (abs(drift[:length]) ** 2 * in_window).sum(axis=0) / in_window.sum(axis=0).clip(min=1) / 2
+        usual[layer] = (abs(drift[:length, layer]) ** 2 * in_window).sum(axis=0) / in_window.sum(axis=0).clip(min=1) / 2
     variance = (unknown_share[:, None, None, None] * usual).astype(np.float32)
     return WindDrift(drift, variance, _notes(drift, days, has_wind))
 
