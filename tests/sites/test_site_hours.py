@@ -47,7 +47,7 @@ def test_a_daily_site_has_no_hours(site):
 def test_hours_are_scored_as_they_arrive_and_issued_once_a_day(site):
     assert "ebb" in site.push(tide(*range(96)))["issued"]
     made = site.get("/current", steps=2)
-    assert "ebb" not in site.push(tide(*range(96, 110)))["issued"]
+    assert site.push(tide(*range(96, 110)))["issued"] == []
     assert "ebb" in site.push(tide(*range(110, 126)))["issued"]
     forecast, truth, last = array([made["u"], made["v"]]), tide(*range(96, 126)), tide(95)
     observed = np.stack([truth.u, truth.v])

@@ -62,7 +62,7 @@ def prepare(site: SiteData, models: Sequence[Model]) -> list[Callable[[], Issue]
     daily, hourly = ([model for model in models if model.manifest.step == step] for step in ("1d", "1h"))
     prepared = []
     try:
-        if site.count:
+        if site.count and not site.is_issued:
             prepared.append(_prepare_days(site, daily))
         if hourly and _hours_are_due(site):
             prepared.append(_prepare_hours(site, hourly))

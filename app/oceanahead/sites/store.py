@@ -65,7 +65,7 @@ class SiteStore:
         No lock is held while the models run. If this is cut short, the next push makes up for it.
         """
         try:
-            issues = self._issue(receipt["site"], receipt["task"])
+            issues = self._issue(receipt["site"], receipt["task"], has_new_frames=bool(receipt["frames"]))
         except Unavailable as error:  # The observations are stored all the same.
             issues = [issuing.Issue(notes=[f"No forecast was kept for the scoreboard. {error.detail}"])]
         names = dict.fromkeys(step.model.name for issue in issues for step in issue.steps)
@@ -125,7 +125,7 @@ class SiteStore:
         with self._database.writing(check_site_name(name)) as connection:
             site = SiteData.find_or_create(connection, name, task)
             if changes := keep(site):
-                site.mark_changed(len(changes.added))
+                site.mark_changed(len(changes.added), bool(changes.added or changes.revised or changes.guidance))
                 scored = scoreboard.score(site, changes)
                 scoreboard.prune(site, changes)
             newest = site.observations.newest_times(1)
@@ -143,13 +143,15 @@ class SiteStore:
             "notes": [*notes, *changes.notes],
         }
 
-    def _issue(self, name: str, task: Task) -> list[issuing.Issue]:
+    def _issue(self, name: str, task: Task, has_new_frames: bool) -> list[issuing.Issue]:
         with self._database.reading() as connection:
             read = SiteData.find(connection, name, task)
-            if read is None or read.is_issued:
+            if read is None or (read.is_issued and not has_new_frames):
                 return []
             prepared = issuing.prepare(read, [model for model in self.registry.bundled if model.manifest.task == task])
         issues = [make() for make in prepared]
+        if read.is_issued and all(issue.origin is None for issue in issues):
+            return issues
         with self._database.writing(name) as connection:
             site = SiteData.find(connection, name, task)
             if site is None or site.revision != read.revision:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Engine, NullPool, create_engine, func, inspect, make_url, select
-from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from oceanahead.errors import Unavailable, quoted
 from oceanahead.storage.disk import MOST_PAGES_AT_ONCE, Disk, is_out_of_space
@@ -133,7 +133,12 @@ class Database:
                 _migrate(connection)
                 connection.commit()
         if self._is_sqlite and found in (None, *FORMATS):
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            try:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            except OperationalError as error:
+                if getattr(error.orig, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+                    raise
+                return  # This statement waits for no other connection. The next one tries again.
         self._is_prepared = True
 
     def _lock(self, connection: Connection, site: str | None) -> None:

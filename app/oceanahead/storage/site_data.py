@@ -87,10 +87,12 @@ class SiteData:
         self.interval = interval
         self._update(interval_seconds=int(interval / np.timedelta64(1, "s")))
 
-    def mark_changed(self, added: int) -> None:
+    def mark_changed(self, added: int, outdates_forecasts: bool) -> None:
         # Random, so that a site that is deleted and made again never repeats one.
-        self.count, self.revision, self.is_issued = self.count + added, secrets.token_hex(8), False
+        self.count, self.revision = self.count + added, secrets.token_hex(8)
         self._update(observations=self.count, revision=self.revision)
+        if self.is_issued and not outdates_forecasts:
+            self.mark_issued()
 
     def mark_issued(self) -> None:
         self._update(issued_revision=self.revision)
