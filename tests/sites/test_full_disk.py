@@ -6,7 +6,9 @@ import pytest
 
 from oceanahead.demo.ocean import simulated_currents
 from oceanahead.ocean.limits import MIB
+from oceanahead.ocean.times import DAY
 from oceanahead.settings import sqlite_url
+from oceanahead.sites import issuing
 from oceanahead.storage import disk
 from tests.sites.support import START, Site, days, refusal_of, service
 from tests.sites.test_database_format import FIRST_FORMAT
@@ -17,11 +19,16 @@ def test_a_full_disk_refuses_pushes_and_still_answers_and_deletes(tmp_path, monk
         return SimpleNamespace(free=max(size - sum(file.stat().st_size for file in tmp_path.iterdir()), 0))
 
     size = 100 * MIB
+    monkeypatch.setattr(issuing, "prepare", lambda *_: [])
     monkeypatch.setattr(disk, "shutil", SimpleNamespace(disk_usage=usage))
     with service(sqlite_url(tmp_path / "sites.db")) as http:
         large, small = Site(http, "large"), Site(http, "small")
         large.push(simulated_currents(START[None], 700, 1000, spacing=0.02))
         small.push(days(0))
+        size -= usage(None).free - 12 * MIB
+        later = simulated_currents(START[None] + DAY, 700, 1000, spacing=0.02)
+        assert refusal_of(large.send(later)) == (503, "disk_full")
+        assert http.get("/ready").json()["database"] == "full"
         size -= usage(None).free
         assert refusal_of(small.send(days(1))) == (503, "disk_full")
         assert http.get("/ready").json() == {"status": "degraded", "cache": "memory", "database": "full"}

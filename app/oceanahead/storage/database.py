@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Engine, NullPool, create_engine, func, inspec
 from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from oceanahead.errors import Unavailable, quoted
-from oceanahead.storage.disk import MOST_PAGES_AT_ONCE, Disk, is_out_of_space
+from oceanahead.storage.disk import MOST_PAGES_AT_ONCE, RESERVE_BYTES, Disk, is_out_of_space
 
 log = logging.getLogger(__name__)
 
@@ -36,11 +36,14 @@ class Database:
         self._is_sqlite = self._engine.name == "sqlite"
         self._is_prepared = False
         self._disk = Disk(Path(self._engine.url.database or "")) if self._is_sqlite else None
-        self._last_push_did_not_fit = False
+        self._free_when_refused: int | None = None
 
     @property
     def is_full(self) -> bool:
-        return self._disk.is_full if self._disk else self._last_push_did_not_fit
+        """Whether there is no room, or the last write did not fit and no space has been freed since."""
+        if self._disk is None:
+            return self._free_when_refused is not None
+        return self._disk.is_full or self._disk.free_bytes <= (self._free_when_refused or 0)
 
     @property
     def pages_to_spare(self) -> int:
@@ -66,8 +69,10 @@ class Database:
             self._lock(connection, site)
             _check_format(connection)
             yield connection
+            if self._disk and not deletes:
+                self._disk.check_room_for(_pragma(connection, "page_count") * _pragma(connection, "page_size"))
             connection.commit()
-            self._last_push_did_not_fit = False
+            self._free_when_refused = None
 
     def give_space_back(self) -> None:
         """Shrink SQLite's file by its free pages, in steps that a full disk has room for. PostgreSQL does its own."""
@@ -115,7 +120,7 @@ class Database:
             self._is_prepared = False
             log.warning("The database failed: %s", cause := getattr(error, "orig", error))
             if is_out_of_space(cause):
-                self._last_push_did_not_fit = True
+                self._free_when_refused = self._disk.free_bytes + RESERVE_BYTES if self._disk else 0
                 raise Unavailable("disk_full", "The database's disk is full. Free space, or delete a site.") from None
             raise Unavailable(
                 "database_unavailable", "The database is down or busy. The cause is in the service's log."

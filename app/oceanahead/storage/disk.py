@@ -18,7 +18,7 @@ _POSTGRESQL_DISK_FULL = "53100"
 
 class Disk:
     def __init__(self, database: Path) -> None:
-        self._folder = database.parent
+        self._database, self._folder = database, database.parent
         self._reserve = database.with_name(f"{database.name}-reserve")
 
     @property
@@ -43,9 +43,18 @@ class Disk:
     def keep_reserve(self) -> None:
         """Before anything is added."""
         if self.is_full:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            raise _no_space()
         if not self._reserve.exists():
             self._reserve.write_bytes(os.urandom(RESERVE_BYTES))  # Zeros take no room on a disk that compresses.
+
+    def check_room_for(self, database_bytes: int) -> None:
+        """Before a commit. It goes to the write-ahead log, which can be emptied only if the file has room to grow."""
+        if database_bytes - self._database.stat().st_size > self.free_bytes - RESERVE_BYTES:
+            raise _no_space()
+
+
+def _no_space() -> OSError:
+    return OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def is_out_of_space(error: BaseException) -> bool:
