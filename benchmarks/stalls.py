@@ -41,8 +41,8 @@ def requests(folder: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
     deep = "/predict/ssp?steps=24&depth_step=0.01&bottom_depth=11000"
     for name in ("json", "safetensors", "netcdf"):
         yield f"Centimetres to 11,000 m, as {name}", f"{deep}&format={name}", profiles(6, 30)
-    grid = name_currents(eddies(700))
-    yield "700 × 700 × 10 days of JSON", "/predict/current?steps=3", body(grid, JSON)
+    grid = name_currents(eddies(500))
+    yield "500 × 500 × 10 days of JSON", "/predict/current?steps=3", body(grid, JSON)
     for name in ("csv", "png"):
         yield f"The same of safetensors, as {name}", f"/predict/current?format={name}", body(grid)
     files = [("files", (path.name, path.read_bytes())) for path in write_download(folder)]
@@ -74,5 +74,5 @@ def measure(folder: Path) -> Iterator[tuple[Any, ...]]:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        rows = list(measure(Path(sys.argv[1] if sys.argv[1:] else temporary)))[2:]
-    print_table(["Request", "Status", "Answer, MB", "Longest /health, s", "Held afterwards, MB", ""], rows)
+        rows = measure(Path(sys.argv[1] if sys.argv[1:] else temporary))
+        print_table(["Request", "Status", "Answer, MB", "Longest /health, s", "Held afterwards, MB", ""], rows)
