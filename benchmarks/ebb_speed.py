@@ -58,7 +58,7 @@ def tidal_sea(hours: np.ndarray, cells: int, noise: float = 0) -> xr.Dataset:
 
 def large_grid(steps: int, folder: Path) -> list[object]:
     command = [sys.executable, "-m", "oceanahead", "current", "in.nc", "--steps", str(steps), "-o", f"{steps}.nc"]
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return [steps, f"{usage.ru_utime + usage.ru_stime:.0f}", f"{usage.ru_maxrss / 2**20:.2f}"]
