@@ -17,6 +17,7 @@ from fastapi.testclient import TestClient
 from scipy.ndimage import gaussian_filter
 
 from benchmarks.frozen_astar import FrozenAStar
+from benchmarks.regional_download import unpacking_seconds, write_download
 from benchmarks.route_cases import FIRST_DAY, SPEED, Case, all_cases
 from oceanahead.api.app import create_app
 from oceanahead.ocean.field import Field
@@ -67,23 +68,28 @@ def cpu_ms(work: Callable[[], object], repeats: int = 2) -> float:
 def frozen_astar(field: Field, mission: RouteOptions) -> None:
     assert field.grid.lat is not None
     assert field.grid.lon is not None
-    FrozenAStar(field.u[0], field.v[0], field.grid.lat, field.grid.lon, SPEED).waypoints(*mission.waypoints)
+    FrozenAStar(field.u[0], field.v[0], field.grid.lat, field.grid.lon, SPEED).waypoints(
+        *(stop.place for stop in mission.waypoints)
+    )
 
 
 def closed_forms() -> None:
-    def error(case: Case, most: int) -> float:
-        mission = RouteOptions(waypoints=tuple(case.waypoints), max_waypoints=most)
+    def error(case: Case, most: int, radius: float | None) -> float:
+        mission = RouteOptions(waypoints=tuple(case.waypoints), max_waypoints=most, radius=radius)
         return plan(case.field, mission).route.duration_hours / case.least_hours - 1
 
-    print("| Current | Cases | Largest error, 7 waypoints | 9 waypoints |\n|---|---|---|---|")
+    print("| Current | Cases | Largest error, 7 waypoints | 9 waypoints | 7, default radius |\n|---|---|---|---|---|")
     for kind, group in groupby(all_cases(), lambda case: case.kind):
         cases = list(group)
-        few, more = (max(abs(error(case, most)) for case in cases) for most in (7, 9))
-        print(f"| {kind} | {len(cases)} | {few:.2%} | {more:.2%} |")
+        # The closed forms are times to a point. With the default radius, the glider is there up to 1 km sooner.
+        errors = (max((error(case, *way) for case in cases), key=abs) for way in ((7, 10), (9, 10), (7, None)))
+        print(f"| {kind} | {len(cases)} | {' | '.join(f'{each:+.2%}' for each in errors)} |")
 
 
 def speed() -> None:
-    print("\n| Trip | RMS current, m/s | Frozen A*, ms | Planner, ms | Times faster | With the range, ms |")
+    print(
+        "\n| Trip | RMS current, m/s | Frozen A*, ms | Planner, ms | With the range, ms | Times faster, with the range |"
+    )
     print("|---|---|---|---|---|---|")
     for trip, cells in (("250 km", 20), ("Across the grid, 3,400 km", 269)):
         for typical_speed in (0.1, 0.25):
@@ -94,13 +100,14 @@ def speed() -> None:
                 std = np.full_like(field.u, typical_speed / 4)
                 uncertain = field.with_variables(u_std=std, v_std=std)
                 theirs = cpu_ms(partial(frozen_astar, field, mission), 1)
-                ours, ranged = (cpu_ms(partial(plan, each, mission)) for each in (field, uncertain))
-                rows.append((theirs, ours, theirs / ours, ranged))
+                ours = cpu_ms(partial(plan, field, mission.model_copy(update={"sea_error": 0.0})))
+                ranged = cpu_ms(partial(plan, uncertain, mission))
+                rows.append((theirs, ours, theirs / ranged, ranged))
             theirs, ours, ratio, ranged = (median(column) for column in zip(*rows, strict=True))
             least = min(row[2] for row in rows)
             print(
-                f"| {trip} | {typical_speed} | {theirs:.0f} | {ours:.0f} | {ratio:.0f} (least {least:.0f}) "
-                f"| {ranged:.0f} |"
+                f"| {trip} | {typical_speed} | {theirs:.0f} | {ours:.0f} | {ranged:.0f} "
+                f"| {ratio:.0f} (least {least:.0f}) |"
             )
 
 
@@ -129,12 +136,26 @@ def interfaces() -> None:
             as_json, as_png = (cpu_ms(partial(post, name)) for name in ("json", "png"))
             path = Path(folder, "field.nc")
             path.write_bytes(CURRENT_FORMATS["netcdf"].write(field, None))
-            start, goal = ("{},{}".format(*place) for place in mission.waypoints)
-            began = sum(os.times()[2:4])
-            command = [sys.executable, "-m", "oceanahead", "route", str(path), "--from", start, "--to", goal]
-            subprocess.run(command, check=True, capture_output=True)
-            seconds = sum(os.times()[2:4]) - began
+            start, goal = ("{},{}".format(*stop.place) for stop in mission.waypoints)
+            seconds = command_seconds("route", str(path), "--from", start, "--to", goal)
             print(f"| {cells} × {cells} | {len(body) / 2**20:.1f} | {as_json:.0f} | {as_png:.0f} | {seconds:.1f} |")
+
+
+def regional() -> None:
+    print("\n| From the regional download to a Slocum file | CPU s | Unpacking, s | Ratio |\n|---|---|---|---|")
+    with TemporaryDirectory() as folder:
+        paths = write_download(Path(folder))
+        unpacking = unpacking_seconds(paths)
+        for dive_depth in (1000, 200):
+            trip = f"--from 28,-62 --to 29.5,-60 --depart 2024-03-20 --dive-depth {dive_depth} --format slocum"
+            seconds = command_seconds("route", folder, *trip.split())
+            print(f"| Diving to {dive_depth} m | {seconds:.1f} | {unpacking:.1f} | {seconds / unpacking:.1f} |")
+
+
+def command_seconds(*arguments: str) -> float:
+    began = sum(os.times()[2:4])
+    subprocess.run([sys.executable, "-m", "oceanahead", *arguments], check=True, capture_output=True)
+    return sum(os.times()[2:4]) - began
 
 
 if __name__ == "__main__":
@@ -142,3 +163,4 @@ if __name__ == "__main__":
     speed()
     memory()
     interfaces()
+    regional()

@@ -52,12 +52,7 @@ def _quickest(trip: Trip) -> tuple[Trip, Plan]:
         chosen = selector.quickest()
     except InvalidInput:
         radius = trip.simulator.glider.radius // 4
-        if (
-            trip.options.radius
-            or radius < LEAST_RADIUS
-            or not selector.found_a_way
-            or not len(trip.chart.hazards.pieces)
-        ):
+        if trip.options.radius or radius < LEAST_RADIUS or not selector.found_a_way_past_hazards:
             raise
         trip = trip.with_glider(radius=radius)
         selector = PlanSelector(trip)

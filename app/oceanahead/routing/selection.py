@@ -24,7 +24,7 @@ from oceanahead.routing.waypoints import refine, select, shorten
 
 # A second of one core does roughly 200 million.
 _SEARCH_WORK, _WAYPOINT_WORK, _ALL_WORK = 400_000_000, 200_000_000, 1_000_000_000
-_REPAIR_WORK = 20_000_000
+_REPAIR_WORK = 50_000_000
 _WAITS = (1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
 _FAR_SLOWER = 1.25
 # When to arrive somewhere matters little if the field is steady for all but this share of the trip.
@@ -63,6 +63,13 @@ class PlanSelector:
     def found_a_way(self) -> bool:
         """Whether a glider that was steered all the way could arrive."""
         return self._soonest < inf
+
+    @property
+    def found_a_way_past_hazards(self) -> bool:
+        """Whether such a way comes within about a cell of one."""
+        chart = self._trip.chart
+        places = np.array([mark.place for path in self._paths for mark in path.marks]).reshape(-1, 2)
+        return self.found_a_way and bool((chart.sea.walls.room[chart.hazards.cell_of(*places.T)] <= 0).any())
 
     def direct(self, berth: float) -> Plan | None:
         """Straight from each of the pilot's waypoints to the next."""
