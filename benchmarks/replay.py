@@ -102,7 +102,7 @@ def replay(departure: Departure, ends: tuple[Place, Place]) -> dict[str, Outcome
         simulator.allow(10**9)
         marks = [Mark(place, Role.STOP) for place in places[1:]]
         wait = 3600 * route.wait_hours if route else 0.0
-        flights = Ensemble(simulator, NO_ERROR, np.zeros((1, 3))).fly(
+        flights = Ensemble(simulator, NO_ERROR, np.zeros((1, 3)), simulator.glider.step).fly(
             marks, Fix(*places[0], wait), DAYS_ALLOWED * 86400.0, wait
         )
         return float(flights.arrivals[0]) / 3600

@@ -75,7 +75,7 @@ def frozen_astar(field: Field, mission: RouteOptions) -> None:
 
 def closed_forms() -> None:
     def error(case: Case, most: int, radius: float | None) -> float:
-        mission = RouteOptions(waypoints=tuple(case.waypoints), max_waypoints=most, radius=radius)
+        mission = RouteOptions(waypoints=tuple(case.waypoints), max_waypoints=most, radius=radius, bathymetry="none")
         return plan(case.field, mission).route.duration_hours / case.least_hours - 1
 
     print("| Current | Cases | Largest error, 7 waypoints | 9 waypoints | 7, default radius |\n|---|---|---|---|---|")
@@ -87,9 +87,7 @@ def closed_forms() -> None:
 
 
 def speed() -> None:
-    print(
-        "\n| Trip | RMS current, m/s | Frozen A*, ms | Planner, ms | With the range, ms | Times faster, with the range |"
-    )
+    print("\n| Trip | RMS current, m/s | Frozen A*, ms | Planner, ms | With the range, ms | Times faster, with it |")
     print("|---|---|---|---|---|---|")
     for trip, cells in (("250 km", 20), ("Across the grid, 3,400 km", 269)):
         for typical_speed in (0.1, 0.25):

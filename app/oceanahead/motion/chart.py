@@ -10,7 +10,7 @@ from oceanahead.motion import walls
 from oceanahead.motion.axis import cell_edges, make_axis
 from oceanahead.motion.draws import Draw, error_of, usual_sea_error
 from oceanahead.motion.frames import Frames
-from oceanahead.motion.hazards import KEEP_OUT, LAND, Hazards
+from oceanahead.motion.hazards import KEEP_OUT, LAND, SHALLOWS_ADVICE, Hazards
 from oceanahead.motion.options import LEAST_CLEARANCE, SeaOptions
 from oceanahead.motion.sea import Bounds, Sea
 from oceanahead.motion.seabed import seabed_for
@@ -64,7 +64,7 @@ class Chart:
         raise InvalidInput(
             "too_shallow",
             f"{name} is {depth} by {seabed.source_at(lat, lon)}, and min_depth is {self.hazards.min_depth:g} m. "
-            "Move it, or give the real dive_depth, a smaller min_depth or a better bathymetry.",
+            + SHALLOWS_ADVICE,
         )
 
 

@@ -13,6 +13,7 @@ from oceanahead.motion.seabed import GIVEN, Seabed
 from oceanahead.ocean.types import Float64Array, Indices, Mask
 
 OPEN, LAND, SHALLOWS, KEEP_OUT = range(4)
+SHALLOWS_ADVICE = "Give the real dive_depth, a smaller min_depth or a better bathymetry."
 HAZARD_NAMES = {LAND: "land", SHALLOWS: "shallows", KEEP_OUT: "a keep-out area"}
 
 

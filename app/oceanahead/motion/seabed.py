@@ -15,7 +15,8 @@ from oceanahead.ocean.types import Float64Array, Indices, Mask, Values
 from oceanahead.physics.relief import bundled_relief
 
 GIVEN, OWN, BUNDLED = "the given bathymetry", "the currents' own seabed", "the bundled relief"
-_MOST_CONTRADICTED = 0.25
+# If the currents have water over this share of the relief's land, and in more than a few cells, it is another coast.
+_MOST_CONTRADICTED, _FEW_CELLS = 0.5, 2
 _DOUBTED_CELLS = 2
 
 
@@ -112,10 +113,11 @@ def _bundled(lat: Float64Array, lon: Float64Array, bounds: Bounds, wet: Mask) ->
 
     rows = np.searchsorted(cell_edges(relief.lat)[1:-1], cell_edges(lat))
     columns = np.searchsorted(cell_edges(relief.lon)[1:-1], cell_edges(lon))
-    contradicted = wet & ~_any_between(_any_between(relief.depth > 0, rows).T, columns).T
+    all_land = ~_any_between(_any_between(relief.depth > 0, rows).T, columns).T
+    contradicted = wet & all_land
     if not contradicted.any():
         return Seabed((relief,))
-    if contradicted.sum() > _MOST_CONTRADICTED * wet.sum():
+    if contradicted.sum() > max(_FEW_CELLS, _MOST_CONTRADICTED * all_land.sum()):
         note = "The bundled relief has land where the currents have water, so it is left out. Give bathymetry."
         return Seabed(notes=(note,))
     doubted = np.zeros(relief.depth.shape, bool)

@@ -102,7 +102,7 @@ class Account:
                 TrackPoint(*_shown(lat, lon), self._at(time), round(heading, 1) % 360)
                 for lat, lon, time, heading in self._track.tolist()
             ),
-            notes=(*dict.fromkeys(self._notes()), *warnings, *([refusal.detail] if refusal else [])),
+            notes=tuple(dict.fromkeys([*self._notes(), *warnings, *([refusal.detail] if refusal else [])])),
             warnings=warnings,
             file_refusal=refusal,
         )
@@ -116,7 +116,7 @@ class Account:
 
     def _notes(self) -> Iterator[str]:
         chart, risk = self.trip.chart, self.risk
-        yield from (*self.frames.field.notes, *chart.notes)
+        yield from (*self.frames.field.notes, *chart.notes, *chart.hazards.seabed.notes)
         if chart.error is NO_ERROR:
             yield "sea_error is 0 and the currents have no u_std and v_std, so there is no arrival range."
         elif self.trip.options.sea_error is None:
@@ -154,10 +154,11 @@ class Account:
 
     def _seabed_warnings(self) -> Iterator[str]:
         seabed, options = self.trip.chart.hazards.seabed, self.trip.options
-        yield from seabed.notes
         depths = depths_along(seabed, self._track)
+        if np.isnan(depths).any() or len(seabed.maps) > 1:
+            yield from seabed.notes
         if seabed.maps and np.isnan(depths).any():
-            yield "The depth is not known along part of the route."
+            yield "The depth is not known along part of the route: there may be shallows or land."
         leaves_shallows = self._plan.marks[1].role is Role.WAY_OUT and depths[0] < options.shallowest
         if (least := np.fmin.reduce(depths)) < options.dive_depth and not leaves_shallows:
             source = " by the coarse bundled relief" if seabed.maps[0].source == BUNDLED else ""

@@ -6,15 +6,14 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.motion.chart import in_grid_longitudes
-from oceanahead.motion.draws import NO_ERROR, origins
+from oceanahead.motion.draws import NO_ERROR
 from oceanahead.motion.glider import HAZARD, OFF_GRID
 from oceanahead.motion.sea import current
 from oceanahead.ocean.geodesy import Place
 from oceanahead.ocean.times import SECONDS_IN_DAY
 from oceanahead.ocean.types import Float64Array
-from oceanahead.routing.ensemble import Ensemble
 from oceanahead.routing.flight import Fix, Mark, Plan, Role
-from oceanahead.routing.risk import TOLERATED, deadline_for
+from oceanahead.routing.risk import TOLERATED, deadline_for, ensemble_of
 from oceanahead.routing.trip import Trip
 
 _WORK = 30_000_000
@@ -34,7 +33,7 @@ def can_loop(trip: Trip, plan: Plan) -> bool:
     flown = simulator.fly([plan.marks[-1], *lap], [Fix(*arrival[:3])], deadline)
     if flown is None or trip.chart.error is NO_ERROR:
         return flown is not None
-    flights = Ensemble(simulator, trip.chart.error, origins(_DRAWS, _SEED)).fly(lap[:1], arrival, deadline)
+    flights = ensemble_of(trip, _DRAWS, _SEED).fly(lap[:1], arrival, deadline)
     return len(flights.times) == _DRAWS and flights.share(HAZARD) + flights.share(OFF_GRID) <= TOLERATED
 
 

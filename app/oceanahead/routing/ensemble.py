@@ -39,6 +39,8 @@ class Ensemble:
     simulator: FlightSimulator
     error: Draw
     origins: Float64Array
+    step: float
+    """Metres. The draws need to be many more than they need to be exact."""
 
     def fly(self, marks: Sequence[Mark], start: Fix, deadline: float, wait: float = 0.0) -> Flights:
         """From `start` through `marks`, failing only by touching a hazard. Draws are left out once work runs out."""
@@ -53,7 +55,7 @@ class Ensemble:
         flights = Flights(np.empty(count), np.empty(count, np.intp))
         targets = np.array([(*mark.place, simulator.glider.radius) for mark in marks])
         seas = simulator.sea_toward(marks[0]), simulator.sea
-        glider, limits = simulator.glider._replace(berth=0.0), (wait, deadline, mean_below * count)
+        glider, limits = simulator.glider._replace(berth=0.0, step=self.step), (wait, deadline, mean_below * count)
         flown, total = _fly_draws(
             seas, glider, self.error, self.origins, start[:3], targets, limits, NO_TRACK, *flights
         )

@@ -73,12 +73,17 @@ def deadline_for(duration: float) -> float:
     return max(LATE_FACTOR * duration, duration + _LEAST_GRACE)
 
 
+def ensemble_of(trip: Trip, draws: int, seed: int, steps_in_cell: float = 3) -> Ensemble:
+    step = max(trip.simulator.glider.step, trip.chart.cell / steps_in_cell)
+    return Ensemble(trip.simulator, trip.chart.error, origins(draws, seed), step)
+
+
 def assess(trip: Trip, plan: Plan) -> Risk | None:
     """None if the currents are taken to have no error, or the flight is too long for even a few draws."""
     if trip.chart.error is NO_ERROR:
         return None
     trip.simulator.allow(_WORK)
-    ensemble = Ensemble(trip.simulator, trip.chart.error, origins(_DRAWS, _SEED))
+    ensemble = ensemble_of(trip, _DRAWS, _SEED)
     flights = ensemble.fly(plan.marks[1:], plan.fixes[0], deadline_for(plan.duration), plan.wait)
     return Risk(plan, flights) if len(flights.times) >= _FEWEST_DRAWS else None
 
@@ -88,16 +93,12 @@ def safest(trip: Trip, steering: Trip, risk: Risk, direct: Plan | None) -> Risk 
 
     They keep to the walls of `steering`, which may be stricter than the trip's own.
     """
-    # A guessed error is a reason to steer away from danger, but not to slow a plan that may only be late.
-    has_spread = len(trip.chart.error.spread) > 0
-    if risk.hazard_share <= TOLERATED and risk.failure_share <= (TOLERATED if has_spread else trip.options.max_risk):
+    if not _needs_a_safer_plan(trip, risk):
         return None
 
     simulator, quickest = trip.simulator, risk.plan
     deadline = deadline_for(quickest.duration)
-    # Fitting needs many flights more than it needs exact ones.
-    rough = simulator.with_glider(step=max(simulator.glider.step, trip.chart.cell / 3))
-    fitting = Ensemble(rough, trip.chart.error, origins(_FITTING_DRAWS, _FITTING_SEED))
+    fitting = ensemble_of(trip, _FITTING_DRAWS, _FITTING_SEED, steps_in_cell=1.5)
     slowest = _SLOWEST * quickest.cost
     if direct and risk.hazard_share <= TOLERATED:
         slowest = min(slowest, direct.cost + 1)
@@ -123,6 +124,22 @@ def safest(trip: Trip, steering: Trip, risk: Risk, direct: Plan | None) -> Risk 
     if safer is None or _badness(safer) > _badness(risk) - _WORTH_CHANGING:
         return None
     return replace(safer, quickest=risk)
+
+
+def _needs_a_safer_plan(trip: Trip, risk: Risk) -> bool:
+    """A guessed `sea_error` is a reason to steer away from danger, but not to slow a plan that meets none."""
+    if risk.hazard_share > TOLERATED or trip.options.sea_error is not None or risk.failure_share <= TOLERATED:
+        return risk.failure_share > TOLERATED
+    error, plan = trip.chart.error, risk.plan
+    if not len(error.spread):
+        return False
+    if risk.failure_share > trip.options.max_risk:
+        return True
+    forecast_alone = error._replace(sea_error=np.zeros_like(error.sea_error))
+    ensemble = replace(ensemble_of(trip, _FITTING_DRAWS, _FITTING_SEED), error=forecast_alone)
+    trip.simulator.allow(_WORK)
+    flights = ensemble.fly(plan.marks[1:], plan.fixes[0], deadline_for(plan.duration), plan.wait)
+    return 1 - flights.share(ARRIVED) > TOLERATED
 
 
 def _badness(risk: Risk) -> float:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.motion.hazards import SHALLOWS
+from oceanahead.motion.hazards import SHALLOWS, SHALLOWS_ADVICE
 from oceanahead.motion.sea import current
 from oceanahead.ocean.geodesy import toward
 from oceanahead.ocean.job import checkpoint
@@ -211,6 +211,8 @@ class PlanSelector:
             )
         else:
             cause = f"{self._what_closes()} every way {way}, at a clearance of {trip.chart.clearance:g} m."
+            if len(trip.chart.hazards.outlines[SHALLOWS]):
+                cause += f" {SHALLOWS_ADVICE}"
         return InvalidInput("unreachable", cause)
 
     def _what_closes(self) -> str:

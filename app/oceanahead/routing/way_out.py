@@ -8,7 +8,7 @@ import shapely
 from oceanahead.errors import InvalidInput
 from oceanahead.motion import walls
 from oceanahead.motion.chart import Chart
-from oceanahead.motion.hazards import HAZARD_NAMES, KEEP_OUT, LAND, OPEN, SHALLOWS
+from oceanahead.motion.hazards import HAZARD_NAMES, KEEP_OUT, LAND, OPEN, SHALLOWS, SHALLOWS_ADVICE
 from oceanahead.motion.options import LEAST_CLEARANCE
 from oceanahead.motion.sea import Sea
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE, Place
@@ -59,7 +59,7 @@ def shortest_way_out(chart: Chart, simulator: FlightSimulator, start: Place, nam
             is_out = chart.hazards.at(np.array([end.lat]), np.array([end.lon]))[0] == OPEN
             if is_out and simulator.is_clear((end.lat, end.lon), Mark(waypoint)):
                 return mark
-    advice = " Give the real dive_depth, a smaller min_depth or a better bathymetry." if kind == SHALLOWS else ""
+    advice = f" {SHALLOWS_ADVICE}" if kind == SHALLOWS else ""
     raise InvalidInput(
         _CODES[kind],
         f"{name[0].upper()}{name[1:]} is in {HAZARD_NAMES[kind]}, and no straight way out can be flown.{advice}",
