@@ -4,6 +4,7 @@
 """
 
 import argparse
+import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cached_property
@@ -183,3 +184,4 @@ if __name__ == "__main__":
     for name in SERIES:
         observed = read_currents(arguments.data / "currents" / f"{name}.nc", ReadOptions())
         report(name, run(observed, arguments.missions, arguments.tuning, arguments.workers))
+        sys.stdout.flush()

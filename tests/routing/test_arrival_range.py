@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import numpy as np
@@ -56,5 +57,5 @@ def test_a_plan_that_would_often_fail_gives_way_to_a_safer_one():
     quickest, safer = route(jet, ends), route(uncertain(jet, 0.06), ends)
     note = next(note for note in safer.notes if "more surely" in note)
     assert f"{quickest.duration_hours:.1f} h" in note
-    assert quickest.duration_hours < safer.duration_hours
+    assert safer.failure_share <= int(re.search(r"fail in (\d+)%", note)[1]) / 100 - 0.04
     assert safer.failure_share < 0.2

@@ -82,6 +82,14 @@ def test_a_tide_stronger_than_the_glider_is_ridden_out():
     assert any("sideways" in note for note in planned.notes)
 
 
+def test_past_the_end_of_hourly_currents_the_tide_is_not_frozen():
+    hours = np.arange(50)
+    u = np.broadcast_to((0.2 * np.cos(2 * np.pi * (hours - 49) / 12.42))[:, None, None], (50, 2, 2)).astype(np.float32)
+    axis = np.array([-1.0, 1])
+    field = Field.of(u=u, v=0 * u, time=FIRST_DAY + HOUR * hours, lat=axis, lon=axis)
+    assert route(field, depart="2024-03-03").duration_hours == pytest.approx(STILL_HOURS, rel=0.02)
+
+
 def test_stops_are_visited_in_order():
     stops = [(0, 0), (0.5, 0), (0.5, 0.5), (0, 0)]
     planned = route(field_of(still), stops)
@@ -131,7 +139,7 @@ def test_the_last_frame_is_held_and_the_hours_are_told():
     planned = route(field_of(lambda day, y, x: (0.1, 0), days=2))
     assert planned.duration_hours == pytest.approx(STILL_HOURS * 0.75, rel=3e-4)
     assert planned.hours_beyond_forecast == pytest.approx(planned.duration_hours - 48, abs=1e-3)
-    assert any("last frame is held" in note for note in planned.notes)
+    assert any("last day is held" in note for note in planned.notes)
 
 
 def test_departure_must_be_near_the_forecast():

@@ -203,6 +203,13 @@ def test_numba_waits_for_the_first_route_and_needs_no_writable_cache():
     subprocess.run([sys.executable, "-c", textwrap.dedent(script)], check=True)
 
 
+@pytest.mark.parametrize("depart", ["00:00", "04:30", "05:00"])
+def test_a_goal_at_the_edge_of_what_the_agulhas_allows_is_reached(real_data, depart):
+    ahead, ends = real_data / "files/currents/agulhas-ahead.nc", ["-34.2,27.2", "-35.3,23.8"]
+    route = oceanahead.plan_route(ahead, ends, speed=0.35, depart=f"2003-01-02T{depart}Z", sea_error=0)
+    assert route.duration_hours < 70
+
+
 def test_the_walk_through_in_the_docs_runs(real_data, tmp_path):
     """All but the download, for which the provider's files of the same place and days stand in."""
     shutil.copytree(real_data / "files/currents/glorys-daily", tmp_path / "download")

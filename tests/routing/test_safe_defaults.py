@@ -7,7 +7,7 @@ import pytest
 import shapely
 
 from benchmarks.route_cases import FIRST_DAY, field_of
-from oceanahead.errors import InvalidInput
+from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
 from oceanahead.read.routes import read_glider_file
@@ -94,6 +94,13 @@ def test_bathymetry_finer_than_the_currents_is_obeyed_and_gives_each_legs_depth(
     assert [planned.legs[0].least_depth, planned.legs[-1].least_depth] == [900, 400]
     assert route(CALM, bathymetry=seabed, dive_depth=200).legs[0].least_depth == 30
     assert refusal(CALM, [(0, -0.5), (0, 0)], bathymetry=seabed).code == "too_shallow"
+
+
+def test_a_bathymetry_with_too_long_an_outline_is_refused():
+    axis = np.linspace(-1, 1, 1300)
+    chequered = (np.indices((1, 1300, 1300)).sum(axis=0) % 2 * 900).astype(np.float32)
+    with pytest.raises(TooLarge, match="coarser"):
+        route(CALM, bathymetry=Field.of(seabed=chequered, lat=axis, lon=axis))
 
 
 def test_beyond_the_bathymetry_the_bundled_relief_speaks():

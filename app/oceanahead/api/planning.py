@@ -13,8 +13,12 @@ from oceanahead.api.schema import CURRENTS, Schema
 from oceanahead.api.service import service_of
 from oceanahead.api.site_forecasts import latest_currents
 from oceanahead.errors import InvalidInput, quoted
-from oceanahead.operations.planning import PlanRequest
+from oceanahead.motion.options import SeaOptions
+from oceanahead.ocean.options import parse_options
+from oceanahead.ocean.times import EARLIEST
+from oceanahead.operations.planning import PlanRequest, needed_since
 from oceanahead.operations.planning_json import read_json_request
+from oceanahead.read.inputs import read_wind
 
 PARTS = ("options", "wind", "surfacings", "keep_out", "bathymetry")
 
@@ -24,6 +28,7 @@ async def read_plan_request(
     query: Mapping[str, Any],
     *more_parts: str,
     expand: Callable[[PlanRequest], PlanRequest] | None = None,
+    keep_levels: bool = False,
 ) -> PlanRequest:
     """From JSON, a file of currents or multipart parts, with a site's forecast looked up.
 
@@ -50,7 +55,18 @@ async def read_plan_request(
     asked = replace(asked, models=service_of(request).registry.get)
     if expand is not None:
         asked = await service_of(request).off_loop(partial(expand, asked))
-    return asked if asked.site is None else replace(asked, currents=await latest_currents(request, asked.site))
+    return asked if asked.site is None else await _with_site_currents(request, asked, asked.site, keep_levels)
+
+
+async def _with_site_currents(request: Request, asked: PlanRequest, site: str, keep_levels: bool) -> PlanRequest:
+    """The site forecasts under any wind, and averages over the dive unless `keep_levels`."""
+    sea = parse_options(SeaOptions, {name: asked.options.get(name) for name in ("dive_depth", "depart", "now")})
+    wind = None if asked.wind is None else await service_of(request).off_loop(partial(read_wind, asked.wind))
+    # Dives are compared with all the observed frames that the site forecasts from.
+    since = needed_since(sea, has_surfacings=False) if asked.surfacings is None else EARLIEST
+    dive_depth = None if keep_levels else sea.dive_depth
+    currents = await latest_currents(request, site, dive_depth=dive_depth, now=sea.now, since=since, wind=wind)
+    return replace(asked, currents=currents, wind=None)
 
 
 def body_schema(options: type[BaseModel]) -> Schema:

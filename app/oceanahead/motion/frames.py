@@ -13,6 +13,7 @@ from oceanahead.physics.depth_average import depth_average
 from oceanahead.physics.seabed import with_seabed
 
 _LONG_GAP = 1.5
+_TIDAL_DAY = 25 * HOUR
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,18 @@ def frames_for(field: Field, options: SeaOptions) -> Frames:
     notes = []
     if depart < first:
         notes.append(f"The first frame is held back for the {(first - depart) / HOUR:.3g} h before the currents begin.")
-    used = slice(max(0, int(np.searchsorted(centres, depart, "right")) - 1), None)
+    is_tidal = len(centres) > 1 and centres[-1] - centres[-2] < _TIDAL_DAY // 4
+    needed_from = min(depart, centres[-1] - _TIDAL_DAY) if is_tidal else depart
+    used = slice(max(0, int(np.searchsorted(centres, needed_from, "right")) - 1), None)
     if gap := _longest_gap(centres[used], is_daily):
         notes.append(f"Frames are up to {gap:g} h apart; the current is taken as linear between them.")
     ahead = replace(field.frames(used) if used.start else field, time=centres[used]).noted(*notes)
     if ahead.grid.depth is not None or ahead.grid.seabed is None:  # Else it was averaged as it was read.
         ahead = depth_average(with_seabed(ahead, options.dive_depth), options.dive_depth)
-    return Frames(ahead, depart, (centres[used] - depart) / SECOND, end, stale)
+    if is_tidal:
+        ahead = _with_last_days_mean(ahead)
+    assert ahead.time is not None
+    return Frames(ahead, depart, (ahead.time - depart) / SECOND, end, stale)
 
 
 def _check_layout(field: Field) -> None:
@@ -85,6 +91,17 @@ def _with_data(field: Field) -> Field:
     if not empty.any():
         return field
     return field.frames(np.flatnonzero(~empty)).noted(f"Left out {empty.sum()} frame(s) with no values.")
+
+
+def _with_last_days_mean(field: Field) -> Field:
+    """With one more frame, to hold after the end. The last would hold one phase of the tide for ever."""
+    assert field.time is not None
+    last_day = field.time > field.time[-1] - _TIDAL_DAY
+    variables = {
+        name: np.concatenate([values, values[last_day].mean(axis=0, keepdims=True)])
+        for name, values in field.variables.items()
+    }
+    return replace(field, variables=variables, time=np.append(field.time, field.time[-1] + np.diff(field.time[-2:])))
 
 
 def _first_forecast(field: Field) -> int:

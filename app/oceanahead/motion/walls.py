@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from math import ceil, floor
+from typing import SupportsInt
 
 import numpy as np
 import shapely
 from scipy import ndimage
 from shapely.affinity import translate
 
-from oceanahead.errors import InvalidInput
+from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.motion.axis import cell_edges
 from oceanahead.motion.options import LEAST_CLEARANCE
 from oceanahead.motion.sea import Bounds, Walls
@@ -16,7 +17,7 @@ from oceanahead.ocean.areas import Area
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
 from oceanahead.ocean.types import Float64Array, Indices, Mask
 
-_MOST_PIECES = 1_000_000
+_MOST_PIECES, _MOST_SIDES = 1_000_000, 3_000_000
 _NEAR = 0.2
 """Degrees: a little more than the greatest clearance."""
 BESIDE = 0.8
@@ -26,9 +27,11 @@ BESIDE = 0.8
 def outline(closed: Mask, lat: Float64Array, lon: Float64Array) -> Float64Array:
     """Rows of (lat, lon, lat, lon): each side that a closed cell does not share with another."""
     lat_edges, lon_edges, closed = cell_edges(lat), cell_edges(lon), np.pad(closed, 1)
-    y, x = np.nonzero(closed[1:, 1:-1] != closed[:-1, 1:-1])
+    sides_along, sides_across = closed[1:, 1:-1] != closed[:-1, 1:-1], closed[1:-1, 1:] != closed[1:-1, :-1]
+    _check_count(np.count_nonzero(sides_along) + np.count_nonzero(sides_across))
+    y, x = np.nonzero(sides_along)
     along = np.column_stack([lat_edges[y], lon_edges[x], lat_edges[y], lon_edges[x + 1]])
-    y, x = np.nonzero(closed[1:-1, 1:] != closed[1:-1, :-1])
+    y, x = np.nonzero(sides_across)
     across = np.column_stack([lat_edges[y], lon_edges[x], lat_edges[y + 1], lon_edges[x]])
     return np.concatenate([along, across])
 
@@ -37,10 +40,19 @@ def cut(pieces: Float64Array, longest: float) -> Float64Array:
     """The same lines, in pieces of no more than `longest` degrees."""
     starts, spans = pieces[:, :2], pieces[:, 2:] - pieces[:, :2]
     counts = np.maximum(1, np.ceil(np.abs(spans).max(axis=1) / longest - 1e-3)).astype(np.intp)
+    _check_count(counts.sum())
     whole = np.repeat(np.arange(len(pieces)), counts)
     part = (np.arange(len(whole)) - (counts.cumsum() - counts)[whole])[:, None]
     step = (spans / counts[:, None])[whole]
     return np.hstack([starts[whole] + part * step, starts[whole] + (part + 1) * step])
+
+
+def _check_count(pieces: SupportsInt) -> None:
+    if int(pieces) > _MOST_SIDES:
+        raise TooLarge(
+            "too_large",
+            f"Land or shallows have over {_MOST_SIDES:,} cell sides. Give a smaller box or a coarser bathymetry.",
+        )
 
 
 def on_grid(areas: Sequence[Area], bounds: Bounds) -> tuple[list[shapely.Polygon], list[Area]]:

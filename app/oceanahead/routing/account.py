@@ -20,7 +20,7 @@ from oceanahead.routing.flight import Plan, Role
 from oceanahead.routing.risk import Risk
 from oceanahead.routing.trip import Trip
 
-_SAMPLES_IN_CELL = 8
+_SAMPLES_IN_CELL, _MOST_SAMPLES = 8, 200_000
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ class Account:
             )
         if self._hours_beyond > 0:
             yield (
-                f"The currents end at {describe(self.frames.end)}; their last frame is held for the last "
+                f"The currents end at {describe(self.frames.end)}; their last day is held for the last "
                 f"{self._hours_beyond:.1f} h, and how they change after that is not in the risk."
             )
         if risk and risk.failure_share:
@@ -197,7 +197,8 @@ def depths_along(seabed: Seabed, line: Float64Array) -> Values:
     """Metres of water at close steps along rows of (lat, lon); NaN where not known."""
     sides = [float(np.diff(axis).min()) for each in seabed.maps for axis in (each.lat, each.lon)]
     degrees = np.concatenate([[0], np.hypot(*np.diff(line[:, :2], axis=0).T).cumsum()])
-    along = np.union1d(degrees, np.arange(0, degrees[-1], min(sides, default=1) / _SAMPLES_IN_CELL))
+    step = max(min(sides, default=1) / _SAMPLES_IN_CELL, degrees[-1] / _MOST_SAMPLES)
+    along = np.union1d(degrees, np.arange(0, degrees[-1], step))
     return seabed.at(np.interp(along, degrees, line[:, 0]), np.interp(along, degrees, line[:, 1]))
 
 
