@@ -51,7 +51,8 @@ def down(metres: Values, variable: Variable) -> Values:
     elif _POINTS_UP.search(variable.description) or (variable.name.lower() == "z" and not is_called_depth):
         points_up = True
     elif is_called_depth or not ((metres < -_TIDAL_FLATS).any() and (metres > _TIDAL_FLATS).any()):
-        points_up = np.count_nonzero(metres < 0) > np.count_nonzero(metres > 0) * (20 if is_called_depth else 1)
+        below, above = np.count_nonzero(metres < 0), np.count_nonzero(metres > 0)
+        points_up = bool(below > (20 * above if is_called_depth else above))
     else:
         raise InvalidInput(
             "bad_variable",

@@ -27,7 +27,7 @@ class Summary:
             squared_speed = east + north
             is_missing = np.isnan(squared_speed)
             east[is_missing] = north[is_missing] = 0
-            self.known += len(east) - np.count_nonzero(is_missing)
+            self.known += len(east) - int(np.count_nonzero(is_missing))
             self.fastest = max(self.fastest, float(np.fmax.reduce(squared_speed, initial=0)) ** 0.5)
             self._squares += east.sum(), north.sum()
 

@@ -86,7 +86,7 @@ def _seconds(header: str, values: Float64Array, index: dict[str, int]) -> Float6
         if name in index and np.isfinite(values[:, index[name]]).any():
             return np.asarray(values[:, index[name]] * seconds)
     interval = re.search(r"# interval = seconds: *(\d{1,9}(?:\.\d*)?)", header)
-    return np.arange(len(values)) * (float(interval[1]) if interval else 0.0)
+    return np.arange(len(values), dtype=np.float64) * (float(interval[1]) if interval else 0.0)
 
 
 def _time(header: str, label: str, collector: CastCollector) -> np.datetime64:

@@ -88,7 +88,7 @@ def _false_depths(vertical: NDArray[np.floating]) -> Mask:
     known = np.flatnonzero(np.isfinite(vertical))
     if len(known) < 3:
         return false
-    depth = vertical[known]
+    depth = vertical[known].clip(-1e6, 1e6)
     steps = np.abs(np.diff(depth))
     if steps.max() < 20:
         return false
