@@ -8,7 +8,7 @@ from oceanahead.cli.output import console, show_notes
 from oceanahead.errors import InvalidInput, OceanAheadError
 from oceanahead.forecast import hourly
 from oceanahead.forecast.cadence import describe_days
-from oceanahead.forecast.current import checked_window
+from oceanahead.forecast.current import check_forecastable
 from oceanahead.forecast.ssp import forecast_levels
 from oceanahead.inference.local import local_registry
 from oceanahead.inference.manifest import Step, Task
@@ -81,12 +81,13 @@ def _report_currents(field: Field, of_all_frames: Summary | None = None) -> None
         days = error
     show_notes((days if isinstance(days, Field) else field).notes)
 
-    def check(model: Model) -> object:
+    def check(model: Model) -> None:
         if model.manifest.step == "1h":
-            return hourly.checked_window(field, model, 24)
-        if isinstance(days, InvalidInput):
+            hourly.checked_window(field, model, 24)
+        elif isinstance(days, InvalidInput):
             raise days
-        return checked_window(days, model)
+        else:
+            check_forecastable(days, model)
 
     _verdicts("current", check, "1h" if hourly.is_fine_enough(field) else "1d")
 
