@@ -4,8 +4,8 @@ import faulthandler
 import logging
 import signal
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from oceanahead.errors import InvalidInput, OceanAheadError, TooLarge
@@ -57,6 +57,19 @@ def _limit_this_process() -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError):  # The limit is lower already.
             resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
+
+
+@contextmanager
+def untimed() -> Iterator[None]:
+    """Stop an upload's clock for work that does not depend on the upload, such as loading a library."""
+    left = 0 if sys.platform == "win32" else signal.getitimer(signal.ITIMER_PROF)[0]
+    if left:
+        _allow(0)
+    try:
+        yield
+    finally:
+        if left:
+            _allow(left)
 
 
 def _allow(seconds: float) -> None:
