@@ -120,7 +120,12 @@ def _departures(casts: Sequence[Cast], usual: Background, depth: Float64Array) -
             continue
         measured = np.unique(cast.depth.clip(max=depth[-1]))
         departure = np.interp(measured, cast.depth, cast.sound_speed) - np.interp(measured, depth, speed)
-        row[:] = np.interp(depth, measured, departure / np.interp(measured, depth, spread))
+        own_spread = np.interp(measured, depth, spread)
+        row[:] = np.interp(depth, measured, departure / own_spread)
+        # Beyond the cast, a departure far past the usual must not grow with the spread.
+        growth = spread / np.interp(depth.clip(measured[0], measured[-1]), depth, spread)
+        usual_part = row.clip(-atlas.USUAL_DEPARTURE, atlas.USUAL_DEPARTURE)
+        row[:] = usual_part + (row - usual_part) / np.maximum(growth, 1)
     return result
 
 

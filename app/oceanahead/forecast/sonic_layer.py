@@ -34,6 +34,8 @@ _WORST_ERROR_M, _USEFUL_DUCT_M, _HALVING_COST_M = 200.0, 30.0, 10.0
 _SHARPENING = 1.2
 # No level is moved by more than this many standard deviations.
 _MOST_CHANGE = 3.0
+# The mean has the least squared error, so the best profile may add only this share to that of the whole column.
+_MOST_ADDED_VARIANCE = 0.1
 
 
 class Guides(NamedTuple):
@@ -81,7 +83,9 @@ def keep_duct(
     odds = LayerOdds(depth[levels], chance / chance.sum(axis=1, keepdims=True))
     if depth[-1] < _USEFUL_DUCT_M:  # Water this shallow is all one duct, and unlike any that the network has seen.
         return speed, odds
-    return rebuilt(depth, speed, std, levels[odds.best()]), odds
+    ducted, thickness = rebuilt(depth, speed, std, levels[odds.best()]), np.gradient(depth)
+    is_small = (ducted - speed) ** 2 @ thickness <= _MOST_ADDED_VARIANCE * (std**2 @ thickness)
+    return np.where(is_small[:, None], ducted, speed), odds
 
 
 def rebuilt(depth: Float64Array, speed: Values, std: Values, levels: Indices) -> Values:

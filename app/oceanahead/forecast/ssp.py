@@ -88,7 +88,7 @@ def forecast_profiles(
     wholes = [_whole(part, depth, members) for part in parts]
     forecast = wholes[0] if len(wholes) == 1 else _joined(wholes, np.argsort(np.argsort(modelled, stable=True)))
     forecast = replace(forecast, notes=(*notes, *forecast.notes))
-    if beam is None:
+    if beam is None or not bottom:
         return forecast
     casts = every_cast(profiles) if profiles else []
     start = max((cast.time for cast in casts), default=time[0])

@@ -5,8 +5,10 @@ from math import ceil
 
 import numpy as np
 
+from oceanahead.errors import InvalidInput
 from oceanahead.forecast.ssp_series import LevelForecast, at_depths
 from oceanahead.ocean.places import Points
+from oceanahead.ocean.profiles import FASTEST, SLOWEST
 from oceanahead.ocean.types import Float64Array
 from oceanahead.physics.extension import extend
 
@@ -38,6 +40,11 @@ def down_to(bottom: float, forecast: LevelForecast, points: Points) -> LevelFore
         )
         depth, speed = np.append(depth, deep.depth), np.hstack([speed, deep.sound_speed])
         std = None if std is None else np.hstack([std, deep.sound_speed_std])
+    in_water = speed[:, depth <= max(bottom, depth[0])]
+    if not SLOWEST <= in_water.min() <= in_water.max() <= FASTEST:
+        raise InvalidInput(
+            "no_forecast", "These casts lead to impossible sound speeds there. Check their positions, times and units."
+        )
     return replace(forecast, depth=depth, sound_speed=speed, sound_speed_std=std, notes=tuple(notes))
 
 

@@ -53,6 +53,8 @@ class Variability(NamedTuple):
 
 
 _FITTED = Variability()
+USUAL_DEPARTURE = 2.0
+"""A departure of more standard deviations than this shows that the atlas misjudges the place."""
 LONG_TAILS = 1.13
 """Eddies make real departures follow Student's t. This much wider, 1.645 standard deviations still hold 90%."""
 

@@ -10,8 +10,6 @@ from oceanahead.physics.relief import seabed_at
 
 # Fitted by `oceanahead_training.atlas.spread`.
 _WIDENING = 1.03
-# A departure of more than this many standard deviations shows that the atlas misjudges the place.
-_USUAL_DEPARTURE = 2.0
 # Where there is no atlas, in m/s: a lake's summer thermocline spans about three times this.
 _UNCHARTED_SPREAD = 20.0
 _UNCHARTED_TEMPERATURE = np.array(8.0)
@@ -51,7 +49,7 @@ def _from_atlas(
     alike = atlas.depth_correlation(source, source[:, :1])
     carried = alike * spread / spread[:, :1]
     departure = last - speed[:, :1]
-    surprise = np.maximum(abs(departure) / spread[:, :1] / _USUAL_DEPARTURE, 1)
+    surprise = np.maximum(abs(departure) / spread[:, :1] / atlas.USUAL_DEPARTURE, 1)
     variance = (carried * last_std) ** 2 + (_WIDENING * surprise * spread) ** 2 * (1 - alike**2)
     # Behind a sill the departure does not fade, yet the water is not quite uniform.
     variance += usual.doubt(levels) ** 2 * (alike**2 - atlas.depth_correlation(levels, levels[:1]) ** 2).clip(0)
