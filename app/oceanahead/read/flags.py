@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,7 +60,7 @@ def of_fix(contents: Contents, names: Iterable[str]) -> list[Flag]:
 
 def of_everything(contents: Contents) -> list[Flag]:
     """Flags of whole rows or cells, and land masks."""
-    found = [_flag(flag, _BAD) for name in _OF_EVERYTHING if (flag := contents.named(name))]
+    found = [_flag(flag, _BAD) for name in _OF_EVERYTHING if (flag := contents.by_plain_name.get(name))]
     for variable in contents.variables.values():
         land = _LAND.get(cf.text(variable, "standard_name"))
         if land is None and "mask" in variable.description:
@@ -71,12 +72,17 @@ def of_everything(contents: Contents) -> list[Flag]:
 
 def belonging_to(contents: Contents, name: str) -> list[Variable]:
     """The flags that are named after a variable, and those that it lists."""
-    named = [contents.named(pattern.format(plain(name))) for pattern in _PATTERNS]
+    named = [contents.by_plain_name.get(flag) for flag in _flag_names(name)]
     owner = contents.variables.get(name)
     ancillary = cf.text(owner, "ancillary_variables").replace(",", " ").split() if owner else []
     listed = [contents.variables[other] for other in ancillary if other in contents.variables]
     found = [*filter(None, named), *(flag for flag in listed if _bad_by_meaning(flag) or is_flag(flag.name))]
     return [*dict.fromkeys(found)]
+
+
+@lru_cache(maxsize=256)
+def _flag_names(name: str) -> list[str]:
+    return [pattern.format(plain(name)) for pattern in _PATTERNS]
 
 
 def is_flag(name: str) -> bool:

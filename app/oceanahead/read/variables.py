@@ -104,7 +104,7 @@ class Contents:
 
     def named(self, *names: str) -> Variable | None:
         """The first of these that there is, whatever its case and punctuation."""
-        return next((self._by_plain_name[plain(name)] for name in names if plain(name) in self._by_plain_name), None)
+        return next((self.by_plain_name[plain(name)] for name in names if plain(name) in self.by_plain_name), None)
 
     def attribute(self, *names: str) -> Any:
         """The first of these global attributes, or of the lines above a table, that there is. Otherwise None."""
@@ -123,5 +123,5 @@ class Contents:
         return replace(self, variables={**self.variables, **{variable.name: variable for variable in variables}})
 
     @cached_property
-    def _by_plain_name(self) -> dict[str, Variable]:
+    def by_plain_name(self) -> dict[str, Variable]:
         return {plain(name): variable for name, variable in reversed([*self.variables.items()])}

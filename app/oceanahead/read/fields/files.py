@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
+from math import prod
 from typing import TYPE_CHECKING, Any
 
 from oceanahead.errors import InvalidInput, quoted
@@ -25,9 +26,16 @@ if TYPE_CHECKING:
 
 Opener = Callable[[], AbstractContextManager[Contents]]
 
+# Opening a small file costs more than loading it, so up to this many values are loaded with their headers.
+_VALUES_LOADED_EARLY, _VALUES_IN_A_SMALL_FILE = 32_000_000, 500_000
+
 
 def read(files: Sequence[Source], subject: Subject, options: ReadOptions, wanted: Wanted) -> Field:
-    gathered = _Gathered(subject, options)
+    if len(files) == 1 and not opening.holds_arrays(files[0]):
+        with opening.contents(files[0], options) as contents:
+            return _from_contents(files[0].label, contents, subject, options, wanted)
+    reads_all = wanted == Wanted() and not (options.since or options.until)
+    gathered = _Gathered(subject, options, _VALUES_LOADED_EARLY if reads_all else 0)
     for file in files:
         with gathered.skipped.if_it_lacks(file, subject.absent):
             if opening.holds_arrays(file):
@@ -39,8 +47,12 @@ def read(files: Sequence[Source], subject: Subject, options: ReadOptions, wanted
 
 
 def from_dataset(dataset: "xr.Dataset", subject: Subject, options: ReadOptions, wanted: Wanted) -> Field:
+    return _from_contents("The Dataset", Contents.of(dataset), subject, options, wanted)
+
+
+def _from_contents(label: str, contents: Contents, subject: Subject, options: ReadOptions, wanted: Wanted) -> Field:
     gathered = _Gathered(subject, options)
-    gathered.add("The Dataset", lambda: nullcontext(Contents.of(dataset)))
+    gathered.add(label, lambda: nullcontext(contents), stays_open=True)
     return gathered.joined(wanted)
 
 
@@ -62,7 +74,7 @@ def opened(source: Source, subject: Subject, options: ReadOptions) -> Iterator[S
 class _Gathered:
     """The headers of the files so far."""
 
-    def __init__(self, subject: Subject, options: ReadOptions) -> None:
+    def __init__(self, subject: Subject, options: ReadOptions, early_values: int = 0) -> None:
         names.check_roles(options.variables, (*subject.roles, *axes.AXES), f"the {subject.what}")
         self.subject, self.options = subject, options
         self.skipped = Skipped(subject.what)
@@ -70,13 +82,14 @@ class _Gathered:
         self._tables: list[tuple[str, rows.Rows]] = []
         self._regional: list[tuple[str, Opener]] = []
         self._findings = Findings()
+        self._early_values = early_values
 
-    def add(self, label: str, opener: Opener) -> None:
+    def add(self, label: str, opener: Opener, stays_open: bool = False) -> None:
         with opener() as contents:
             if self.subject in (CURRENTS, WATER) and regional.recognises(contents, self.options.box):
                 self._regional.append((label, opener))
             else:
-                self._add_described(label, opener, contents, self.options)
+                self._add_described(label, opener, contents, self.options, stays_open)
 
     def add_arrays(self, label: str, named: Mapping[str, Any]) -> None:
         """JSON and safetensors are in m/s under the contract's keys, unless the options say otherwise."""
@@ -118,12 +131,21 @@ class _Gathered:
         stored = StoredField.holding(field).cropped(self.options)
         self._parts.append(Part(label, stored, lambda: nullcontext(stored)))
 
-    def _add_described(self, label: str, opener: Opener, contents: Contents, options: ReadOptions) -> None:
+    def _add_described(
+        self, label: str, opener: Opener, contents: Contents, options: ReadOptions, stays_open: bool = False
+    ) -> None:
         described = self._describe(contents, options)
         if isinstance(described, rows.Rows):
             self._tables.append((label, described))
+            return
+        values = len(described.names) * described.frames * prod(described.grid.shape)
+        if is_small := 0 < values <= min(self._early_values, _VALUES_IN_A_SMALL_FILE):
+            self._early_values -= values
+        stored = described.loaded(self._findings) if is_small else described
+        if is_small or stays_open:
+            self._parts.append(Part(label, stored, lambda: nullcontext(stored)))
         else:
-            self._parts.append(Part(label, described, partial(self._reopened, opener, options)))
+            self._parts.append(Part(label, stored, partial(self._reopened, opener, options)))
 
     def _describe(self, contents: Contents, options: ReadOptions) -> StoredField | rows.Rows:
         findings = Findings()

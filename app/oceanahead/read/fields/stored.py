@@ -60,15 +60,26 @@ class StoredField:
             notes=field.notes,
         )
 
+    def loaded(self, findings: Findings) -> Self:
+        """The same, in memory, so that its file may close."""
+        arrays, seabed, grid = self.load(np.arange(self.frames), {}, findings), self.load_seabed({}), self.grid
+        return replace(
+            self,
+            load=lambda rows, picks, _: {name: grid.take(values[rows], picks) for name, values in arrays.items()},
+            load_seabed=lambda picks: replace(grid, seabed=seabed).select(picks).seabed if picks else seabed,
+        )
+
     def select(self, picks: Picks) -> Self:
         """Some of the cells, as a method of `Grid` picked them."""
+        if not picks:
+            return self
 
         def within(inner: Picks) -> Picks:
             return picks | {dim: picks[dim][cells] if dim in picks else cells for dim, cells in inner.items()}
 
         return replace(
             self,
-            grid=self.grid.select(picks) if picks else self.grid,
+            grid=self.grid.select(picks),
             load=lambda rows, inner, findings: self.load(rows, within(inner), findings),
             load_seabed=lambda inner: self.load_seabed(within(inner)),
         )

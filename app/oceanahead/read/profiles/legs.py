@@ -90,7 +90,8 @@ def _false_depths(vertical: NDArray[np.floating]) -> Mask:
         return false
     depth = vertical[known].clip(-1e6, 1e6)
     steps = np.abs(np.diff(depth))
-    if steps.max() < 20:
+    only_descends = depth[-1] - depth[0] >= 0.999 * steps.sum()
+    if steps.max() < 20 or (only_descends and np.float32(depth[-1]) not in fills.NINES):
         return false
     far = max(_STEPS_APART * np.median(steps), 20)
     above_neighbours = depth[1:-1] - np.maximum(depth[:-2], depth[2:])

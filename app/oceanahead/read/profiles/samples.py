@@ -88,6 +88,7 @@ class Samples:
                 blocks.Fault(reason, where & np.isfinite(measured[quantity]))
                 for quantity in family
                 for reason, where in faults[quantity]
+                if where.any()
             ]
             held += [] if is_vertical else blocks.flagged(flags.of_everything(beside), picks)
             blocks.drop([measured[quantity] for quantity in family], held, findings, "sample")
