@@ -15,6 +15,7 @@ from oceanahead.forecast.sonic_layer import Guides, LayerOdds, keep_duct
 from oceanahead.forecast.ssp_window import ProfileWindow, make_window, on_trained_levels, with_data
 from oceanahead.forecast.stale_levels import join_stale_levels, narrow_holes
 from oceanahead.inference.model import Model
+from oceanahead.ocean.job import checkpoint
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.options import MOST_SSP_STEPS
 from oceanahead.ocean.profiles import FASTEST, SLOWEST, Profiles
@@ -23,9 +24,10 @@ from oceanahead.ocean.types import Float64Array, Times, Values
 from oceanahead.physics.ducts import layer_levels
 
 _SPEED, _STD = "sound_speed_next", "sound_speed_std"
-# A graph's working memory, in numbers for each value of its window. That leaves room for this many leads
-# in one run of a large window.
-_WORKING_NUMBERS, _LEADS_AT_ONCE, _LARGE_WINDOW = 300, 8, 100_000
+# A graph's working memory, in numbers: for each value of its window, and for each level of each lead.
+_NUMBERS_FOR_VALUE, _NUMBERS_FOR_LEVEL = 300, 1000
+# onnxruntime keeps the most memory that any run has needed, so the leads of a long profile take turns.
+_LEVELS_IN_RUN = 25_000
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,8 @@ def run_model(
     profiles = with_data(profiles)
     read = on_trained_levels(profiles, model.manifest)
     window = make_window(read, model.manifest)
-    check_decoded_size(_WORKING_NUMBERS * window.sound_speed.size, "Running this model", "Send fewer depth levels.")
+    numbers = _NUMBERS_FOR_VALUE * window.sound_speed.size + _NUMBERS_FOR_LEVEL * len(window.depth)
+    check_decoded_size(numbers, "Running this model", "Send fewer depth levels.")
     time = valid_times(profiles.time, steps or 1, at)
     _check_ahead(time, profiles.time[-1])
     notes: list[str] = []
@@ -136,7 +139,8 @@ def _check_possible(speed: Values, model: Model) -> None:
 
 
 def _run_any_lead(window: ProfileWindow, model: Model, time: Times) -> dict[str, Values]:
-    at_once = _LEADS_AT_ONCE if window.sound_speed.size > _LARGE_WINDOW else len(time)
+    checkpoint(_NUMBERS_FOR_LEVEL * len(window.depth) * (len(time) - 1))
+    at_once = max(_LEVELS_IN_RUN // len(window.depth), 1)
     runs = [model.run(window.inputs(time[start : start + at_once])) for start in range(0, len(time), at_once)]
     return {name: np.concatenate([run[name] for run in runs]) for name in model.outputs}
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
-from math import acos, cos, degrees, radians, sin
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from oceanahead.errors import InvalidInput
 from oceanahead.ocean.axes import KM_PER_DEGREE
 from oceanahead.ocean.casts import Cast, Stacked, stack
 from oceanahead.ocean.findings import Findings
+from oceanahead.ocean.geodesy import toward
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Float64Array, Mask, Times
@@ -62,14 +62,14 @@ class Points(NamedTuple):
 
 
 def great_circle_km(lat: ArrayLike, lon: ArrayLike, to_lat: ArrayLike, to_lon: ArrayLike) -> Float64Array:
+    """For arrays, which `geodesy.toward` cannot take as the planner compiles it."""
     here, there, across = np.radians(lat), np.radians(to_lat), np.radians(np.subtract(to_lon, lon))
     haversine = np.sin((there - here) / 2) ** 2 + np.cos(here) * np.cos(there) * np.sin(across / 2) ** 2
     return np.asarray(2 * KM_PER_DEGREE * np.degrees(np.arcsin(np.sqrt(haversine.clip(0, 1)))))
 
 
 def km_between(a: Position, b: Position) -> float:
-    north, other, east = radians(a[0]), radians(b[0]), radians(a[1] - b[1])
-    return KM_PER_DEGREE * degrees(acos(max(-1, min(1, sin(north) * sin(other) + cos(north) * cos(other) * cos(east)))))
+    return toward(*a, *b)[0] / 1000
 
 
 def gather(casts: Sequence[Cast], position: Position | None = None) -> Stacked:

@@ -37,6 +37,14 @@ class GlobalArray:
             result[inside] = _band(self.name, band)[row_in_band[inside], columns[inside] % self.columns]
         return result
 
+    def block(self, rows: Indices, columns: Indices) -> NDArray[np.int16]:
+        """The values in every one of `columns` for each of the rising `rows`."""
+        band_of, row_in_band = np.divmod(rows.clip(0, self.rows - 1), self.rows_per_band)
+        bands = np.unique(band_of).tolist()
+        return np.concatenate(
+            [_band(self.name, band)[np.ix_(row_in_band[band_of == band], columns % self.columns)] for band in bands]
+        )
+
     def around(self, lat: Float64Array, lon: Float64Array) -> tuple[NDArray[np.int16], Float64Array]:
         """The four cells around each point, on (point, 4, ...), and their bilinear weights."""
         row, north = np.divmod((lat[:, None] - self.south) * self.cells_per_degree, 1)

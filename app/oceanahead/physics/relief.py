@@ -26,7 +26,7 @@ def bundled_relief(box: Box) -> Field:
     width = (east - west) % 360 if east - west < 360 else 360
     rows = _steps_over(max(south, -90) + 90, min(north, 90) + 90)
     columns = _steps_over(west, west + width)[: SEABED.columns]
-    seabed = np.concatenate([SEABED.cells(np.full_like(columns, row), columns)[None] for row in rows])
+    seabed = SEABED.block(rows, columns)
     lon = columns / CELLS_PER_DEGREE
     lon = lon - 360 if lon[-1] > 360 else lon
     return Field.of(seabed=seabed[None].astype(np.float32), lat=rows / CELLS_PER_DEGREE - 90, lon=lon)
