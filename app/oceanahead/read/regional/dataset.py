@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -154,7 +155,7 @@ class _Regridded:
         return target, tuple(slice(None, None, int(pick[1] - pick[0]) if len(pick) > 1 else 1) for pick in picks)
 
 
-def _computed(name: str, sizes: dict[str, int], attributes: dict[str, str], compute: Callable[..., Values]) -> Variable:
+def _computed(name: str, sizes: dict[str, int], attributes: dict[str, Any], compute: Callable[..., Values]) -> Variable:
     """A variable whose parts `compute` gives, from the rising indices wanted along each axis."""
 
     def read(key: Key) -> Values:
@@ -162,7 +163,9 @@ def _computed(name: str, sizes: dict[str, int], attributes: dict[str, str], comp
         shape = [pick.size for pick in picks if pick.ndim]
         return compute(*map(np.atleast_1d, picks)).reshape(shape) if all(shape) else np.empty(shape, np.float32)
 
-    return Variable(name, tuple(sizes), tuple(sizes.values()), np.dtype(np.float32), attributes, read)
+    return Variable(
+        name, tuple(sizes), tuple(sizes.values()), np.dtype(np.float32), attributes | {"_FillValue": np.nan}, read
+    )
 
 
 def _as_contents(regridded: _Regridded, model: Model, clocks: list[Variable]) -> Contents:

@@ -7,7 +7,6 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.types import Indices, Values
 from oceanahead.read import cf
-from oceanahead.read.regional.mesh import Mesh
 from oceanahead.read.regional.model import Geometries, Model, Run, Stored
 from oceanahead.read.regional.variables import Variables
 from oceanahead.read.regional.weights import Window
@@ -17,6 +16,8 @@ _ALL = slice(None)
 
 
 def fvcom_model(run: Run, geometries: Geometries) -> Model:
+    from oceanahead.read.regional.mesh import Mesh  # It loads Shapely.
+
     held, found, time_dim = run.contents.variables, run.found, run.time_dim
     if lacking := [name for name in ("nv", "lat", "lon", "h") if name not in held]:
         raise InvalidInput(

@@ -1,4 +1,4 @@
-"""The two loops that touch every value of every frame."""
+"""The loops that touch every value of every frame."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from oceanahead.ocean.types import Values
+from oceanahead.ocean.types import Mask, Values
 
 
 def _compiled(function: Callable[..., None]) -> Any:
@@ -15,6 +15,38 @@ def _compiled(function: Callable[..., None]) -> Any:
         return numba.njit(function, cache=True, nogil=True, error_model="numpy")
     except RuntimeError:  # No cache folder is writable.
         return numba.njit(function, nogil=True, error_model="numpy")
+
+
+@_compiled
+def faces_to_centres(
+    u: Values, v: Values, water: Mask, zero_is_closed: bool, turn: NDArray[np.complex64], east: Values, north: Values
+) -> None:
+    """The mean of each cell's opposite faces, turned from the grid's axes. All but `turn` are (level, row, column).
+
+    `u` and `v` are the faces between cells. Nothing flows through one with land beside it, and a cell
+    with no open face is land.
+    """
+    levels, rows, columns = east.shape
+
+    def flow(face: np.float32, is_wet: bool) -> tuple[np.float32, bool]:
+        is_open = is_wet and not np.isnan(face) and not (zero_is_closed and face == 0)
+        return face if is_open else np.float32(0), is_open
+
+    for level in range(levels):
+        wet = water[min(level, len(water) - 1)]
+        for row in range(rows):
+            # At an edge of the grid, the one face that there is counts twice.
+            lower, upper = max(row - 1, 0), min(row, rows - 2)
+            for column in range(columns):
+                left, right = max(column - 1, 0), min(column, columns - 2)
+                u0, open0 = flow(u[level, row, left], wet[row, left] and wet[row, left + 1])
+                u1, open1 = flow(u[level, row, right], wet[row, right] and wet[row, right + 1])
+                v0, open2 = flow(v[level, lower, column], wet[lower, column] and wet[lower + 1, column])
+                v1, open3 = flow(v[level, upper, column], wet[upper, column] and wet[upper + 1, column])
+                half = np.float32(0.5 if open0 or open1 or open2 or open3 else np.nan)
+                along, across, unit = half * (u0 + u1), half * (v0 + v1), turn[row, column]
+                east[level, row, column] = along * unit.real - across * unit.imag
+                north[level, row, column] = along * unit.imag + across * unit.real
 
 
 @_compiled

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import least_squares
 
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.types import Float64Array, Values
@@ -29,10 +28,12 @@ class Stretching(NamedTuple):
 
     def fraction(self, seabed: Values | Float64Array) -> Float64Array:
         """How far down each layer lies, from 0 to 1, as (layer, cell)."""
-        s, curve, h, hc = self.s[:, None], self.curve[:, None], np.maximum(seabed, 0.01), self.critical_depth
-        if self.transform == 1:
-            return np.asarray(-(hc * s + (h - hc) * curve) / h)
-        return np.asarray(-(hc * s + h * curve) / (hc + h))
+        h, hc = np.maximum(seabed, 0.01), self.critical_depth
+        # Where the water is shallow beside `hc`, the layers are even; where it is deep, they follow the curve.
+        evenness = hc / h if self.transform == 1 else hc / (hc + h)
+        fraction = np.multiply.outer((self.curve - self.s).astype(h.dtype), evenness)
+        fraction -= self.curve[:, None]
+        return np.asarray(fraction)
 
 
 class Layers:
@@ -137,6 +138,8 @@ def _fitted_stretching(contents: Contents, model: Model, s: Float64Array, transf
         return np.asarray((u * thickness).sum(axis=0) - mean)
 
     if len(wet) >= 20:
+        from scipy.optimize import least_squares
+
         fit = least_squares(misfit, (5, 1, 50), bounds=((0.01, 0.01, 0.1), (10, 4, 1e4)), x_scale=(1, 1, 50))
         if np.std(fit.fun) < 0.05 * np.std(u - mean):
             model.notes.append("The file lacks 'Cs_r' or 'hc': found the layers' depths from 'u' and 'ubar'.")

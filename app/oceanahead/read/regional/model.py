@@ -100,7 +100,8 @@ class Geometries:
 
     def of(self, kind: Callable[..., _Kind], *arrays: Float64Array | Indices) -> _Kind:
         same = len(arrays) == len(self._arrays) and all(
-            np.array_equal(ours, theirs, equal_nan=True) for ours, theirs in zip(self._arrays, arrays, strict=True)
+            ours.shape == theirs.shape and ours.tobytes() == theirs.tobytes()
+            for ours, theirs in zip(self._arrays, arrays, strict=True)
         )
         if not same:
             self._arrays, self._geometry = arrays, kind(*arrays, self.box)

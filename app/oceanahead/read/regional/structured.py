@@ -1,6 +1,7 @@
 """Models and radars on rows and columns: ROMS, NEMO, projected and rotated grids."""
 
 import re
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.types import Float64Array, Mask, Values
 from oceanahead.read import blocks, cf
 from oceanahead.read.options import ReadOptions
-from oceanahead.read.regional import positions
+from oceanahead.read.regional import kernels, positions
 from oceanahead.read.regional.curvilinear import Curvilinear, steps_along
 from oceanahead.read.regional.model import Geometries, Model, Run, Stored
 from oceanahead.read.regional.variables import Variables, described, first
@@ -49,9 +50,13 @@ def structured_model(run: Run, geometries: Geometries, options: ReadOptions) -> 
     water = np.isfinite(lats) & (_plane(first(held, *_WATER_MASKS), lat, 1) > 0.5)
     for field in fields.values():
         _check_shape(field, lats.shape, spare=1 if is_staggered else 0)
-    turn = None
-    if "u" in found and (is_staggered or _runs_along_the_grid(held, found["u"], options)):
-        turn = np.exp(1j * _angle(held, lat, lons, geometry)).astype(np.complex64)
+    runs_along_the_grid = "u" in found and (is_staggered or _runs_along_the_grid(held, found["u"], options))
+    angle = cache(partial(_angle, held, lat, lons, geometry))
+
+    def turn(window: Window) -> NDArray[np.complex64]:
+        radians = angle()[window].astype(np.float32)
+        return np.asarray(np.cos(radians) + 1j * np.sin(radians), np.complex64)
+
     offsets = [_face_offset(held, part, field, lats, lons) for part, field in fields.items()] if is_staggered else []
 
     def centred(frames: slice, levels: slice, window: Window) -> list[Values]:
@@ -61,18 +66,20 @@ def structured_model(run: Run, geometries: Geometries, options: ReadOptions) -> 
         if "wetdry_mask_rho" in held:
             wet = wet & (on_cells("wetdry_mask_rho", frames, window) > 0.5)
         if is_staggered:
-            faces = [
+            u, v = [
                 run.screened([field], frames, levels, _faces_between(window, axis, offset))[0]
                 for field, axis, offset in zip(fields.values(), (1, 0), offsets, strict=True)
             ]
-            values = _from_faces(faces[0], faces[1], wet, has_mask="mask_rho" in held or "tmask" in held)
-        else:
-            values = run.screened([*fields.values()], frames, levels, window)
-            if "salinity" in fields and "nav_lat" in held:
-                wet = wet & (values[1] != 0)  # NEMO writes zeros over land.
-            for each in values:
-                np.copyto(each, np.nan, where=~wet)
-        return values if turn is None else _turned(values[0], values[1], turn[window])
+            return _from_faces(u, v, wet, turn(window), has_mask="mask_rho" in held or "tmask" in held)
+        values = run.screened([*fields.values()], frames, levels, window)
+        if "salinity" in fields and "nav_lat" in held:
+            wet = wet & (values[1] != 0)  # NEMO writes zeros over land.
+        for each in values:
+            np.copyto(each, np.nan, where=~wet)
+        if not runs_along_the_grid:
+            return values
+        turned = (values[0] + 1j * values[1]) * turn(window)
+        return [turned.real, turned.imag]
 
     seabed = first(held, *_SEABEDS)
     return Model(
@@ -175,29 +182,13 @@ def _faces_between(window: Window, axis: int, offset: int) -> Window:
     return (window[0], faces) if axis else (faces, window[1])
 
 
-def _from_faces(u: Values, v: Values, water: Mask, *, has_mask: bool) -> list[Values]:
-    """The mean of each cell's opposite faces. Nothing flows through a face with land beside it."""
-    centres, is_open = [], np.zeros(np.broadcast_shapes(water.shape, (*u.shape[:2], 1, 1)), bool)
-    for faces, axis in ((u, -1), (v, -2)):
-        faces, wet, opened = np.moveaxis(faces, axis, -1), np.moveaxis(water, axis, -1), np.moveaxis(is_open, axis, -1)
-        # Without a mask, a closed face is known by its exact zero.
-        flows = (np.isfinite(faces) if has_mask else np.abs(faces) > 0) & (wet[..., 1:] & wet[..., :-1])
-        np.copyto(faces, 0, where=~flows)
-        opened[..., 1:] |= flows
-        opened[..., :-1] |= flows
-        centre = np.moveaxis(np.empty(is_open.shape, np.float32), axis, -1)
-        np.add(faces[..., 1:], faces[..., :-1], out=centre[..., 1:-1])
-        centre[..., 1:-1] *= 0.5
-        centre[..., 0], centre[..., -1] = faces[..., 0], faces[..., -1]
-        centres.append(np.moveaxis(centre, -1, axis))
-    for centre in centres:
-        np.copyto(centre, np.nan, where=~is_open)
-    return centres
-
-
-def _turned(along: Values, across: Values, turn: NDArray[np.complex64]) -> list[Values]:
-    cos, sin = np.ascontiguousarray(turn.real), np.ascontiguousarray(turn.imag)
-    east, north = along * cos, along * sin
-    east -= np.multiply(across, sin, out=along)
-    north += np.multiply(across, cos, out=along)
+def _from_faces(u: Values, v: Values, water: Mask, turn: NDArray[np.complex64], *, has_mask: bool) -> list[Values]:
+    """East and north at the centres. Without a mask, a closed face is known by its exact zero."""
+    if u.shape[:2] != v.shape[:2] or min(turn.shape) < 2:
+        raise InvalidInput("unsupported_grid", "The two components are not on the same times and levels.")
+    east, north = np.empty((2, *u.shape[:2], *turn.shape), np.float32)
+    water = np.broadcast_to(water, np.broadcast_shapes(water.shape, (len(u), 1, 1, 1)))
+    for frame in range(len(u)):
+        wet = water[frame].copy()
+        kernels.faces_to_centres(u[frame], v[frame], wet, not has_mask, turn, east[frame], north[frame])
     return [east, north]
