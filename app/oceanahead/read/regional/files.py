@@ -1,6 +1,7 @@
 """Which files are a regional model's, and which of them belong together."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from typing import Any
@@ -19,11 +20,9 @@ from oceanahead.read.variables import Contents, Variable
 Opener = Callable[[], AbstractContextManager[Contents]]
 
 # What a model may keep in a file of its own, such as roms_grd.nc, coordinates.nc or mesh_mask.nc.
-_GRID_VARIABLES = (
-    *("lat_rho", "lon_rho", "mask_rho", "angle", "h", "hc", "Cs_r", "Vtransform"),
-    *("gphit", "glamt", "tmask", "Bathymetry", "bathy_metry", "deptho"),
-    *("nv", "lat", "lon", "siglay"),
-)
+_OF_ROMS = ("lat_rho", "lon_rho", "mask_rho", "angle", "h", "hc", "Cs_r", "Vtransform")
+_OF_NEMO = ("gphit", "glamt", "tmask", "Bathymetry", "bathy_metry", "deptho")
+_OF_FVCOM = ("nv", "lat", "lon", "h", "siglay")
 
 
 def recognises(dataset: Contents, box: Box | None = None) -> bool:
@@ -51,15 +50,16 @@ def converted(
 
     runs: list[tuple[str, list[Opener]]] = []
     halves: dict[bytes, list[Opener]] = {}
-    grids: dict[str, Opener] = {}
+    grids: dict[tuple[str, ...], dict[str, Opener]] = defaultdict(dict)
     for label, opener in files:
         with opener() as dataset:
             held = dataset.variables
             found = variables.find(held, wanted, options)
-            for name in filter(held.__contains__, _GRID_VARIABLES):
-                grids.setdefault(name, opener)
+            of_the_grid = _grid_variables(dataset)
+            for name in filter(held.__contains__, of_the_grid):
+                grids[of_the_grid].setdefault(name, opener)
             if not found:
-                is_grid_file = not held.keys().isdisjoint(_GRID_VARIABLES)
+                is_grid_file = not held.keys().isdisjoint(of_the_grid)
                 findings.add(f"Skipped {label}, which holds other variables of the model.", not is_grid_file)
                 continue
             time = variables.time_of(held, held[next(iter(found.values()))], options) if len(found) == 1 else None
@@ -75,9 +75,16 @@ def converted(
     return [(label, partial(_opened, openers, grids, convert)) for label, openers in runs]
 
 
+def _grid_variables(contents: Contents) -> tuple[str, ...]:
+    """Those of this file's own kind of model."""
+    if "nele" in contents.sizes or "node" in contents.sizes:
+        return _OF_FVCOM
+    return _OF_ROMS if any(dim.startswith("xi_") for dim in contents.sizes) else _OF_NEMO
+
+
 @contextmanager
 def _opened(
-    openers: list[Opener], grids: dict[str, Opener], convert: Callable[[Contents], Contents]
+    openers: list[Opener], grids: Mapping[tuple[str, ...], dict[str, Opener]], convert: Callable[[Contents], Contents]
 ) -> Iterator[Contents]:
     with ExitStack() as stack:
         held: dict[str, Variable] = {}
@@ -85,9 +92,10 @@ def _opened(
         for opener in openers:
             dataset = stack.enter_context(opener())
             held, attributes = {**dataset.variables, **held}, {**dataset.attrs, **attributes}
-        for opener in dict.fromkeys(opener for name, opener in grids.items() if name not in held):
+        of_the_grid = _grid_variables(Contents(held))
+        for opener in dict.fromkeys(opener for name, opener in grids[of_the_grid].items() if name not in held):
             grid = stack.enter_context(opener()).variables
-            held = {name: grid[name] for name in _GRID_VARIABLES if name in grid} | held
+            held = {name: grid[name] for name in of_the_grid if name in grid} | held
         try:
             yield convert(Contents(held, attributes))
         except (ValueError, LookupError) as error:  # Cutting and renaming leave shapes at odds in endless ways.

@@ -53,29 +53,31 @@ def faces_to_centres(
 def layers_to_depths(
     layers: Values, fraction: Values, reach: Values, seabed: Values, surface: Values, depths: Values, out: Values
 ) -> None:
-    """`layers` (variable, layer, cell), from the top down, into `out` (variable, depth, cell).
+    """`layers` (2 fields, layer, cell), from the top down, into `out` (2 fields, depth, cell).
 
     Each layer lies a `fraction` (layer, cell) of the way from the moving surface to the seabed. The
     outermost ones hold as far as the two fractions in `reach`. Water ends at the seabed whatever the tide.
     """
     last = layers.shape[1] - 1
-    for cell in range(layers.shape[2]):
-        column = max(seabed[cell] + surface[cell], np.float32(0.01))
-        below = 0
-        for level in range(len(depths)):
-            wanted = min(depths[level] / column, np.float32(1))
-            if not (depths[level] <= seabed[cell] and reach[0] <= wanted <= reach[1]):
-                for variable in range(len(layers)):
-                    out[variable, level, cell] = np.nan
+    first_in, second_in, first_out, second_out = layers[0], layers[1], out[0], out[1]
+    for_each_metre = np.float32(1) / np.maximum(seabed + surface, np.float32(0.01))
+    # Each cell's search goes on from the level above, and cells are met in the order that they are stored.
+    layer_below = np.zeros(len(seabed), np.uint16)
+    for level, depth in enumerate(depths):
+        for cell in range(len(seabed)):
+            wanted = min(depth * for_each_metre[cell], np.float32(1))
+            if not (depth <= seabed[cell] and reach[0] <= wanted <= reach[1]):
+                first_out[level, cell] = second_out[level, cell] = np.nan
                 continue
-            while below < last and fraction[below, cell] < wanted:
-                below += 1
-            above = max(below - 1, 0)
+            while layer_below[cell] < last and fraction[layer_below[cell], cell] < wanted:
+                layer_below[cell] += 1
+            below = layer_below[cell]
+            above = np.uint16(max(below, 1) - 1)
             gap = fraction[below, cell] - fraction[above, cell]
             share = min((wanted - fraction[above, cell]) / gap, np.float32(1)) if gap > 0 else np.float32(0)
-            for variable in range(len(layers)):
-                upper = layers[variable, above, cell]
-                out[variable, level, cell] = upper + share * (layers[variable, below, cell] - upper)
+            first, second = first_in[above, cell], second_in[above, cell]
+            first_out[level, cell] = first + share * (first_in[below, cell] - first)
+            second_out[level, cell] = second + share * (second_in[below, cell] - second)
 
 
 @_compiled

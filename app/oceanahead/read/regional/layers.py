@@ -14,6 +14,7 @@ from oceanahead.read.variables import Contents
 FINE_DEPTHS = np.r_[0:10, 10:20:2, 20:50:5, 50:100:10, 100:300:25, 300:600:50, 600:2000:100, 2000:11001:250]
 COARSE_DEPTHS = np.r_[0, 2, 5, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200:501:100, 750, 1000, 1500, 2000:11001:1000]
 _MOST_FINE_LEVELS_OF_CURRENTS = 24
+_MOST_LAYERS = 1000
 _CELLS_TO_FIT = 500
 _ALL = slice(None)
 
@@ -51,7 +52,7 @@ class Layers:
         if self._name == "s_rho" or "ocean_s_" in cf.text(held[self._name], "standard_name"):
             self._stretching = _stretching(contents, model, s, self._name)
         sigma = np.abs(s if s.ndim == 1 else np.median(s, axis=held[self._name].dims.index("node")))
-        if not (sigma <= 1).all() or len(sigma) != field.variable.sizes[self._name]:
+        if not (sigma <= 1).all() or len(sigma) > _MOST_LAYERS or len(sigma) != field.variable.sizes[self._name]:
             raise InvalidInput("bad_coordinate", f"The layers {quoted(self._name)} do not lie between 0 and -1.")
         self._sigma = sigma if s.ndim == 1 else None
         self.top_down = np.argsort(sigma)
