@@ -28,6 +28,7 @@ SAVED_AS = {
     "written": str.encode,
     "on Windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
     "with empty rows": lambda text: text.replace("\n", "\n\n").encode("utf-8-sig"),
+    "with unbreakable spaces": lambda text: text.replace(" ", "\xa0").encode(),
     "in capitals": lambda text: text.upper().encode(),
 }
 
@@ -80,6 +81,10 @@ def test_options_settle_the_date():
     assert "day first" in " ".join(read(TEXTS["cast.pro"]).notes)
     assert str(read(TEXTS["cast.pro"], date_order="mdy").time[0]) == "2024-05-03T12:30:00"
     assert str(read(TEXTS["cast.vel"].replace("03/05/", "25/03/")).time[0]) == "2024-03-25T12:30:00"
+    with pytest.raises(InvalidInput, match="day or month first"):
+        read(resaved := TEXTS["rbr_data.txt"].replace("2024-03-05", "03/05/2024"))
+    assert_is_the_cast(read(resaved, date_order="mdy"))
+    assert_is_the_cast(read(TEXTS["slots.csv"].replace("\n2024-03-05,", "\n05/03/2024,")))
     undated = "FTP NEW\n" + rows("{d:.1f} {v:.2f}", DOWN)
     with pytest.raises(InvalidInput, match="cast_time"):
         read(undated)

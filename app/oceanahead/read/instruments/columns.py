@@ -86,7 +86,7 @@ def seacast(header: Header) -> list[Column]:
     """The logger's own file names no columns: after the date and time, they follow the sensors in their slots."""
     if not search(r"\[data\]", header.last_lines(1)[0]):
         return last_line(header)
-    stamps = [Column("date") for cell in header.first_row[:2] if re.search(r"\d[-/:]\d", cell)]
+    stamps = [Column("date")] * next((at + 1 for at, cell in enumerate(header.first_row[:2]) if ":" in cell), 0)
     sensors = dict.fromkeys(name.upper() for name in re.findall(r"(?i)\.Xchange +(\w+)\.X", header.text))
     return stamps + [column for sensor in sensors for column in _AML_SENSORS.get(sensor, [Column(sensor)])]
 

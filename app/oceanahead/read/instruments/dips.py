@@ -47,7 +47,9 @@ def descents(
 
 def _pressure_spikes(depth: Float64Array) -> Mask:
     usual = np.median(sliding_window_view(np.pad(depth, 2, mode="edge"), 5), axis=1)
-    return np.asarray(np.abs(depth - usual) > 2 + 5 * np.percentile(np.abs(np.diff(usual)), 95))
+    spikes = np.abs(depth - usual) > 2 + 5 * np.percentile(np.abs(np.diff(usual)), 95)
+    spikes[-1] = len(depth) > 20 and depth[-1] - depth[-2] > 2 + np.ptp(depth[:-1])
+    return np.asarray(spikes)
 
 
 def _dips(rows: Indices, vertical: Float64Array, time_of_row: Callable[[int], np.datetime64 | None]) -> list[Indices]:

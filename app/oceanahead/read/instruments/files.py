@@ -53,7 +53,7 @@ def _is_turo(dataset: Contents) -> bool:
 
 
 def _layout(source: Source) -> layouts.Layout | None:
-    head = "\n".join(source.head(_HEAD_BYTES).decode("utf-8-sig", "replace").splitlines())
+    head = "\n".join(source.head(_HEAD_BYTES).decode("utf-8-sig", "replace").splitlines()).replace("\xa0", " ")
     return next((layout for layout in layouts.LAYOUTS if search(layout.signature, head)), None)
 
 

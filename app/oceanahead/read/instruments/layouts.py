@@ -50,7 +50,7 @@ def _stated(*names: str) -> tuple[tuple[str, str], ...]:
 
 
 _BEFORE_NUMBERS = r"^(?=[ \t\"]*[-+]?\d)"
-_NUMBER_CELL = r"\"?[,;\t]\"?(-?\d[\d.,]*\d)"
+_NUMBER_CELL = r"[\" ]*[,;\t][\" ]*(-?\d[\d.,]*\d)"
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
 _mvp_layout = partial(
     Layout,

@@ -9,6 +9,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.profiles import FASTEST, SLOWEST
+from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Float64Array
 from oceanahead.physics import seawater
 from oceanahead.read import names
@@ -159,6 +160,8 @@ def _time(recording: Recording, row: int, options: ReadOptions, *, is_first: boo
         return np.datetime64(options.cast_time, "s")
     if recording.time is None:
         raise InvalidInput("no_time", "The file does not say when the cast was made. Give the option cast_time.")
-    if start is None or own is None or (is_first and abs(own - recording.time) < _LONGEST_WAIT):
+    if start is None or own is None:
         return recording.time
-    return own
+    if abs(start - recording.time) > DAY:  # A spreadsheet has rewritten the rows' dates, and left the header alone.
+        own = recording.time + (own - start)
+    return recording.time if is_first and abs(own - recording.time) < _LONGEST_WAIT else own

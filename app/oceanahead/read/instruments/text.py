@@ -21,7 +21,9 @@ from oceanahead.read.profiles.text import position
 from oceanahead.read.source import Source
 
 _LONGEST_HEADER = 50_000
-_ROW = re.compile(r"[ \t\"]*(?:[^\W_]|[-+−.,][\d.])")
+_ROW = re.compile(r"(?i)[ \t\"]*(?!total|sum|mean|average)(?:[^\W_]|[-+−.,][\d.])")
+# What a spreadsheet puts around each line of a header.
+_PADDING = re.compile(r'(?m)^"|(?<![",;\t])[",;\t]+$')
 _STAMP = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d:\d")
 
 
@@ -53,12 +55,14 @@ def read_text(source: Source, layout: Layout, options: ReadOptions, findings: Fi
             return stamps.moment(" ".join(filter(_STAMP.search, cells(lines[row][1])[:2])), order)
         return None
 
-    described = f"{header}\n{footer}"
+    described = _PADDING.sub("", f"{header}\n{footer}")
     stamp = f"{_stated(layout.date, described, '/')} {_stated(layout.time, described, ':')}".strip()
     is_stamped = re.search(r"\d", stamp) and not options.cast_time
     if is_stamped and layout.date_order and not options.date_order and stamps.is_ambiguous(stamp):
         first = "day" if order == "dmy" else "month"
         findings.add(f"Read {{n}} date(s) {first} first, as their maker does. The option date_order changes that.")
+    if not (layout.date or options.date_order or options.cast_time) and stamps.is_ambiguous(lines[0][1].strip(' "')):
+        raise InvalidInput("bad_time", f"{source.label}: its dates may be day or month first. Give date_order.")
     return Recording(
         samples,
         stamps.moment(stamp, order) if is_stamped else time_of_row(0),
@@ -71,7 +75,7 @@ def read_text(source: Source, layout: Layout, options: ReadOptions, findings: Fi
 
 
 def _parts(source: Source, layout: Layout) -> _Parts:
-    text = source.read_text()
+    text = source.read_text().replace("\xa0", " ")
     if (end := search(layout.header_end, text[:_LONGEST_HEADER])) is None:
         raise _cut_short(source, layout, "it ends inside its header")
     header, body, footer = text[: end.end()], text[end.end() :], ""
