@@ -7,6 +7,7 @@ import pyproj
 import pytest
 from scipy.interpolate import griddata
 
+from oceanahead import plan_route
 from oceanahead.errors import InvalidInput
 from oceanahead.read.inputs import read_currents, read_profiles
 from oceanahead.read.options import ReadOptions
@@ -143,3 +144,16 @@ def test_a_profile_comes_from_a_models_own_column(folder):
     profiles = read_profiles(path, ReadOptions(position=(lat[cell], lon[cell])))
     assert len(profiles.time) == 3
     assert np.nanmean(abs(profiles.sound_speed[-1] - np.interp(profiles.depth, depth, own))) < 0.4
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "goal", "dive_depth"),
+    [
+        ("roms-gulf-of-maine", (43.1, -69.6), (43.2, -69.45), 100),
+        ("fvcom-sfbay", (37.858, -122.464), (37.861, -122.46), 15),
+    ],
+)
+def test_a_route_is_planned_on_the_file_as_it_is(folder, name, start, goal, dive_depth):
+    route = plan_route(folder / f"{name}.nc", [start, goal], dive_depth=dive_depth)
+    assert (route.waypoints[-1].lat, route.waypoints[-1].lon) == pytest.approx(goal)
+    assert all(leg.least_depth >= 10 for leg in route.legs)

@@ -238,3 +238,12 @@ def test_a_damaged_model_is_read_or_refused(data):
         assert error.status < 500  # noqa: PT017
     else:
         assert not np.isinf(field.u).any()
+
+
+def test_an_uploaded_model_is_converted_in_the_sandbox(http):
+    body = bytes(roms(hours=(0, 24, 48)).to_netcdf(engine="netcdf4"))
+    path, headers = "/predict/current?model=persistence&max_depth=0.5", {"content-type": "application/x-netcdf"}
+    answer = http.post(path, content=body, headers=headers).json()
+    east, _ = flow(np.array(answer["lat"])[:, None], np.array(answer["lon"]), 0, 48)
+    assert np.nanmax(abs(np.array(answer["u"], float) - east)) < 0.005
+    assert http.post(path, content=body[:9000], headers=headers).json()["code"] == "bad_netcdf"

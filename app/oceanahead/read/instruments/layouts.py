@@ -92,12 +92,12 @@ LAYOUTS = (
         time=_field("Time"),
         date_order="mdy",
         # With its own GPS, the logger keeps the factory's position in Latitude.
-        position=_stated("GPS{}", r"LocationMode=(?!Instrument).*\s+(?:Latitude=.*\s+)?{}"),
+        position=_stated("GPS{}", r"LocationMode=(?!Instrument).*+\s++(?:Latitude=.*+\s++)?{}"),
     ),
     Layout(
         name="an AML SeaCast log",
         signature=r"^\W?\[cast header\]|^\W?\[Instrument\]\W+Type=",
-        header_end=r"^\W?\[data\].*(?:\s+\"?[a-z].*)?$",
+        header_end=r"^\W?\[data\].*+(?:\s++\"?[a-z].*)?$",
         columns=columns.seacast,
         date=_field("Date"),
         time=_field("Time"),
@@ -142,7 +142,7 @@ LAYOUTS = (
     _mvp_layout(
         name="an MVP's processed cast (.m1)",
         signature=r"<END_OF_HEADER>\W{0,300}[a-z]{2}",
-        header_end=r"<END_OF_HEADER>\W*[a-z].*\s+.*$",
+        header_end=r"<END_OF_HEADER>\W*[a-z].*+\s++.*$",
         columns=columns.names_over_units,
         skipped_rows=8,  # The least, most, mean and deviation of the way down, and of the way up.
     ),
@@ -176,7 +176,7 @@ LAYOUTS = (
     Layout(
         name="a Sea & Sun probe's export (.tob)",
         signature=r"Sea & Sun Technology's",
-        header_end=r"^\W?; *Datasets.*\s+.*$",
+        header_end=r"^\W?; *Datasets.*+\s++.*$",
         columns=columns.sea_and_sun,
         row_count=_field("Lines"),
         date=r"^\W?[a-z]+, +(.{6,30}\d:\d\d:\d\d(?: [AP]M)?)",
@@ -194,7 +194,7 @@ LAYOUTS = (
     Layout(
         name="a Valeport Ocean or DataLog export (.vp2, .vpd)",
         signature=r"^\W?(?:Title=Valeport|Device_?Series=|VpdVersion=)",
-        header_end=r"^\W?\[Data\].*\s+.*\s+.*$",
+        header_end=r"^\W?\[Data\].*+\s++.*+\s++.*$",
         columns=columns.valeport,
         row_count=_field("RowCount"),
         date=_field("(?:Dat[ae]StartTime|Time_Stamp)"),
@@ -203,7 +203,7 @@ LAYOUTS = (
     ),
     Layout(
         name="a Valeport mini or rapid profiler's log",
-        signature=r"^\W?Now: *\d.*\s+\W?Battery Level:",
+        signature=r"^\W?Now: *\d.*+\s++\W?Battery Level:",
         header_end=r"^\W?Pressure units:.*$",
         columns=columns.valeport_mini,
         date=_field("Now"),
@@ -213,7 +213,7 @@ LAYOUTS = (
     Layout(
         name="a Sonardyne profile (.pro)",
         signature=rf"\A(?:.*\n){{1,6}}{_DATE}[ \t]*\n+\d\d?:\d\d?:\d\d?[ \t]*\n",
-        header_end=r"^\d\d?:\d\d?:\d\d?[ \t]*\n(?:.*\n){2,6}?(?=[ \t]*-?\d+[.,]?\d*[ \t,;]+\d{4})",
+        header_end=r"^\d\d?:\d\d?:\d\d?[ \t]*\n(?:.*\n){2,6}?(?=[ \t]*-?\d++[.,]?\d*+[ \t,;]+\d{4})",
         columns=columns.fixed("depth", "sound_speed", "salinity", "temperature"),
         date=rf"^({_DATE})[ \t]*$",
         date_order="dmy",

@@ -48,7 +48,8 @@ def read_text(source: Source, layout: Layout, options: ReadOptions, findings: Fi
             raise _cut_short(source, layout, "it ends in the middle of a row, on the way down")
         findings.add("{n} file(s) are cut short on the way up, which is not needed.")
 
-    order = (options.date_order or layout.date_order) if layout.date_order else "dmy"
+    states_its_order = layout.date and not layout.date_order
+    order = "dmy" if states_its_order else options.date_order or layout.date_order or "dmy"
 
     def time_of_row(row: int) -> np.datetime64 | None:
         with suppress(InvalidInput):

@@ -109,10 +109,10 @@ def _depth_stretch(measured: Measured) -> float:
 
     def typical(name: str) -> float:
         values, deep = np.broadcast_arrays(measured.get(name, np.nan), is_deep)
-        known = values[deep & (np.abs(values) < FASTEST)]
+        known = values[deep & (np.abs(values) < DEEPEST_SEA)]
         return float(np.median(known)) if len(known) else np.nan
 
-    temperature, salinity, middle = typical("temperature"), typical("salinity"), typical("pressure")
+    temperature, salinity, middle = np.clip(typical("temperature"), -2, 40), typical("salinity"), typical("pressure")
     if np.isnan(salinity):
         salinity = gsw.SP_from_C(typical("conductivity"), temperature, middle)
     if np.isnan(salinity) and (speed := typical("sound_speed")) > SLOWEST:
@@ -122,7 +122,7 @@ def _depth_stretch(measured: Measured) -> float:
         salinity = max(35 * (speed - fresh) / (salty - fresh), 0) if is_telling else np.nan
     if not 0 <= salinity < _BRACKISH:
         return 1.0
-    return float(gsw.rho(35.165, 0, 0) / gsw.rho(salinity, temperature if -2 < temperature < 40 else 10, 0))
+    return float(gsw.rho(35.165, 0, 0) / gsw.rho(salinity, np.nan_to_num(temperature, nan=10), 0))
 
 
 def without_contact(measured: Measured, depth: Float64Array, findings: Findings) -> Mask:

@@ -16,6 +16,7 @@ from oceanahead.read.options import ReadOptions
 from oceanahead.read.regional import positions, variables
 from oceanahead.read.regional.variables import Wanted
 from oceanahead.read.variables import Contents, Variable
+from oceanahead.read.worker import untimed
 
 Opener = Callable[[], AbstractContextManager[Contents]]
 
@@ -46,7 +47,8 @@ def converted(
 
     A grid file is not among them, and files that hold the halves of the same frames make one dataset.
     """
-    from oceanahead.read.regional.dataset import Converter  # SciPy and Numba load only for these files.
+    with untimed():  # SciPy and Numba load only for these files, and the first time Numba compiles.
+        from oceanahead.read.regional.dataset import Converter
 
     runs: list[tuple[str, list[Opener]]] = []
     halves: dict[bytes, list[Opener]] = {}

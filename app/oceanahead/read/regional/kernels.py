@@ -10,14 +10,21 @@ from numpy.typing import NDArray
 from oceanahead.ocean.types import Mask, Values
 
 
-def _compiled(function: Callable[..., None]) -> Any:
-    try:
-        return numba.njit(function, cache=True, nogil=True, error_model="numpy")
-    except RuntimeError:  # No cache folder is writable.
-        return numba.njit(function, nogil=True, error_model="numpy")
+def _compiled(arguments: str) -> Callable[[Callable[..., None]], Any]:
+    """Compiled on import for its usual arguments, so that an upload's time limit is spent on the upload."""
+
+    def decorate(function: Callable[..., None]) -> Any:
+        try:
+            fast = numba.njit(function, cache=True, nogil=True, error_model="numpy")
+        except RuntimeError:  # No cache folder is writable.
+            fast = numba.njit(function, nogil=True, error_model="numpy")
+        fast.compile(f"({arguments})")
+        return fast
+
+    return decorate
 
 
-@_compiled
+@_compiled("f4[:,:,::1], f4[:,:,::1], b1[:,:,::1], b1, c8[:,::1], f4[:,:,::1], f4[:,:,::1]")
 def faces_to_centres(
     u: Values, v: Values, water: Mask, zero_is_closed: bool, turn: NDArray[np.complex64], east: Values, north: Values
 ) -> None:
@@ -49,7 +56,7 @@ def faces_to_centres(
                 north[level, row, column] = along * unit.imag + across * unit.real
 
 
-@_compiled
+@_compiled("f4[:,:,::1], f4[:,::1], f4[::1], f4[::1], f4[::1], f4[::1], f4[:,:,::1]")
 def layers_to_depths(
     layers: Values, fraction: Values, reach: Values, seabed: Values, surface: Values, depths: Values, out: Values
 ) -> None:
@@ -80,7 +87,7 @@ def layers_to_depths(
             second_out[level, cell] = second + share * (second_in[below, cell] - second)
 
 
-@_compiled
+@_compiled("f4[:,::1], u4[::1], u4[:,::1], f4[:,::1], u4[:,::1], f4[:,::1]")
 def interpolate(
     values: Values,
     targets: NDArray[np.uint32],
