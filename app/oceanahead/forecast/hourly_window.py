@@ -12,7 +12,7 @@ OLDEST_LAST_VALUE_HOURS = 48
 # Between values further apart than this, the slope says nothing about the tide.
 _LONGEST_SLOPE_HOURS = 3.5
 # Gaps follow the tide if it explains this share of their variance, and Rayleigh's statistic rules out chance.
-_DRYING_SHARE, _DRYING_RAYLEIGH = 0.1, 9
+_DRYING_SHARE, _DRYING_RAYLEIGH = 0.1, 13
 
 
 class HourlyWindow:
