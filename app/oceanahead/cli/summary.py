@@ -5,10 +5,8 @@ import numpy as np
 from oceanahead.cli.output import console, show_notes, show_table
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Forecast
-from oceanahead.ocean.profiles import ProfileForecast
 from oceanahead.ocean.times import DAY, describe
 
-_DEPTHS_SHOWN = 6
 _HOURS_SHOWN = 24
 
 
@@ -33,20 +31,6 @@ def summarise_currents(forecast: Forecast) -> None:
     )
     if later := len(forecast.u) - len(rows):
         console.print(f"{later} more hours follow. Write them all to a file with -o.")
-    show_notes(forecast.notes)
-
-
-def summarise_profiles(forecast: ProfileForecast) -> None:
-    console.print(f"Sound speed by {forecast.model.name}, in m/s.")
-    # Closer together near the surface, where profiles vary most.
-    levels = np.unique((np.linspace(0, 1, _DEPTHS_SHOWN) ** 2 * (len(forecast.depth) - 1)).round().astype(int))
-    show_table(
-        ("Time", *(f"{depth:g} m" for depth in forecast.depth[levels])),
-        (
-            (describe(time), *(f"{speed:.1f}" for speed in profile[levels]))
-            for time, profile in zip(forecast.time, forecast.sound_speed, strict=True)
-        ),
-    )
     show_notes(forecast.notes)
 
 

@@ -25,6 +25,7 @@ _MARGIN_DEGREES = 0.5
 _MEAN_SPEEDS = (0.5, 20.0)
 # A point of wind costs as much time as this many cells, however few there are.
 _FEWEST_CELLS_COUNTED = 25_000
+_VALUES_AT_ONCE = 65_536
 _LEAST_OVERLAP = 2 * DAY
 _OLDEST_END = 2 * DAY
 
@@ -85,11 +86,13 @@ def onto_cells(values: Vectors, source: Grid, grid: Grid) -> Vectors:
     rows, columns = _neighbours(theirs["lat"], ours["lat"]), _neighbours(*_unwrapped(theirs["lon"], ours["lon"]))
     shape = grid.layered_shape[1:]
     result = np.empty((len(values), *shape), np.complex64)
-    for frame, own in zip(result, values, strict=True):
+    at_once = max(_VALUES_AT_ONCE // result[0].size, 1)
+    for first in range(0, len(values), at_once):
+        own = values[first : first + at_once]
         # Products leave out the wind over land, so the corners that have a value share the weight.
         total, weight = (_bilinear(part, rows, columns, grid) for part in (np.nan_to_num(own), np.isfinite(own)))
         with np.errstate(invalid="ignore"):
-            frame[:] = (total / weight).reshape(shape)
+            result[first : first + at_once] = (total / weight).reshape(-1, *shape)
     return result
 
 
@@ -99,9 +102,9 @@ _Neighbours = list[tuple[Indices, Values]]
 
 def _bilinear(values: NDArray[Any], rows: _Neighbours, columns: _Neighbours, grid: Grid) -> Vectors:
     if grid.is_rectilinear:
-        along = sum(values[:, column] * weight for column, weight in columns)
-        return np.asarray(sum(np.asarray(along)[row] * weight[:, None] for row, weight in rows))
-    return np.asarray(sum(values[row, column] * a * b for row, a in rows for column, b in columns))
+        along = sum(values[..., column] * weight for column, weight in columns)
+        return np.asarray(sum(np.asarray(along)[:, row] * weight[:, None] for row, weight in rows))
+    return np.asarray(sum(values[:, row, column] * a * b for row, a in rows for column, b in columns))
 
 
 def _neighbours(axis: Float64Array, positions: Float64Array) -> _Neighbours:
