@@ -171,6 +171,7 @@ class Client:
         dataset: Data,
         *,
         interval: str | None = None,
+        now: str | date | None = None,
         units: str | None = None,
         variables: Mapping[str, str] | str | None = None,
         position: tuple[float, float] | str | None = None,
@@ -182,13 +183,15 @@ class Client:
     ) -> dict[str, Any]:
         """Add currents to a site, creating it. `interval` is the time between frames, such as "1h".
 
+        Frames later than `now`, which is the clock by default, are kept as a provider's forecast.
         The other keywords say how to read `dataset`, as for `forecast_current`.
         """
         asked = parse_options(PushOptions, _keywords(locals()))
         field = read_currents(dataset, asked)
         if interval is None and field.time is not None and field.frame_span:
             interval = f"{interval_of_means(field.time, field.frame_span) // SECOND}s"
-        params = {"interval": interval} if interval else {}
+        params = asked.model_dump(mode="json", include={"now"}, exclude_none=True)
+        params |= {"interval": interval} if interval else {}
         return self._push(_site_path(site, "/currents"), [currents_part("currents", field)], params, field.notes)
 
     def push_casts(
