@@ -15,7 +15,7 @@ from oceanahead.settings import Settings
 _FOLDER = Path(__file__).parents[1] / "web"
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
     ),
     # Or a browser could mix one release's modules with another's.
@@ -32,6 +32,15 @@ class _PageFiles(StaticFiles):
 
 def add_page(app: FastAPI, settings: Settings) -> None:
     app.mount("/static", _PageFiles(directory=_FOLDER))
+
+    if settings.demo:
+
+        @app.get("/simulated-glider.csv", include_in_schema=False)
+        def simulated_glider() -> Response:
+            from oceanahead.demo.glider import simulated_surfacings
+
+            attachment = {"Content-Disposition": 'attachment; filename="simulated-glider.csv"'}
+            return Response(simulated_surfacings(), headers=attachment, media_type="text/csv")
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:

@@ -7,6 +7,7 @@ import typer
 from oceanahead.cli import (
     compare,
     current,
+    demo,
     evaluate,
     hindcast,
     inspect,
@@ -42,6 +43,7 @@ COMMANDS = (
     evaluate.evaluate,
     hindcast.hindcast,
     models.models,
+    demo.demo,
 )
 for command in COMMANDS:
     app.command()(command)

@@ -4,7 +4,7 @@ import numpy as np
 
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
-from oceanahead.ocean.times import DAY
+from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.ocean.types import Float64Array, Times
 
 SIMULATED = "Simulated data: nothing here was observed."
@@ -12,6 +12,7 @@ LAT, LON = 36.0, -40.0
 """The middle of the simulated sea, far from any real coast."""
 
 _WAVES = 24
+_M2_HOURS = 12.4206
 _EPOCH = np.datetime64("2024-01-01", "s")
 
 
@@ -41,6 +42,15 @@ def simulated_currents(
         flow = np.where(2500 * offshore > level, flow[:, :, None] * (0.25 + 0.75 * np.exp(-level / 400)), np.nan)
     u, v = flow.round(3).astype(np.float32)
     return Field.of(u=u, v=v, time=time, depth=depth, lat=LAT + y[:, 0], lon=LON + x, notes=(SIMULATED,))
+
+
+def with_tide(field: Field) -> Field:
+    """With a clockwise M2 tide that is the same at all depths, and strongest along the coast in the west."""
+    assert field.time is not None
+    hours = ((field.time - _EPOCH) / HOUR).reshape(-1, *[1] * len(field.grid.shape))
+    offshore = np.linspace(0, 1, field.grid.shape[-1])
+    tide = (0.05 + 0.15 * np.exp(-3 * offshore)) * np.exp(-1j * (2 * np.pi * hours / _M2_HOURS + offshore))
+    return field.with_variables(u=(field.u + tide.real).astype(np.float32), v=(field.v + tide.imag).astype(np.float32))
 
 
 def simulated_profiles(time: Times, depth: Float64Array) -> Profiles:
