@@ -54,7 +54,7 @@ def main() -> None:
                 "The demo drawn, first visit to a new service": lambda: tab.visit(server.url).wait(),
                 "The demo drawn, later visits": lambda: (tab.page.reload(), tab.wait()),
                 "A first route on the demo": lambda: (tab.plan("36, -40.5", "36.3, -39"), tab.waypoints()),
-                f"{SIDE} × {SIDE} dropped, to ten days drawn": lambda: (tab.drop("current", field), tab.wait()),
+                f"{SIDE} × {SIDE} dropped, to ten days drawn": lambda: (tab.drop(field), tab.wait()),
                 "A route on it": lambda: (tab.plan("36, -40.5", "36.3, -39"), tab.waypoints()),
             }
             print_table(["Wait", "Seconds"], ([name, f"{seconds(action):.1f}"] for name, action in waits.items()))

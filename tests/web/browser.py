@@ -34,7 +34,7 @@ class Tab:
         self.page = page
         self.errors, self.requests, self.downloads = [], [], []
         page.set_default_timeout(PATIENCE_MS)
-        page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        page.on("console", lambda line: line.type == "error" and self.errors.append(f"{line.text} {line.location}"))
         page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
         page.on("request", lambda request: self.requests.append(request.url))
         page.on("download", lambda file: self.downloads.append(file))
@@ -54,16 +54,32 @@ class Tab:
         expect(self[f"#{view}-view"]).to_have_attribute("data-state", state)
         return self
 
-    def drop(self, task, *paths):
-        """Drag files from the desktop onto the page's half for the task."""
+    def drop(self, *paths, until_listed=True):
+        """Drag files from the desktop onto the page."""
         expect(self["#source option"].first).to_be_attached()
-        size = self.page.viewport_size
-        at = {"x": size["width"] * (0.25 if task == "current" else 0.75), "y": size["height"] / 2}
         data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
         session = self.page.context.new_cdp_session(self.page)
         for event in ("dragEnter", "dragOver", "drop"):
-            session.send("Input.dispatchDragEvent", {"type": event, "data": data} | at)
-        expect(self["section:visible .origin"]).to_contain_text(Path(paths[0]).name)
+            session.send("Input.dispatchDragEvent", {"type": event, "data": data, "x": 200, "y": 400})
+        if until_listed:
+            expect(self["#files-status .busy"]).to_be_hidden()
+            expect(self["#shelf"]).to_contain_text(Path(paths[0]).name)
+        return self
+
+    def replace_currents(self, path):
+        self.page.get_by_role("button", name="Remove: Currents").click()
+        return self.drop(path)
+
+    def touch(self, *pixels):
+        """One finger down at the first pixel, moved through the others, and lifted."""
+        session = self.page.context.new_cdp_session(self.page)
+        for number, (x, y) in enumerate(pixels):
+            event = "touchMove" if number else "touchStart"
+            session.send("Input.dispatchTouchEvent", {"type": event, "touchPoints": [{"x": x, "y": y}]})
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    def check_for_pushes(self):
+        self.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
     def on_map(self, right, down):
         """The pixel at these shares of the map's width and height."""
@@ -87,7 +103,7 @@ class Tab:
     def download(self, label):
         """The file's name and text."""
         with self.page.expect_download() as started:
-            self.page.get_by_role("button", name=label).click()
+            self.page.get_by_role("button", name=label, exact=True).click()
         return started.value.suggested_filename, Path(started.value.path()).read_text()
 
     def waypoints(self):

@@ -40,4 +40,4 @@ def visit(shared_tab, demo):
     yield open_page
     assert [address for address in shared_tab.requests if not address.startswith(expected["origins"])] == []
     assert [error for error in shared_tab.errors if "responded with a status of 4" not in error] == []
-    assert len(shared_tab.errors) == expected["refusals"]
+    assert len(shared_tab.errors) == expected["refusals"], "\n".join(shared_tab.errors)

@@ -18,7 +18,7 @@ def body(u, v, first_day=FIRST_DAY, days=12, **coordinates):
 def stream(east, **options):
     """An even current over a degree of open sea."""
     axis = np.linspace(0, 1, 11)
-    return body(np.full((11, 11), east), np.zeros((11, 11)), lat=10 + axis, lon=20 + axis, **options)
+    return body(np.full((11, 11), east), np.zeros((11, 11)), lat=10 + axis, lon=axis - 40, **options)
 
 
 def saved(path, content):

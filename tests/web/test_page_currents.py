@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.fields import body, saved, stream
+from oceanahead.ocean.times import DAY
+from tests.web.fields import FIRST_DAY, body, saved, stream
 
 LAND = [0xC9, 0xBF, 0xA9]
 
@@ -25,7 +26,7 @@ def is_land(tab, right, down):
 def show_as_it_is(visit, path, content):
     tab = visit().wait()
     tab["#current-model"].select_option("persistence")
-    tab.drop("current", saved(path, content))
+    tab.drop(saved(path, content))
     return tab.wait()
 
 
@@ -41,10 +42,11 @@ def test_the_demo_is_drawn_on_first_load_and_says_that_it_is_simulated(visit):
         tab[control].select_option(label=choice)
         pictures.append(picture(tab.wait()))
     tab["#day"].fill("6")
+    expect(tab["#day-name"]).to_contain_text("+6 h")
     assert len({*pictures, picture(tab)}) == 4
 
 
-def test_values_under_the_pointer_are_the_apis_for_that_day_and_depth(visit, api):
+def test_values_under_the_pointer_are_the_apis_for_that_hour_and_depth(visit, api):
     tab = visit().wait()
     tab["#day"].fill("4")
     for choice, query, level in (("Mean, 0–1,000 m", {"depth_average": 1000}, 0), ("200 m", {}, 1)):
@@ -53,7 +55,7 @@ def test_values_under_the_pointer_are_the_apis_for_that_day_and_depth(visit, api
         lat, west, u, u_std, v, v_std = map(
             float, re.search(r"([\d.]+)°N ([\d.]+)°W.*east (\S+) ± (\S+), north (\S+) ± (\S+)", text).groups()
         )
-        cell = api.get("/sites/simulated-sea/current", params={"steps": 4, "lat": lat, "lon": -west} | query).json()
+        cell = api.get("/sites/simulated-sea/current", params={"steps": 1, "lat": lat, "lon": -west} | query).json()
         expected = [np.ravel(cell[name][3])[level] for name in ("u", "u_std", "v", "v_std")]
         assert [u, u_std, v, v_std] == pytest.approx(expected, abs=0.0051)
 
@@ -78,31 +80,32 @@ def test_points_and_moorings_are_drawn_and_offer_no_route(visit, tmp_path):
     expect(tab["#route-hint"]).to_contain_text("needs currents on a grid")
     expect(tab["#plan"]).to_be_disabled()
 
-    tab.drop("current", saved(tmp_path / "mooring.json", body([0.1, 0.5], [0, 0], depth=np.array([400, 20.0]))))
+    tab.replace_currents(saved(tmp_path / "mooring.json", body([0.1, 0.5], [0, 0], depth=np.array([400, 20.0]))))
     assert tab.wait().read_map(0.1, 0.2).startswith("13 Mar, 20 m · 0.50 m/s")
     assert tab.read_map(0.95, 0.8).startswith("22 Mar, 400 m · 0.10 m/s")
     tab["#level"].select_option("average")
     assert "0.31 m/s" in tab.wait().read_map(0.5, 0.5)
 
-    tab.drop("current", saved(tmp_path / "bare.json", body([0.1, 0.5], [0, 0])))
+    tab.replace_currents(saved(tmp_path / "bare.json", body([0.1, 0.5], [0, 0])))
     assert "Point 2 · 0.50 m/s" in tab.wait().read_map(0.5, 0.8)
 
 
 def test_a_late_answer_does_not_replace_a_newer_one(visit, tmp_path):
     tab = show_as_it_is(visit, tmp_path / "first.json", stream(0.1))
-    # Holds the next answer back until the test lets it go, and keeps the page from aborting it.
+    # Holds the next forecast back until the test lets it go, and keeps the page from aborting it.
     tab.page.evaluate("""() => {
         const real = fetch;
         window.fetch = async (url, options) => {
+            if (!url.startsWith("predict/")) return real(url, options);
             window.fetch = real;
             const answer = await real(url, {...options, signal: null});
             await new Promise(resume => window.release = resume);
             return answer;
         };
     }""")
-    tab.drop("current", saved(tmp_path / "slow.json", stream(0.2)))
+    tab.replace_currents(saved(tmp_path / "slow.json", stream(0.2)))
     expect(tab["#map"]).to_be_hidden()
-    tab.drop("current", saved(tmp_path / "last.json", stream(0.3)))
+    tab.replace_currents(saved(tmp_path / "last.json", stream(0.3)))
     tab.wait().page.evaluate("""async () => {
         while (!window.release) await new Promise(resume => setTimeout(resume, 20));
         release();
@@ -111,35 +114,61 @@ def test_a_late_answer_does_not_replace_a_newer_one(visit, tmp_path):
     assert "0.30 m/s" in tab.read_map(0.5, 0.5)
 
 
+def test_a_later_drop_adds_to_the_earlier_or_may_replace_it(visit, tmp_path):
+    tab = visit(refusals=1).wait().drop(saved(tmp_path / "early.json", stream(0.1)))
+    expect(tab.wait()["#day-name"]).to_contain_text("13 Mar")
+    tab.drop(saved(tmp_path / "late.json", stream(0.1, first_day=FIRST_DAY + 12 * DAY, days=2)), until_listed=False)
+    expect(tab["#day-name"]).to_contain_text("15 Mar")
+    elsewhere = body([0.1, 0.3], [0, 0], lat=np.array([50, 51.0]), lon=np.array([-5, -3.0]))
+    tab.drop(saved(tmp_path / "elsewhere.json", elsewhere), until_listed=False)
+    tab.page.get_by_role("button", name="Use only the files opened last").click()
+    assert tab.wait().read_map(0.7, 0.25).startswith("51°N 3°W")
+
+
+def test_the_keyboards_place_outlasts_a_change_of_time(visit):
+    tab = visit().wait()
+    for key in ("Shift+ArrowRight", "Shift+ArrowUp"):
+        tab["#map"].press(key)
+    tab.next_frame()
+    place = tab["#readout"].inner_text().split(" · ")[0]
+    tab["#day"].press("ArrowRight")
+    for key in ("ArrowLeft", "ArrowRight"):
+        tab["#map"].press(key)
+    tab.next_frame()
+    assert tab["#readout"].inner_text().startswith(place)
+
+
 def test_a_bad_files_message_is_shown_and_its_name_stays_text(visit, tmp_path):
     name = "<img src=x onerror=alert(1)>.csv"
     (tmp_path / name).write_text("time,<b>colour</b>\n2024-03-01,blue\n")
-    tab = visit(refusals=1).wait()
-    tab.drop("current", tmp_path / name)
+    tab = visit(refusals=1).wait().drop(tmp_path / name)
+    expect(tab["#shelf .problem"]).to_contain_text(name)
+    tab.page.get_by_role("button", name="Read as currents").click()
     expect(tab["#currents-status .problem"]).to_contain_text(name)
-    expect(tab["#map"]).to_be_hidden()
     expect(tab["main img, main b"]).to_have_count(0)
 
 
 def test_a_message_that_asks_for_units_leads_to_the_field_for_them(visit, real_data, tmp_path):
-    tab = visit(refusals=1).wait()
+    tab = visit(refusals=2).wait()
     tab["#current-model"].select_option("persistence")
-    tab.drop("current", real_data / "files/currents/rtofs-no-units.nc")
-    expect(tab["#currents-status"]).to_contain_text("has no units")
+    tab.drop(real_data / "files/currents/rtofs-no-units.nc")
+    expect(tab["#currents-status"]).to_contain_text("no units")
     expect(tab["[name=units]"]).to_be_focused()
     tab.page.keyboard.type("m/s\n")
     expect(tab.wait()["[name=units]"]).to_have_value("m/s")
 
-    tab.drop("current", saved(tmp_path / "other.json", stream(0.1)))
+    tab["[name=box]"].fill("north")
+    tab["[name=box]"].press("Enter")
+    expect(tab["#currents-status .problem"]).to_contain_text("Box: write it as south, west, north, east")
+
+    tab.replace_currents(saved(tmp_path / "other.json", stream(0.1)))
     expect(tab.wait()["[name=units]"]).to_have_value("")
 
 
 def test_a_folder_and_a_file_over_the_limit_are_refused_before_any_upload(visit, tmp_path):
-    tab = visit().wait()
-    tab.drop("current", tmp_path)
-    expect(tab["#currents-status"]).to_contain_text("if it is a folder")
+    tab = visit().wait().drop(tmp_path, until_listed=False)
+    expect(tab["#files-status"]).to_contain_text("if it is a folder")
     with (tmp_path / "huge.nc").open("wb") as file:
         file.truncate(129 * 2**20)
-    tab.drop("current", tmp_path / "huge.nc")
-    expect(tab["#currents-status"]).to_contain_text("128 MiB")
-    assert not any("/predict/" in address for address in tab.requests)
+    expect(tab.drop(tmp_path / "huge.nc", until_listed=False)["#files-status"]).to_contain_text("128 MiB")
+    assert not any(address.endswith("/inspect?") for address in tab.requests)

@@ -32,12 +32,12 @@ def test_a_pasted_line_gives_each_place_that_it_may_mean(http, text, places):
 def test_the_seabed_is_the_planners_and_a_small_bank_shows(http):
     axis, fine = np.linspace(0, 1, 11), np.linspace(-0.2, 1.2, 1401)
     depths = np.full((1401, 1401), 900)
-    depths[700:702, 300:302] = 8  # At 10.5 N, 20.1 E, and smaller than a cell of the answer.
-    currents = body(np.full((11, 11), 0.1), np.zeros((11, 11)), lat=10 + axis, lon=20 + axis)
-    bathymetry = {"lat": (10 + fine).tolist(), "lon": (20 + fine).tolist(), "seabed": depths.tolist()}
+    depths[700:702, 300:302] = 8  # At 10.5 N, 39.9 W, and smaller than a cell of the answer.
+    currents = body(np.full((11, 11), 0.1), np.zeros((11, 11)), lat=10 + axis, lon=axis - 40)
+    bathymetry = {"lat": (10 + fine).tolist(), "lon": (fine - 40).tolist(), "seabed": depths.tolist()}
     answer = http.post("/plan/seabed", json={"currents": currents, "bathymetry": bathymetry, "dive_depth": 400}).json()
     assert answer["min_depth"] == 20
     rows, columns = np.nonzero(np.array(answer["seabed"]) < 20)
     assert len(rows)
     assert np.array(answer["lat"])[rows] == pytest.approx(10.5, abs=0.005)
-    assert np.array(answer["lon"])[columns] == pytest.approx(20.1, abs=0.005)
+    assert np.array(answer["lon"])[columns] == pytest.approx(-39.9, abs=0.005)

@@ -7,17 +7,23 @@ import pytest
 from playwright.sync_api import expect
 
 from oceanahead.ocean.times import DAY
+from tests.support import wait_until
+from tests.web.browser import NARROW
 from tests.web.fields import FIRST_DAY, saved, stream
 
 # A hundredth of a minute, to which the screen and a Seaglider's file round.
 ROUNDING = 0.011 / 60
 
 
-def on_demo(visit, **options):
-    """The demo's currents change with the date, and this glider outruns them on any."""
+def on_stream(visit, tmp_path, **options):
+    """An even 0.2 m/s eastward over a degree of the open Atlantic."""
     tab = visit(**options).wait()
-    tab["[name=speed]"].fill("1")
-    return tab
+    tab["#current-model"].select_option("persistence")
+    return tab.drop(saved(tmp_path / "stream.json", stream(0.2))).wait()
+
+
+def box(south, north):
+    return {"type": "Polygon", "coordinates": [[[-39.55, south], [-39.45, south], [-39.45, north], [-39.55, north]]]}
 
 
 def degrees(written):
@@ -32,7 +38,7 @@ def check_files_match_screen(tab):
     assert name == "goto_l10.ma"
     assert np.reshape([degrees(each) for each in listed], (-1, 2))[:, ::-1] == pytest.approx(shown, abs=ROUNDING)
     name, text = tab.download("Seaglider file")
-    listed = re.findall(r"l(?:at|on)=(\S+)", text)
+    listed = re.findall(r"\bl(?:at|on)=(\S+)", text)
     assert name == "targets"
     assert np.reshape([degrees(each) for each in listed], (-1, 2)) == pytest.approx(shown, abs=ROUNDING)
     return text
@@ -40,7 +46,7 @@ def check_files_match_screen(tab):
 
 def test_real_files_are_dropped_forecast_planned_on_and_downloaded(visit, real_data):
     tab = visit().wait()
-    tab.drop("current", *sorted((real_data / "files/currents/glorys-daily").glob("*.nc")))
+    tab.drop(*sorted((real_data / "files/currents/glorys-daily").glob("*.nc")))
     expect(tab.wait()["#day-name"]).to_contain_text("15 Jan 2023")
     tab["#day"].fill("3")
     expect(tab["#day-name"]).to_contain_text("17 Jan 2023")
@@ -52,13 +58,12 @@ def test_real_files_are_dropped_forecast_planned_on_and_downloaded(visit, real_d
     expect(tab["#route-summary"]).to_contain_text("departs in the past")
 
 
-def test_clicks_plan_on_a_site_and_any_edit_takes_the_route_away(visit):
-    tab = on_demo(visit, refusals=1)
-    for at in ((0.45, 0.6), (0.6, 0.45)):
+def test_clicks_plan_through_named_stations_and_any_edit_takes_the_route_away(visit, tmp_path):
+    tab = on_stream(visit, tmp_path)
+    for at in ((0.4, 0.6), (0.6, 0.45)):
         tab.page.mouse.click(*tab.on_map(*at))
     first = tab.waypoints()
     expect(tab["#route-summary"]).to_contain_text("not a nautical chart")
-    check_files_match_screen(tab)
 
     tab["[name=speed]"].fill("1.2")
     expect(tab["#route-downloads"]).to_be_hidden()
@@ -66,88 +71,141 @@ def test_clicks_plan_on_a_site_and_any_edit_takes_the_route_away(visit):
     tab.page.mouse.down()
     tab.page.mouse.move(*tab.on_map(0.7, 0.45), steps=3)
     tab.page.mouse.up()
-    assert tab.waypoints()[-1][1] > first[-1][1] + 0.2
-    check_files_match_screen(tab)
+    assert tab.waypoints()[-1][1] > first[-1][1] + 0.1
 
-    tab["[name=goal]"].fill("36, -42")
-    tab["[name=goal]"].blur()
-    expect(tab["#route-status .problem"]).to_contain_text("land")
-    expect(tab["#route-downloads"]).to_be_hidden()
+    tab["#add-stop"].click()
+    tab[".stop .name"].nth(1).fill("Buoy")
+    tab.page.mouse.click(*tab.on_map(0.5, 0.2))
+    expect(tab["#route-details"]).to_contain_text("Buoy")
+    assert "Buoy" in check_files_match_screen(tab)
 
 
-def test_a_route_is_planned_by_keyboard_alone(visit):
-    tab = on_demo(visit)
+def test_two_quick_clicks_give_two_files(visit, tmp_path):
+    tab = on_stream(visit, tmp_path)
+    tab.plan("10.5, -39.8", "10.5, -39.2")
+    expect(tab["#route-summary .headline"]).to_contain_text("1 d 12 h")  # 65.6 km at 0.5 m/s.
+    tab.page.evaluate(
+        "for (const button of [...document.querySelectorAll('#route-downloads button')].slice(0, 3)) button.click()"
+    )
+    wait_until(lambda: tab.next_frame() or len(tab.downloads) == 3)
+    names = {file.suggested_filename for file in tab.downloads}
+    assert names == {"goto_l10.ma", "targets", "route_10.50N-39.80W_2024-03-13T0000Z.kml"}
+
+
+def test_a_route_is_planned_by_keyboard_alone(visit, tmp_path):
+    tab = on_stream(visit, tmp_path)
     tab["#map"].focus()
     for key in ("ArrowDown", "Enter", "+", "Shift+ArrowRight", "Shift+ArrowRight", "Shift+ArrowUp", "Enter"):
         tab.page.keyboard.press(key)
     start, *_, goal = tab.waypoints()
     assert goal[0] > start[0]
     assert goal[1] > start[1]
-    expect(tab["#readout"]).to_contain_text("m/s")
 
 
-def test_a_route_follows_the_model_on_screen_and_keeps_out_of_areas(visit, tmp_path):
-    tab = visit().wait()
-    tab["#current-model"].select_option("persistence")
-    tab.drop("current", saved(tmp_path / "stream.json", stream(0.2)))
-    tab.wait().plan("10.5, 20.2", "10.5, 20.8")
-    expect(tab["#route-summary .headline"]).to_contain_text("1 d 12 h")  # 65.6 km at 0.5 m/s.
-    expect(tab["#route-summary"]).to_contain_text("gives no uncertainty")
-
-    ring = [[20.45, 10.3], [20.55, 10.3], [20.55, 10.6], [20.45, 10.6], [20.45, 10.3]]
-    tab["[name=keep_out]"].set_input_files(saved(tmp_path / "a.geojson", {"type": "Polygon", "coordinates": [ring]}))
+def test_keep_out_areas_are_dropped_edited_and_drawn(visit, tmp_path):
+    tab = on_stream(visit, tmp_path, refusals=1)
+    tab.plan("10.5, -39.8", "10.5, -39.2")
+    tab.waypoints()
+    tab.drop(saved(tmp_path / "areas.geojson", box(10.2, 10.6)))
     expect(tab["#route-summary"]).to_contain_text("Blocked")
     assert max(lat for lat, _ in tab.waypoints()) > 10.6
     check_files_match_screen(tab)
 
-    tab["[name=keep_out]"].set_input_files(saved(tmp_path / "b.geojson", {"type": "Point", "coordinates": [20, 10]}))
-    tab["#plan"].click()
-    expect(tab["#route-status"]).to_contain_text("b.geojson cannot be read")
-    expect(tab["#route"]).to_be_hidden()
+    tab["#picker"].set_input_files(saved(tmp_path / "areas.geojson", box(10.4, 10.9)))
+    expect(tab["#route-details"]).to_contain_text(re.compile(r"10°2[0-3]\.\d\d′N"))
+    assert max(lat for lat, _ in tab.waypoints()) < 10.6
+    check_files_match_screen(tab)
+
+    swapped = {"type": "Polygon", "coordinates": [[corner[::-1] for corner in box(10.2, 10.6)["coordinates"][0]]]}
+    tab.drop(saved(tmp_path / "areas.geojson", swapped))
+    expect(tab["#route-status .problem"]).to_contain_text("longitude")
+
+    tab.page.get_by_role("button", name="Remove: Keep-out areas").click()
+    tab["#draw-keep-out"].click()
+    for corner in ((0.5, 0.3), (0.55, 0.3), (0.55, 0.6), (0.5, 0.6)):
+        tab.page.mouse.click(*tab.on_map(*corner))
+    tab["#draw-keep-out"].click()
+    expect(tab["#route-summary"]).to_contain_text("Blocked")
 
 
-def test_nothing_is_saved_if_a_push_has_changed_the_route(visit, api):
+@pytest.mark.parametrize("line", ["1030.000 N -3948.000 E", "-3948.0000 1030.0000"])
+def test_a_gliders_own_position_can_be_pasted(visit, tmp_path, line):
+    tab = on_stream(visit, tmp_path)
+    tab.plan(line, "10.5, -39.2")
+    assert tab.waypoints()[0] == pytest.approx((10.5, -39.8))
+
+
+def test_nothing_is_saved_if_a_push_has_changed_the_route_and_the_form_stays(visit, api):
     api.post("/sites/bay/currents", json=stream(0.1)).raise_for_status()
     tab = visit("/?site=bay").wait()
-    tab.plan("10.5, 20.2", "10.5, 20.8")
+    tab["[name=depart]"].fill("2024-03-13 06:00")
+    tab["#day"].fill("4")
+    tab.plan("10.5, -39.8", "10.5, -39.2")
     before = check_files_match_screen(tab)
     expect(tab["#route-summary"]).to_contain_text("stale forecast")
 
-    api.post("/sites/bay/currents", json=stream(0.4, first_day=FIRST_DAY + 11 * DAY, days=1)).raise_for_status()
+    api.post("/sites/bay/currents", json=stream(0.2, first_day=FIRST_DAY + 11 * DAY, days=1)).raise_for_status()
     tab.downloads.clear()
-    tab.page.get_by_role("button", name="Slocum file").click()
-    expect(tab["#route-status"]).to_contain_text("Nothing was saved")
+    with tab.page.expect_response("**/plan/route?"):
+        tab.page.get_by_role("button", name="Slocum file").click()
+        expect(tab["#unsaved"]).to_contain_text("Nothing was saved")
     assert tab.downloads == []
     assert check_files_match_screen(tab) != before
 
-
-def test_each_risk_of_a_route_is_a_warning(visit, demo):
-    tab = on_demo(visit)
-
-    def with_risks(intercepted):
-        # The planner seldom gives all of these at once, so they are written into a real answer.
-        risks = {"wait_hours": 6.0, "failure_share": 0.125, "hours_beyond_forecast": 30.0}
-        intercepted.fulfill(json=intercepted.fetch().json() | risks)
-
-    tab.page.route(f"{demo.url}/plan/route*", with_risks)
-    tab.plan("36, -40", "36.1, -39.8")
-    expect(tab["#route-summary .warning"]).to_contain_text(["Hold at the start", "12.5%", "1 d 6 h", "nautical chart"])
+    for site in ("simulated-sea", "bay"):
+        tab["#source"].select_option(site)
+        expect(tab.wait()["[name=goal]"]).to_have_value("10.5, -39.2" if site == "bay" else "")
+    expect(tab["[name=depart]"]).to_have_value("2024-03-13 06:00")
+    expect(tab["#day"]).to_have_value("4")
 
 
-def test_positions_are_read_as_people_type_them(visit):
-    texts = {
-        "36.5, -40.25": [36.5, -40.25],
-        " 36.5 −40.25 ": [36.5, -40.25],
-        "36°30.0′N 40°15.00′W": [36.5, -40.25],
-        "36 30 s, 40 15 e": [-36.5, 40.25],
-        "S0 30 W0 15": [-0.5, -0.25],
-        "36°30'00\"N 40°07'30\"W": [36.5, -40.125],
-        "36.5N 40.25W": [36.5, -40.25],
-    } | dict.fromkeys(
-        ["36,5", "36,5 40,25", "3630.0 -4015.0", "36 70 N 40 15 W", "40W 36N", "-36 N 40 W", "36.5 30 N 4 W"]
-    )
-    read = """async texts => {
-        const { readPosition } = await import("./static/position.js");
-        return texts.map(text => { try { return Object.values(readPosition(text)) } catch { return null } });
-    }"""
-    assert dict(zip(texts, visit().wait().page.evaluate(read, list(texts)), strict=True)) == texts
+def test_the_demo_glider_is_piloted_from_its_last_fix(visit, api):
+    tab = visit().wait()
+    expect(tab["#glider"]).to_contain_text("Error of these currents")
+    last_fix = [float(cell) for cell in api.get("/simulated-glider.csv").text.splitlines()[-1].split(",")[2:4]]
+    tab["[name=speed]"].fill("0.6")
+    tab["[name=goal]"].fill(f"{last_fix[0] + 0.1:.3f}, {last_fix[1] + 0.3:.3f}")
+    tab["#plan"].click()
+    assert tab.waypoints()[0] == pytest.approx(last_fix, abs=ROUNDING)
+    check_files_match_screen(tab)
+
+    tab["[name=hours]"].fill("24")
+    for button, words in (("If it drifts", "50% and 90%"), ("Where it can get", "1 day in all")):
+        tab.page.get_by_role("button", name=button).click()
+        expect(tab["#outlook"]).to_contain_text(words)
+    assert tab.download("Areas as GeoJSON")[0].startswith("reach_")
+
+    tab["#show-section"].click()
+    expect(tab["#section-picture"]).to_be_visible()
+
+
+def test_the_planners_shallows_are_marked_and_refused(visit):
+    tab = visit(refusals=1).wait()
+    tab["#mission summary"].click()
+    tab["[name=min_depth]"].fill("400")
+    tab["[name=min_depth]"].blur()
+    expect(tab["#shallows-key"]).to_have_text("Shallower than 400 m")
+    tab["#layer"].select_option("seabed")
+    expect(tab["#colour-bar"]).to_contain_text("Depth of water")
+    readings = {right: tab.read_map(right, 0.3) for right in np.arange(0.1, 0.4, 0.01)}
+    right = next(right for right, text in readings.items() if " 200 m deep" in text)
+    tab.page.mouse.click(*tab.on_map(right, 0.3))
+    expect(tab["#route-status .problem"]).to_contain_text("“Least depth” is 400 m")
+
+
+def test_on_a_phone_a_tap_only_reads_and_the_goal_drags_down(visit, tmp_path):
+    tab = on_stream(visit, tmp_path, viewport=NARROW)
+    tab.touch(tab.on_map(0.45, 0.5))
+    expect(tab["#readout"]).to_contain_text("0.20 m/s")
+    expect(tab["[name=start]"]).to_have_value("")
+    tab.page.get_by_role("button", name="Set as start").click()
+    tab.touch(tab.on_map(0.7, 0.3))
+    tab.page.get_by_role("button", name="Set as goal").click()
+    goal = tab.waypoints()[-1]
+    tab.touch(*(tab.on_map(0.7, down) for down in (0.3, 0.4, 0.5, 0.6)))
+    assert tab.waypoints()[-1][0] < goal[0] - 0.2
+
+    tab["[name=goal]"].fill("the harbour")
+    tab["#map"].scroll_into_view_if_needed()
+    tab["[name=goal]"].dispatch_event("change")
+    expect(tab["#route-status .problem"]).to_be_in_viewport()

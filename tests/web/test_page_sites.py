@@ -1,37 +1,99 @@
 """Sound speed, the track record, odd sites, keys, narrow screens, and a ship with no connection."""
 
 import json
+import re
 
+import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import EXAMPLES, Server
 from tests.web.browser import NARROW
+from tests.web.fields import saved, stream
 
 
 def test_the_profile_on_screen_is_the_one_that_is_downloaded(visit, api):
     tab = visit("/#sound").wait("sound")
     tab["#step"].fill("5")
     tab["#bottom"].fill("3000")
-    tab["#bottom"].blur()
-    expect(tab["#acoustics"]).to_contain_text("3,000 m")
-    expect(tab["#extended-key"]).to_be_visible()
-    asked = {"steps": 5, "bottom_depth": 3000}
-    answer = api.get("/sites/simulated-sea/ssp", params=asked).json()
+    name, text = tab.download("SVP")  # The click itself is what leaves the field.
+    answer = api.get("/sites/simulated-sea/ssp", params={"steps": 5, "bottom_depth": 3000}).json()
+    assert name == f"sound-speed_36.00N-40.00W_{answer['time'][-1][:10]}T0000Z.svp"
+    assert text.count("Section") == 1
+    depth, speed = np.array([line.split() for line in text.splitlines()[3:]], float).T
+    assert depth[-1] == 3000
+    assert speed == pytest.approx(np.interp(depth, answer["depth"], answer["sound_speed"][-1]), abs=0.02)
     expect(tab["#acoustics"]).to_contain_text(f"Channel axis{answer['acoustics'][-1]['channel_axis_depth']:,.0f} m")
     tab["#whole-profile"].press("ArrowUp")
     expect(tab["#sound-readout"]).to_contain_text(f"0 m · {answer['sound_speed'][-1][0]:.1f} m/s · 90% band")
-    written = api.get("/sites/simulated-sea/ssp", params=asked | {"format": "bellhop"}).text
-    assert tab.download("Bellhop") == ("forecast.env", written)
 
 
-def test_real_casts_dropped_as_currents_are_one_click_from_a_forecast(visit, real_data):
-    tab = visit(refusals=1).wait()
-    tab.drop("current", real_data / "files/casts/2902696_prof.nc")
-    tab.page.get_by_role("button", name="Read as casts instead").click()
-    expect(tab.wait("sound")["#step-name"]).to_contain_text("Jun 2017")
-    assert tab.download("ASVP")[0] == "forecast.asvp"
+def test_a_seabed_that_is_no_depth_or_too_shallow_gets_a_message_that_clears(visit):
+    tab = visit("/#sound", refusals=1).wait("sound")
+    for typed, message in (
+        ("3km", "type its depth in metres"),
+        ("abc", "type its depth in metres"),
+        ("0", "Seabed: "),
+        ("500", "The casts reach 2,000 m"),
+    ):
+        tab["#bottom"].fill(typed)
+        tab["#bottom"].blur()
+        expect(tab["#sound-view .figure-card"]).to_contain_text(message)
+    tab["#bottom"].fill("")
+    tab["#bottom"].blur()
+    expect(tab["#acoustics"]).to_contain_text("Taken as the seabed2,000 m")
+    expect(tab["#sound-view :is(.problem, .warning)"]).to_have_count(0)
+
+
+def test_a_corrected_cast_is_shown_before_anything_is_saved(visit, api):
+    profiles = json.loads((EXAMPLES / "profiles.json").read_text())
+    api.post("/sites/bay/casts", json=profiles).raise_for_status()
+    tab = visit("/?site=bay").wait("sound")
+    _, before = tab.download("Bellhop")
+    profiles["sound_speed"][-1] = [speed + 6 for speed in profiles["sound_speed"][-1]]
+    api.post("/sites/bay/casts", json=profiles).raise_for_status()
+    tab.downloads.clear()
+    with tab.page.expect_response("**/casts?*"):
+        tab.page.get_by_role("button", name="Bellhop").click()
+        expect(tab["#unsaved"]).to_contain_text("Nothing was saved")
+    assert tab.downloads == []
+    assert tab.wait("sound").download("Bellhop")[1] != before
+
+
+def test_dropped_casts_open_their_own_view_and_the_latest_is_drawn_as_measured(visit, real_data):
+    tab = visit().wait()
+    with tab.page.expect_response("**/inspect?task=ssp") as asked:
+        tab.drop(real_data / "ssp/wod-bats.nc").wait("sound")
+    latest = asked.value.json()["casts"][-1]
+    measured = [depth for depth, speed in zip(latest["depth"], latest["sound_speed"], strict=True) if speed]
+    assert measured[0] >= 300
+    assert tab.download("ASVP")[0].endswith("Z.asvp")
     tab.page.get_by_role("link", name="Currents and routes").click()
     tab.wait(state="empty")
+
+
+def test_a_clicked_place_gets_sound_speed_from_the_atlas(visit, tmp_path):
+    tab = visit().wait().drop(saved(tmp_path / "stream.json", stream(0.1))).wait()
+    tab.page.mouse.click(*tab.on_map(0.5, 0.5))
+    tab["#sound-here"].click()
+    expect(tab.wait("sound")["#sound-notes"]).to_contain_text("atlas")
+    expect(tab["#acoustics"]).to_contain_text(re.compile("Taken as the seabed[345],"))
+
+
+def test_the_address_and_the_screen_agree(visit, api):
+    api.post("/sites/bay/currents", json=stream(0.1)).raise_for_status()
+    tab = visit("/?site=no-such")
+    expect(tab["#currents-view"]).to_contain_text("There is no site no-such")
+    for site in ("bay", "simulated-sea"):
+        tab["#source"].select_option(site)
+    tab.page.go_back()
+    expect(tab["#source"]).to_have_value("bay")
+    expect(tab.wait()["#currents-view .origin strong"]).to_have_text("bay")
+    expect(tab["#shallows-name"]).not_to_be_empty()
+    api.delete("/sites/bay")
+    tab.check_for_pushes()
+    expect(tab["#currents-view"]).to_contain_text("There is no site bay")
+    expect(tab["#map"]).to_be_hidden()
 
 
 def test_the_track_record_gives_the_scoreboards_figures(visit, api):
@@ -41,6 +103,7 @@ def test_the_track_record_gives_the_scoreboards_figures(visit, api):
         row = next(row for row in scores if (row["model"], row["step"]) == (model, 2))
         cells = ["2", str(row["forecasts"]), *(f"{row[name]:.{decimals}f}" for name in ("rmse", "persistence_rmse"))]
         expect(tab[".board"].nth(board).locator("tbody tr").nth(1).locator("td")).to_contain_text(cells)
+    expect(tab[".board > p"].last).to_contain_text(re.compile(r"^1 cast ahead, strata has typically been off by \d"))
 
 
 def test_a_stale_site_with_casts_alone_and_no_scores_says_so(visit, api):
@@ -60,7 +123,7 @@ def test_an_open_page_takes_up_a_sites_new_observations(visit, api):
     tab = visit().wait("sound")
     expect(tab["#step-name"]).to_contain_text("1 Feb 2024")
     api.post("/sites/bay/casts", json=profiles).raise_for_status()
-    tab.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    tab.check_for_pushes()
     expect(tab["#step-name"]).to_contain_text("1 Mar 2024")
 
 
@@ -74,7 +137,7 @@ def test_the_page_asks_for_a_key_until_it_has_a_right_one(visit):
         tab["#key"].fill(key)
         tab["#key"].press("Enter")
         tab.wait(state="empty").page.reload()
-        tab.wait(state="empty")["#ssp-picker"].set_input_files(EXAMPLES / "profiles.json")
+        tab.wait(state="empty")["#picker"].set_input_files(EXAMPLES / "profiles.json")
         tab.wait("sound")
         assert not any(key in address for address in tab.requests)
 
@@ -82,8 +145,7 @@ def test_the_page_asks_for_a_key_until_it_has_a_right_one(visit):
 def test_no_view_is_wider_than_a_narrow_screen(visit):
     tab = visit(viewport=NARROW).wait()
     tab["[name=speed]"].fill("1")
-    for at in ((0.5, 0.55), (0.7, 0.4)):
-        tab.page.touchscreen.tap(*tab.on_map(*at))
+    tab.plan("36, -40", "36.1, -39.8")
     for link, last in (("Currents", "#route"), ("Sound speed", "#acoustics dt"), ("Track record", ".board")):
         tab["nav"].get_by_role("link", name=link).click()
         expect(tab[last].first).to_be_visible()

@@ -1,15 +1,16 @@
 // Requests to the service's public API.
 
 import { askForKey, keyHeaders } from "./key.js";
+import { inPageWords } from "./messages.js";
 import { readSafetensors } from "./safetensors.js";
 
 const LARGEST_BODY = Number(document.documentElement.dataset.largestBody);
 
 /** A refusal in words for the user. `mayPass` if the same request could work later. */
 export class Problem extends Error {
-  constructor(message, { code, mayPass } = {}) {
+  constructor(message, { code, detail = message, mayPass } = {}) {
     super(message);
-    Object.assign(this, { code, mayPass });
+    Object.assign(this, { code, detail, mayPass });
   }
 }
 
@@ -17,6 +18,15 @@ export class Problem extends Error {
 export function checkSize(bytes, what, advice) {
   if (bytes > LARGEST_BODY)
     throw new Problem(`${what} more than the service's ${LARGEST_BODY / 2 ** 20} MiB. ${advice}`);
+}
+
+export const asJson = (value) => new Blob([JSON.stringify(value)], { type: "application/json" });
+
+/** A multipart body, from lists of files by the name of their part. */
+export function formOf(parts) {
+  const form = new FormData();
+  for (const [name, files] of Object.entries(parts)) for (const file of files) form.append(name, file);
+  return form;
 }
 
 /** JSON and safetensors answers come as objects, and any other format as a File. */
@@ -42,8 +52,9 @@ async function read(response) {
   const type = response.headers.get("Content-Type");
   if (!response.ok) {
     const { code, detail } = type === "application/problem+json" ? await response.json() : {};
-    throw new Problem(detail ?? `The service answered with error ${response.status}.`, {
+    throw new Problem(detail ? inPageWords(detail) : `The service answered with error ${response.status}.`, {
       code,
+      detail,
       mayPass: response.status >= 500,
     });
   }

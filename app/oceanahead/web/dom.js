@@ -37,15 +37,3 @@ export function filledIn(form) {
   const texts = [...new FormData(form)].filter(([, value]) => typeof value === "string" && value.trim());
   return Object.fromEntries(texts.map(([name, value]) => [name, value.trim()]));
 }
-
-/** Each button in the group downloads the format that is its value. */
-export function onDownload(group, download) {
-  for (const button of group.children) button.onclick = () => download(button.value);
-}
-
-export function save(file) {
-  // A browser adds ".txt" to the name of a text file, and a Seaglider needs plain `targets`.
-  const href = URL.createObjectURL(new Blob([file], { type: "application/octet-stream" }));
-  el("a", { href, download: file.name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}

@@ -1,36 +1,30 @@
-// Files arrive by a picker or by dropping. Either way the user says which task they are for.
+// Files arrive by the picker, or by dropping anywhere on the page.
 
 import { byId } from "./dom.js";
 
-export const pickFiles = (task) => byId(`${task}-picker`).click();
+export const pickFiles = () => byId("picker").click();
 
-export function onFiles(open) {
-  for (const button of document.querySelectorAll("[data-open]")) {
-    const task = button.dataset.open;
-    button.onclick = () => pickFiles(task);
-    byId(`${task}-picker`).onchange = ({ target }) => {
-      if (target.files.length) open(task, [...target.files]);
-      target.value = "";
-    };
-  }
+export function onFiles(add) {
+  for (const button of document.querySelectorAll("[data-open]")) button.onclick = pickFiles;
+  byId("picker").onchange = ({ target }) => {
+    if (target.files.length) add([...target.files]);
+    target.value = ""; // Or choosing the same file again, after an edit, would do nothing.
+  };
 
-  const zones = byId("drop-zones");
+  const zone = byId("drop-zone");
   const hasFiles = (event) => event.dataTransfer.types.includes("Files");
-  // The gap between the zones counts as the nearer one.
-  const zoneAt = (event) => zones.children[Number(event.clientX > innerWidth / 2)];
   window.ondragenter = window.ondragover = (event) => {
     if (!hasFiles(event)) return;
     event.preventDefault();
-    zones.hidden = false;
-    for (const zone of zones.children) zone.classList.toggle("over", zone === zoneAt(event));
+    zone.hidden = false;
   };
-  zones.ondragleave = (event) => {
-    zones.hidden = !zones.contains(event.relatedTarget);
+  zone.ondragleave = (event) => {
+    zone.hidden = !zone.contains(event.relatedTarget);
   };
   window.ondrop = (event) => {
     if (!hasFiles(event)) return;
     event.preventDefault();
-    zones.hidden = true;
-    open(zoneAt(event).dataset.task, [...event.dataTransfer.files]);
+    zone.hidden = true;
+    add([...event.dataTransfer.files]);
   };
 }

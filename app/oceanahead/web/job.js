@@ -17,6 +17,10 @@ export class Job {
     fill(this.#status);
   }
 
+  clearProblem() {
+    if (this.#status.querySelector(".problem")) fill(this.#status);
+  }
+
   /** `work` takes an AbortSignal. `failed` takes the error, and may return buttons that would put it right. */
   async run(doing, work, failed) {
     this.cancel();
@@ -29,6 +33,7 @@ export class Job {
       if (signal.aborted) return;
       const again = error.mayPass && el("button", { onclick: () => this.run(doing, work, failed) }, "Try again");
       fill(this.#status, el("div", { className: "problem" }, el("p", {}, error.message), again, failed?.(error)));
+      this.#status.scrollIntoView({ block: "nearest" }); // On a phone it may lie below the fold.
       if (!(error instanceof Problem)) throw error;
     }
   }

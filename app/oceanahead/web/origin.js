@@ -2,24 +2,17 @@
 
 import { byId, el, fill, filledIn, warning } from "./dom.js";
 import { pickFiles } from "./drop.js";
+import { KIND_OF_TASK } from "./files.js";
+import { fieldAskedFor } from "./messages.js";
 import { place } from "./position.js";
-import { Site } from "./sources.js";
+import { MissingSite, OwnData, Site } from "./sources.js";
 import { count, dateAndTime, duration } from "./words.js";
 
-const NOUNS = { current: "currents", ssp: "casts" };
 const WANTED = {
-  current: "About two weeks of daily or finer currents, as NetCDF, CSV or JSON: a grid, points or a mooring.",
-  ssp: "A series of casts from one place: Argo or glider NetCDF, Sea-Bird .cnv, .asvp, .svp, CSV or JSON.",
+  current:
+    "Two weeks or more of currents, as NetCDF, CSV or JSON. Add wind, a seabed, keep-out areas or a glider's logs if you have them.",
+  ssp: "Casts from a CTD, an XBT, a float or a glider. With none, give a place above and the atlas answers.",
 };
-const MAY_BE_OTHER_TASK = [
-  "ambiguous_variable",
-  "bad_csv",
-  "missing_field",
-  "missing_variable",
-  "moving_platform",
-  "no_currents",
-  "no_header",
-];
 const EXAMPLES = {
   current: { units: "cm/s", variables: "u=east,v=north" },
   ssp: { units: "ft/s", variables: "sound_speed=sv" },
@@ -28,31 +21,36 @@ const EXAMPLES = {
 export const simulatedBadge = (site) =>
   site.description.simulated && el("span", { className: "badge" }, "Simulated data, not observed");
 
-/** `open(task, files, options)` is called to read the files anew. */
-export function showOrigin(element, source, task, open) {
+export function showOrigin(element, source, task, page) {
   if (!source.has(task)) fill(element, invitation(source, task));
-  else fill(element, source instanceof Site ? aboutSite(source, task) : aboutFiles(source, task, open));
+  else fill(element, source instanceof Site ? aboutSite(source, task) : readingOptions(source.files, task, page));
 }
 
-/** Open the reading options, at the one that the message asks for, and offer the other task for the same files. */
-export function remedies(element, source, task, error, open) {
-  if (source instanceof Site || error.mayPass) return [];
-  const inputs = [...element.querySelectorAll("input")];
-  const asked = inputs.find(({ name }) =>
-    new RegExp(`option ${name}|${name} option|^${name}[:.]|${name}=`).test(error.message),
-  );
-  element.querySelector("details").open = true;
-  asked?.focus();
-  if (!MAY_BE_OTHER_TASK.includes(error.code)) return [];
-  const other = task === "current" ? "ssp" : "current";
-  return [el("button", { onclick: () => open(other, source.files) }, `Read as ${NOUNS[other]} instead`)];
+/** Open the reading options at the one that the message asks for, and offer to leave earlier drops out. */
+export function remedies(element, source, task, error, { useFiles }) {
+  if (!(source instanceof OwnData && source.has(task)) || error.mayPass) return [];
+  const form = element.querySelector("form");
+  const names = [...form.querySelectorAll("input")].map(({ name }) => name);
+  const asked = form.elements[fieldAskedFor(error.detail, names)];
+  if (asked) {
+    element.querySelector("details").open = true;
+    asked.focus();
+  }
+  const kind = KIND_OF_TASK[task];
+  const entries = source.files.entriesOf(kind);
+  const newest = entries.filter(({ drop }) => drop === entries.at(-1).drop);
+  const onclick = () => useFiles(source.files.without(kind, newest), kind);
+  return newest.length < entries.length ? [el("button", { onclick }, "Use only the files opened last")] : [];
 }
+
+export const notice = (title, ...more) => el("div", { className: "card invitation" }, el("h2", {}, title), more);
 
 function invitation(source, task) {
-  const title =
-    source instanceof Site ? `${source.name} has no ${NOUNS[task]} yet` : `Drop files of ${NOUNS[task]} here`;
-  const choose = el("button", { className: "primary", onclick: () => pickFiles(task) }, "Choose files");
-  return el("div", { className: "card invitation" }, el("h2", {}, title), el("p", {}, WANTED[task]), choose);
+  if (source instanceof MissingSite) return notice(source.title, el("p", {}, "Choose another under Data."));
+  const kind = KIND_OF_TASK[task];
+  const title = source instanceof Site ? `${source.name} has no ${kind} yet` : `Drop files of ${kind} here`;
+  const choose = el("button", { className: "primary", onclick: pickFiles }, "Choose files");
+  return notice(title, el("p", {}, WANTED[task]), choose);
 }
 
 function aboutSite(site, task) {
@@ -68,17 +66,17 @@ function aboutSite(site, task) {
   ];
 }
 
-function aboutFiles({ files, options }, task, open) {
+function readingOptions(files, task, { useFiles }) {
+  const options = files.options[task];
   const reading = byId("reading-options").content.firstElementChild.cloneNode(true);
   const form = reading.querySelector("form");
-  if (task === "current") form.elements.position.parentElement.remove();
+  if (task === "current") form.elements.cast_time.parentElement.remove();
   for (const [name, example] of Object.entries(EXAMPLES[task])) form.elements[name].placeholder = `e.g. ${example}`;
   for (const [name, value] of Object.entries(options)) form.elements[name].value = value;
   reading.open = Object.keys(options).length > 0;
   form.onsubmit = (event) => {
     event.preventDefault();
-    open(task, files, filledIn(form));
+    useFiles(files.readWith(task, filledIn(form)));
   };
-  const more = files.length > 1 && el("span", {}, `and ${count(files.length - 1, "more file")}`);
-  return [el("strong", {}, files[0].name), more, reading];
+  return reading;
 }

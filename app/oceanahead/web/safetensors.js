@@ -1,4 +1,5 @@
 // A safetensors answer as an object with the JSON answer's keys. Arrays are flat, and have a `shape`.
+// `file` is the answer as it came, to send back.
 
 const TYPES = { F32: Float32Array, F64: Float64Array, I64: BigInt64Array };
 const LENGTH_BYTES = 8;
@@ -24,6 +25,7 @@ export function readSafetensors(buffer) {
     );
     answer[name] = Object.assign(values, { shape });
   }
-  answer.time = Array.from(answer.time, (seconds) => new Date(1000 * Number(seconds)));
+  answer.file = new File([buffer], "forecast.safetensors");
+  answer.time &&= Array.from(answer.time, (seconds) => new Date(1000 * Number(seconds)));
   return answer;
 }

@@ -1,32 +1,59 @@
 // Where observations come from: a site, or the user's files. The views use either in the same way.
+// Each has a `name`, a `label`, `has(task)`, and an `identity(task)` that changes whenever the task's data do.
 
-import { checkSize, Problem, request } from "./api.js";
+import { asJson, checkSize, formOf, Problem, request } from "./api.js";
+import { KIND_OF_TASK } from "./files.js";
 
 const RECENT_CASTS = 12;
+const CASTS_FOR_SECTION = 120;
 
 export class Site {
-  constructor(description) {
+  #changed;
+
+  /** `changed()` is called when the site turns out to have changed since it was described. */
+  constructor(description, changed) {
     this.description = description;
     this.name = description.name;
+    this.label = description.simulated ? `${this.name} (simulated)` : this.name;
     this.path = `sites/${encodeURIComponent(this.name)}`;
+    this.#changed = changed;
   }
 
   has(task) {
     return this.description[task]?.observations > 0;
   }
 
-  /** Equal for as long as the task's observations are, as far as the description tells. */
   identity(task) {
-    return JSON.stringify([this.name, { ...this.description[task], age_days: null }]);
+    return JSON.stringify([this.name, this.description[task]?.revision]);
   }
 
-  /** `until` keeps the view and its downloads on the same observations, whatever is pushed meanwhile. */
   forecast(task, query, signal) {
-    return request(`${this.path}/${task}`, { query: { ...query, until: this.description[task].last }, signal });
+    return request(`${this.path}/${task}`, { query, signal });
   }
 
-  async recentCasts(signal) {
-    return (await request(`${this.path}/casts`, { query: { last: RECENT_CASTS }, signal })).casts;
+  /** A request that takes data of `task`, with JSON `options` and further lists of files in `parts`. */
+  send(path, _task, { options, parts, query, signal }) {
+    const body = formOf({ ...parts, options: [asJson({ ...options, site: this.name })] });
+    return request(path, { query, body, signal });
+  }
+
+  /** The same for a route that takes casts, and knows nothing of sites. */
+  async sendCasts(path, { options, parts, query, signal }) {
+    const casts = this.has("ssp") ? await this.recentCasts(signal, CASTS_FOR_SECTION) : [];
+    const files = [new File([JSON.stringify({ casts })], "casts.json")];
+    return request(path, { query, body: formOf({ files, ...parts, options: [asJson(options)] }), signal });
+  }
+
+  /** A file that was just made is what the screen shows only if nothing was pushed before it. */
+  async checkUnchanged(task, signal) {
+    const described = await request(this.path, { signal });
+    if (described[task]?.revision === this.description[task]?.revision) return;
+    this.#changed();
+    throw new Problem("Nothing was saved.");
+  }
+
+  async recentCasts(signal, last = RECENT_CASTS) {
+    return (await request(`${this.path}/casts`, { query: { last }, signal })).casts;
   }
 
   async scores(signal) {
@@ -34,49 +61,59 @@ export class Site {
   }
 }
 
-/** Files of one task, and how to read them. */
-export class Files {
-  #copies;
-
-  constructor(files = [], options = {}) {
-    this.files = files;
-    this.options = options;
+/** A name in the address that no site has. Unless `isKnownMissing`, the sites could not be listed. */
+export class MissingSite {
+  constructor(name, isKnownMissing) {
+    Object.assign(this, { name, label: name });
+    this.title = isKnownMissing ? `There is no site ${name}` : `The site ${name} cannot be reached`;
   }
 
   has() {
-    return this.files.length > 0;
+    return false;
   }
 
   identity() {
-    return this;
-  }
-
-  async forecast(task, query, signal) {
-    const body = new FormData();
-    for (const file of await (this.#copies ??= copies(this.files))) body.append("files", file);
-    return request(`predict/${task}`, { query: { ...this.options, ...query }, body, signal });
-  }
-
-  /** The service does not send casts back, but persistence is the latest one. */
-  async recentCasts(signal) {
-    const { depth, sound_speed } = await this.forecast("ssp", { model: "persistence" }, signal);
-    return [{ depth, sound_speed: sound_speed[0] }];
+    return this.title;
   }
 }
 
-/** Read once, so that a file that changes on disk cannot make a download differ from the screen. */
-async function copies(files) {
-  checkSize(
-    files.reduce((sum, file) => sum + file.size, 0),
-    "These files hold",
-    "Open a smaller area or period.",
-  );
-  const copy = async (file) => {
-    try {
-      return new File([await file.arrayBuffer()], file.name);
-    } catch {
-      throw new Problem(`${file.name} cannot be read. Open it again or, if it is a folder, the files inside it.`);
-    }
-  };
-  return Promise.all(files.map(copy));
+export class OwnData {
+  name = "";
+  label = "Your files";
+
+  constructor(files) {
+    this.files = files;
+  }
+
+  has(task) {
+    return this.files.of(KIND_OF_TASK[task]).length > 0;
+  }
+
+  identity(task) {
+    const kinds = task === "current" ? ["currents", "wind"] : ["casts"];
+    return this.files.identity(...kinds) + JSON.stringify(this.files.options[task]);
+  }
+
+  forecast(task, query, signal) {
+    const parts = task === "current" ? { wind: this.files.of("wind") } : {};
+    return this.send(`predict/${task}`, task, { parts, query, signal });
+  }
+
+  send(path, task, { options, parts, query, signal }) {
+    const all = { files: this.files.of(KIND_OF_TASK[task]), ...parts, options: options ? [asJson(options)] : [] };
+    const size = Object.values(all).reduce((sum, files) => sum + new Blob(files).size, 0);
+    checkSize(size, "Together, these files hold", "Remove some, or open a smaller area or period.");
+    return request(path, { query: { ...this.files.options[task], ...query }, body: formOf(all), signal });
+  }
+
+  sendCasts(path, asked) {
+    return this.send(path, "ssp", asked);
+  }
+
+  /** The page holds its own copies, which cannot change. */
+  async checkUnchanged() {}
+
+  async recentCasts(signal) {
+    return (await this.send("inspect", "ssp", { query: { task: "ssp" }, signal })).casts;
+  }
 }

@@ -4,51 +4,67 @@ import { byId, fill, items } from "./dom.js";
 import { Job } from "./job.js";
 import { remedies, showOrigin } from "./origin.js";
 
+/**
+ * A subclass has `load(signal)`, `reset()` for new data, and `settings`, which it gets and sets.
+ * Each source keeps its own settings, so that one sea's stations or seabed never carry over to another.
+ */
 export class ForecastView {
   source = null;
+  /** Resolves once the screen shows what the controls ask for, or why it cannot. */
+  settled = Promise.resolve();
   #job;
-  #open;
+  #settingsOf = new Map();
 
-  /** `name` begins the ids of the view's elements. A subclass has `load(signal)`, and `reset()` for a new source. */
-  constructor(name, task, models, open) {
-    Object.assign(this, { name, task, section: byId(`${name}-view`), model: byId(`${task}-model`) });
+  /** `name` begins the ids of the view's elements. */
+  constructor(name, task, models, page) {
+    Object.assign(this, { name, task, page, section: byId(`${name}-view`), model: byId(`${task}-model`) });
     this.origin = this.section.querySelector(".origin");
     this.#job = new Job(byId(`${name}-status`));
-    this.saving = new Job(byId(`${name}-saving`));
-    this.#open = open;
-    this.models = models.filter((model) => model.task === task).sort((a, b) => b.default - a.default);
+    this.models = models.filter((model) => model.task === task);
     fill(
       this.model,
+      new Option("Automatic", ""),
       this.models.map((model) => new Option(model.name)),
     );
     this.model.onchange = () => this.update();
   }
 
   show(source) {
-    if (source.identity(this.task) === this.source?.identity(this.task)) return;
     const previous = this.source;
     this.source = source;
-    this.#job.cancel();
-    this.reset(Boolean(source.name) && source.name === previous?.name);
-    showOrigin(this.origin, source, this.task, this.#open);
-    this.section.dataset.state = source.has(this.task) ? "loading" : "empty";
+    if (source.identity(this.task) === previous?.identity(this.task)) return;
+    this.reset();
+    if (source.name !== previous?.name) {
+      if (previous) this.#settingsOf.set(previous.name, this.settings);
+      this.settings = this.#settingsOf.get(source.name);
+    }
+    this.section.dataset.state = "loading";
+    showOrigin(this.origin, source, this.task, this.page);
     this.update();
+  }
+
+  get hasData() {
+    return this.source.has(this.task);
   }
 
   update() {
     const { dataset } = this.section;
-    if (dataset.state === "empty") return;
-    this.saving.cancel();
-    const work = async (signal) => {
-      dataset.state = ["ready", "updating"].includes(dataset.state) ? "updating" : "loading";
-      await this.load(signal);
-      dataset.state = "ready";
-    };
-    return this.#job.run("Forecasting…", work, (error) => {
-      dataset.state = "failed";
-      return remedies(this.origin, this.source, this.task, error, this.#open);
-    });
+    this.#job.cancel();
+    if (!this.hasData) dataset.state = "empty";
+    else this.settled = this.#job.run("Forecasting…", (signal) => this.#load(signal), this.#failed);
   }
+
+  async #load(signal) {
+    const { dataset } = this.section;
+    dataset.state = ["ready", "updating"].includes(dataset.state) ? "updating" : "loading";
+    await this.load(signal);
+    dataset.state = "ready";
+  }
+
+  #failed = (error) => {
+    this.section.dataset.state = "failed";
+    return remedies(this.origin, this.source, this.task, error, this.page);
+  };
 
   showNotes({ model, notes }) {
     const { description } = this.models.find(({ name }) => name === model.name) ?? {};

@@ -2,7 +2,7 @@
 
 import { clamp } from "../plot.js";
 import { latitude, longitude, place, wrap } from "../position.js";
-import { metres, shortDate } from "../words.js";
+import { DAY, metres, moment, shortDate } from "../words.js";
 
 const DEGREES = { xAxis: { name: (x) => longitude(x) }, yAxis: { name: (y) => latitude(y) }, isOnEarth: true };
 const LONE_CELL = 0.1;
@@ -50,7 +50,8 @@ export function layOut(answer) {
   const horizontal = answer.depth ? inner.slice(1) : inner;
   const cells = horizontal.reduce((product, size) => product * size, 1);
   const levels = answer.depth?.length ?? 1;
-  const sizes = { steps, cells, levels };
+  const isHourly = answer.time?.length > 1 && answer.time[1] - answer.time[0] < DAY;
+  const sizes = { steps, cells, levels, isHourly };
   const start = (step, level) => (step * levels + level) * cells;
   if (cells === 1 || (horizontal.length === 1 && !answer.lat)) return { ...sizes, ...section(answer, sizes) };
   return { ...sizes, start, size: cells, ...(horizontal.length === 2 ? grid(answer, horizontal) : points(answer)) };
@@ -96,8 +97,9 @@ function points({ lat, lon }) {
   return { xs, ys: lat, xRange, yRange, find, ...onEarth({ xRange, yRange }) };
 }
 
-/** A mooring, or points with no position: days run across, and depths or points run down. */
-function section({ time, depth }, { steps, cells, levels }) {
+/** A mooring, or points with no position: time runs across, and depths or points run down. */
+function section({ time, depth }, { steps, cells, levels, isHourly }) {
+  const when = isHourly ? moment : shortDate;
   const isMooring = cells === 1 && Boolean(depth);
   const rank = (level) => depth.filter((other) => other < level).length;
   const rows = new Axis(
@@ -105,10 +107,10 @@ function section({ time, depth }, { steps, cells, levels }) {
   );
   if (rows.centres.length === 1) rows.range = rows.edges = [-0.5, 0.5];
   const rowName = (row) => (isMooring ? metres(depth[rows.index[row]]) : `Point ${rows.index[row] + 1}`);
-  const name = (_x, _y, column, row) => `${shortDate(time[column])}, ${rowName(row)}`;
+  const name = (_x, _y, column, row) => `${when(time[column])}, ${rowName(row)}`;
   return {
     ...cellsOf(counted(steps), rows, [1, levels * cells], name),
-    xAxis: countedAxis((x) => shortDate(time[x])),
+    xAxis: { name: (x) => when(time[x]), leastStep: isHourly ? steps / 5 : 1 },
     yAxis: countedAxis((y) => rowName(rows.cellAt(y))),
     start: (_step, level) => (isMooring ? 0 : level * cells),
     size: (steps - 1) * levels * cells + rows.centres.length,

@@ -14,7 +14,7 @@ export function listen(map) {
     const { left, top } = element.getBoundingClientRect();
     return [event.clientX - left, event.clientY - top];
   };
-  const place = () => map.cursor && map.layout.isRoutable && { lat: map.cursor[1], lon: map.cursor[0] };
+  const placeAt = (pixel) => map.placeOf(map.pointAt(pixel));
   const handleAt = (pixel) => map.layout.isRoutable && map.overlay.handleAt(pixel, map.frame, map.layout);
   let press = null;
 
@@ -31,19 +31,26 @@ export function listen(map) {
       press.pixel = pixel;
       if (!press.handle) map.panBy(...moved);
     }
-    map.pointAt(pixel);
-    if (press?.isDrag && press.handle && place()) map.overlay.move(press.handle, place());
+    map.hoverAt(pixel);
+    if (press?.isDrag && press.handle && placeAt(pixel)) map.overlay.move(press.handle, placeAt(pixel));
     element.style.cursor = press?.isDrag || handleAt(pixel) ? "move" : "";
   };
-  element.onpointerup = (event) => {
-    map.pointAt(pixelOf(event));
+  element.onpointerup = element.onpointercancel = (event) => {
+    const pixel = pixelOf(event);
     if (press?.isDrag && press.handle) map.overlay.planIfComplete();
-    else if (press && !press.isDrag && !press.handle && place()) map.overlay.pick(place());
+    else if (press && !press.isDrag && event.type === "pointerup") {
+      map.pinAt(pixel);
+      // A finger cannot hover, so a tap only reads; a button under the map then uses the place.
+      const picks = event.pointerType === "mouse" || map.overlay.isDrawing;
+      if (picks && !press.handle && placeAt(pixel)) map.overlay.pick(placeAt(pixel));
+    }
     press = null;
   };
-  element.onpointercancel = () => (press = null);
-  element.onpointerleave = (event) => event.pointerType === "mouse" && map.pointAt(null);
-  element.onblur = () => map.pointAt(null);
+  element.onpointerleave = () => map.hoverAt(null);
+  // Or the browser would take a downward drag of a handle for scrolling.
+  element.addEventListener("touchstart", (event) => handleAt(pixelOf(event.touches[0])) && event.preventDefault(), {
+    passive: false,
+  });
   element.onwheel = (event) => {
     const pageScrolls = document.documentElement.scrollHeight > innerHeight;
     if (pageScrolls && !event.ctrlKey) return;
@@ -53,13 +60,13 @@ export function listen(map) {
 
   element.onkeydown = (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const { frame, cursor } = map;
-    const pixel = cursor ? [frame.px(cursor[0]), frame.py(cursor[1])] : map.middle;
+    const { frame, pinned } = map;
+    const pixel = pinned ? [frame.px(pinned[0]), frame.py(pinned[1])] : map.middle;
     if (event.key in ARROWS) moveCursor(map, pixel, ARROWS[event.key], event.shiftKey ? 50 : 10);
     else if (event.key in ZOOM_KEYS) map.zoomBy(ZOOM_KEYS[event.key], pixel);
     else if (event.key === "Enter" || event.key === " ") {
-      map.pointAt(pixel, true);
-      if (place()) map.overlay.pick(place());
+      map.pinAt(pixel, true);
+      if (placeAt(pixel)) map.overlay.pick(placeAt(pixel));
     } else return;
     event.preventDefault();
   };
@@ -75,5 +82,5 @@ function moveCursor(map, [px, py], [right, down], distance) {
   const wanted = [px + right * distance, py + down * distance];
   const inside = [clamp(wanted[0], frame.left + 2, frame.right - 2), clamp(wanted[1], frame.top + 2, frame.bottom - 2)];
   if (String(inside) !== String(wanted)) map.panBy(wanted[0] - inside[0], wanted[1] - inside[1]);
-  map.pointAt(inside, true);
+  map.pinAt(inside, true);
 }

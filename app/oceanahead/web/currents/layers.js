@@ -29,17 +29,22 @@ export const LAYERS = {
     parts: ["u_std", "v_std"],
     ...ramp("#fdf5f8", "#ebcfe5", "#cd9fd2", "#a16dbb", "#6f4097", "#3a1a5e"),
   },
+  seabed: {
+    title: "Depth of water, m",
+    parts: ["depth"],
+    ...ramp("#f3f8fb", "#c9dfee", "#92b9d9", "#5f8ebf", "#3b6399", "#1f3a66"),
+  },
 };
 
-/** The top of a layer's scale. All days share it, so that they can be compared; a few outliers do not set it. */
+/** The top of a layer's scale. All times share it, so that they can be compared; a few outliers do not set it. */
 export function topOf(layer, answer, layout, level) {
-  const [east, north] = layer.parts.map((part) => answer[part]);
+  const parts = layer.parts.map((part) => answer[part]);
   const stride = Math.ceil((layout.steps * layout.size) / SAMPLES) | 1;
   const sizes = [];
   for (let step = 0; step < layout.steps; step++) {
     const start = layout.start(step, level);
     for (let at = start + (step % stride); at < start + layout.size; at += stride) {
-      const size = Math.hypot(east[at], north[at]);
+      const size = Math.hypot(...parts.map((values) => values[at]));
       if (size > 0) sizes.push(size);
     }
   }

@@ -2,6 +2,7 @@
 
 import { byId } from "../dom.js";
 import { clamp, cleared, colour, dot, eachFrame, Frame, readOut } from "../plot.js";
+import { metres } from "../words.js";
 import { listen } from "./gestures.js";
 import { paint } from "./paint.js";
 
@@ -11,11 +12,13 @@ const KNOTS = 3600 / 1852;
 
 export class CurrentMap {
   element = byId("map");
-  /** What is drawn on top and takes clicks: it has `draw(context, frame, layout, day)`, `pick` and `handleAt`. */
+  /** What is drawn on top and takes clicks: it has `draw(context, frame, layout, time)`, `pick`, `handleAt` and `offerFor`. */
   overlay = null;
   layout = null;
   frame = null;
-  cursor = null;
+  /** `[x, y]` where the user last clicked, tapped or moved by keyboard. It stays until they choose another. */
+  pinned = null;
+  #hover = null;
   #picture;
   #zoom = 1;
   #centre = [0, 0];
@@ -29,7 +32,7 @@ export class CurrentMap {
   /** The zoom is kept for as long as the area is the same. */
   show(layout, picture) {
     const area = (of) => String([of?.xRange, of?.yRange]);
-    if (area(layout) !== area(this.layout)) [this.#zoom, this.cursor] = [1, null];
+    if (area(layout) !== area(this.layout)) [this.#zoom, this.pinned, this.#hover] = [1, null, null];
     this.layout = layout;
     this.#picture = picture;
     this.#draw();
@@ -54,10 +57,23 @@ export class CurrentMap {
     return [this.frame.left + this.frame.width / 2, this.frame.top + this.frame.height / 2];
   }
 
-  pointAt(pixel, byKeyboard = false) {
-    this.cursor = pixel && this.frame.holds(...pixel) ? [this.frame.x(pixel[0]), this.frame.y(pixel[1])] : null;
-    this.#byKeyboard = byKeyboard;
+  hoverAt(pixel) {
+    this.#hover = this.pointAt(pixel);
+    this.#byKeyboard &&= !pixel;
     this.redrawMarks();
+  }
+
+  pinAt(pixel, byKeyboard = false) {
+    [this.pinned, this.#hover, this.#byKeyboard] = [this.pointAt(pixel), null, byKeyboard];
+    this.redrawMarks();
+  }
+
+  pointAt(pixel) {
+    return pixel && this.frame.holds(...pixel) ? [this.frame.x(pixel[0]), this.frame.y(pixel[1])] : null;
+  }
+
+  placeOf(point) {
+    return point && this.layout.isRoutable ? { lat: point[1], lon: point[0] } : null;
   }
 
   #redraw() {
@@ -102,7 +118,8 @@ export class CurrentMap {
   }
 
   #drawMarks() {
-    const { frame, layout, cursor } = this;
+    const { frame, layout, pinned } = this;
+    const cursor = this.#hover ?? pinned;
     if (!frame) return;
     const context = cleared(byId("map-marks"));
     const found = cursor && layout.find(...cursor, frame);
@@ -116,27 +133,35 @@ export class CurrentMap {
       );
     };
     frame.clipped(context, () => {
-      const { step, day } = this.#picture;
+      const { step, time } = this.#picture;
       if (layout.isSection) outline([step - 0.5, layout.yRange[0], step + 0.5, layout.yRange[1]], colour("route"));
       if (found?.box) outline(found.box, colour("ink"));
       if (found?.point) dot(context, [frame.px(found.point[0]), frame.py(found.point[1])], 11, "#0000", colour("ink"));
-      if (layout.isRoutable) this.overlay.draw(context, frame, layout, day);
-      if (cursor && this.#byKeyboard) dot(context, [frame.px(cursor[0]), frame.py(cursor[1])], 4, colour("ink"));
+      if (layout.isRoutable) this.overlay.draw(context, frame, layout, time);
+      if (pinned) dot(context, [frame.px(pinned[0]), frame.py(pinned[1])], 4, colour("ink"));
     });
+    this.overlay.offerFor(this.placeOf(pinned));
     const hint = layout.isSection
-      ? "Each column is a day. Arrows point as on a map, with north up."
+      ? "Time runs across. Arrows point as on a map, with north up."
       : "Point at the map to read values, or use the arrow keys on it.";
-    readOut(byId("readout"), found && `${found.name} · ${this.#valuesAt(found.offset)}`, hint, this.#byKeyboard);
+    readOut(
+      byId("readout"),
+      found && `${found.name} · ${this.#valuesAt(found.offset, cursor)}`,
+      hint,
+      this.#byKeyboard,
+    );
   }
 
-  #valuesAt(at) {
-    const { u, v, u_std, v_std, surface } = this.#picture;
+  #valuesAt(at, point) {
+    const { u, v, u_std, v_std, surface, seabed } = this.#picture;
     if (Number.isNaN(u[at])) return Number.isNaN(surface[at]) ? "land or no data" : "below the seabed";
     const speed = Math.hypot(u[at], v[at]);
     const bearing = String((Math.round((Math.atan2(u[at], v[at]) * 180) / Math.PI) + 360) % 360).padStart(3, "0");
     const part = (name, values, std) =>
       `${name} ${values[at].toFixed(2).replace("-0.00", "0.00")}${std ? ` ± ${std[at].toFixed(2)}` : ""}`;
     const flow = `${speed.toFixed(2)} m/s (${(KNOTS * speed).toFixed(1)} kn) towards ${bearing}°`;
-    return `${flow} · ${part("east", u, u_std)}, ${part("north", v, v_std)}`;
+    const depth = seabed?.at(...point);
+    const water = depth >= 0 ? `${metres(depth)} deep · ` : "";
+    return `${water}${flow} · ${part("east", u, u_std)}, ${part("north", v, v_std)}`;
   }
 }

@@ -9,14 +9,19 @@ const DARK_SHADE = 0.52 * SHADES;
 const packed = (channels) => new Uint32Array(Uint8Array.of(...channels, 255).buffer)[0];
 const scratch = document.createElement("canvas");
 
-/** A picture has `u`, `v`, the layer's `east` and `north`, `surface` (NaN on land), `shades`, `top` and `fastest`. */
+/**
+ * A picture has `u`, `v`, `surface` (NaN on land), `shades`, `top`, `fastest` and perhaps a `seabed`.
+ * The colours show the size of the vectors in `coloured` or, if that is null, the seabed.
+ */
 export function paint(context, frame, layout, picture) {
-  const shadeOf = (at) =>
-    Math.min(SHADES - 1, Math.floor((SHADES * Math.hypot(picture.east[at], picture.north[at])) / picture.top));
+  const { coloured, seabed, top } = picture;
+  const sizes = coloured?.[0].map((east, at) => (SHADES / top) * Math.sqrt(east * east + coloured[1][at] ** 2));
+  const shadeOf = (at) => (sizes ? Math.min(SHADES - 1, Math.floor(sizes[at])) : 0);
   frame.clipped(context, () => {
-    const arrows = layout.columns
-      ? paintCells(context, frame, layout, picture)
-      : paintPoints(context, frame, layout, picture, shadeOf);
+    if (!sizes) paintSeabed(context, frame, layout, picture);
+    else if (layout.columns) paintCells(context, frame, layout, sizes, picture);
+    if (seabed?.hasShallows) hatchShallows(context, frame, layout, picture);
+    const arrows = layout.columns ? arrowsOn(frame, layout) : paintPoints(context, frame, layout, picture, shadeOf);
     const [dark, light] = [new Path2D(), new Path2D()];
     for (const [px, py, at] of arrows.places) {
       const [u, v] = [picture.u[at], picture.v[at]];
@@ -65,17 +70,58 @@ function lookUp(axis, offsets, pixels, valueAt, isSmooth) {
 }
 
 /** As for the planner, land is whole cells, and values are linear between the nodes that have water. */
-function paintCells(context, frame, layout, { east, north, surface, shades, top }) {
-  const { width, height } = Object.assign(scratch, { width: frame.width, height: frame.height });
-  const across = lookUp(layout.columns, layout.columnOffsets, width, (px) => frame.x(frame.left + px), layout.isSmooth);
-  const down = lookUp(layout.rows, layout.rowOffsets, height, (py) => frame.y(frame.top + py), layout.isSmooth);
-  const sizes = east.map((value, at) => (SHADES / top) * Math.sqrt(value * value + north[at] * north[at]));
-  const image = new ImageData(width, height);
+function paintCells(context, frame, layout, sizes, { surface, shades }) {
   const palette = Uint32Array.from([...shades, rgb(colour("land")), rgb(colour("seabed"))], packed);
-  shadePixels(new Uint32Array(image.data.buffer), across, down, sizes, surface, palette);
+  const [across, down] = lookUps(frame, layout, layout.isSmooth);
+  drawPixels(context, frame, (pixels) => shadePixels(pixels, across, down, sizes, surface, palette));
+}
+
+function paintSeabed(context, frame, layout, { seabed, surface, shades, top }) {
+  const palette = Uint32Array.from(shades, packed);
+  const [land, unknown] = ["land", "seabed"].map((name) => packed(rgb(colour(name))));
+  paintByDepth(context, frame, layout, { seabed, surface }, (depth, isLand) => {
+    if (isLand) return land;
+    return Number.isNaN(depth) ? unknown : palette[clamp(Math.floor((SHADES * depth) / top), 0, SHADES - 1)];
+  });
+}
+
+function hatchShallows(context, frame, layout, picture) {
+  const stripe = packed(rgb(colour("shallows")));
+  paintByDepth(context, frame, layout, picture, (depth, isLand, diagonal) =>
+    !isLand && depth < picture.seabed.minDepth && diagonal % 6 < 2 ? stripe : 0,
+  );
+}
+
+/** `colourOf(depth, isLand, row + column)` gives each pixel. The seabed has a grid of its own. */
+function paintByDepth(context, frame, layout, { seabed, surface }, colourOf) {
+  const [across, down] = lookUps(frame, layout, false).map(({ own }) => own);
+  const [bedAcross, bedDown] = lookUps(frame, seabed.layout, false, seabed.layout.xOf).map(({ own }) => own);
+  drawPixels(context, frame, (pixels) => {
+    for (let row = 0, pixel = 0; row < down.length; row++) {
+      for (let column = 0; column < across.length; column++, pixel++) {
+        const isLand = Number.isNaN(surface[down[row] + across[column]]);
+        pixels[pixel] = colourOf(seabed.depth[bedDown[row] + bedAcross[column]], isLand, row + column);
+      }
+    }
+  });
+}
+
+function lookUps(frame, layout, isSmooth, xOf = (x) => x) {
+  return [
+    lookUp(layout.columns, layout.columnOffsets, frame.width, (px) => xOf(frame.x(frame.left + px)), isSmooth),
+    lookUp(layout.rows, layout.rowOffsets, frame.height, (py) => frame.y(frame.top + py), isSmooth),
+  ];
+}
+
+function drawPixels(context, frame, fillIn) {
+  const { width, height } = Object.assign(scratch, { width: frame.width, height: frame.height });
+  const image = new ImageData(width, height);
+  fillIn(new Uint32Array(image.data.buffer));
   scratch.getContext("2d").putImageData(image, 0, 0);
   context.drawImage(scratch, frame.left, frame.top);
+}
 
+function arrowsOn(frame, layout) {
   const [columns, rows] = [spaced(layout.columns.centres.map(frame.px)), spaced(layout.rows.centres.map(frame.py))];
   const inView =
     (low, high) =>

@@ -1,60 +1,94 @@
-// The view of currents: which day, depth and layer the map shows.
+// The view of currents: which time, depth and layer the map shows.
 
-import { byId, fill, onDownload, save } from "../dom.js";
+import { byId, fill } from "../dom.js";
+import { Downloads, namedFor } from "../downloads.js";
+import { Job } from "../job.js";
 import { eachFrame } from "../plot.js";
+import { placeInName } from "../position.js";
 import { Planner } from "../route/planner.js";
+import { Sea } from "../route/sea.js";
+import { Seabed } from "../route/seabed.js";
+import { showSection } from "../sound/section.js";
 import { ForecastView } from "../view.js";
-import { metres, weekday } from "../words.js";
+import { HOUR, metres, moment, weekday } from "../words.js";
 import { layOut } from "./field.js";
 import { LAYERS, showColourBar, topOf } from "./layers.js";
 import { CurrentMap } from "./map.js";
 
-const STEPS = 10;
 const AVERAGE = "average";
+const FOR_PLANNING = ["surfacings", "bathymetry", "keep_out"];
 
 export class CurrentsView extends ForecastView {
   #map = new CurrentMap();
-  #planner;
-  #day = byId("day");
+  #slider = byId("day");
   #level = byId("level");
   #layer = byId("layer");
+  #ahead = byId("ahead");
+  #seabedJob = new Job(byId("seabed-status"));
+  #downloads = new Downloads(byId("currents-downloads"), (format, signal) => this.#fetchFile(format, signal));
+  #planner;
+  #files = null;
+  #sea = null;
+  #seabed = null;
+  /** The frame and the level that the user chose, which outlast any one forecast. */
+  #step = 0;
+  #chosenLevel = null;
   /** Each is `{ query, answer, layout }`: the forecast on all its levels, and over the dive. */
   #whole = null;
   #average = null;
   #shown = null;
 
-  constructor(models, open) {
-    super("currents", "current", models, open);
+  constructor(models, page) {
+    super("currents", "current", models, page);
     this.#planner = this.#map.overlay = new Planner({
       redraw: this.#map.redrawMarks,
-      diveChanged: () => this.#level.value === AVERAGE && this.update(),
+      seabedChanged: () => {
+        this.#loadSeabed();
+        if (this.#level.value === AVERAGE) this.update();
+      },
+      showSoundAt: page.showSoundAt,
+      showSection: (waypoints) => showSection(this.source, this.#files, waypoints),
     });
-    this.#day.oninput = eachFrame(() => this.#drawDay());
-    this.#level.onchange = this.#layer.onchange = () => this.update();
-    onDownload(byId("currents-downloads"), (format) => {
-      const work = async (signal) =>
-        save(await this.source.forecast("current", { ...this.#shown.query, format }, signal));
-      this.saving.run("Writing the file…", work);
-    });
+    const drawSoon = eachFrame(() => this.#draw());
+    this.#slider.oninput = () => {
+      this.#step = this.#slider.value - 1;
+      drawSoon();
+    };
+    this.#level.onchange = () => {
+      this.#chosenLevel = this.#level.value;
+      this.update();
+    };
+    this.#layer.onchange = this.#ahead.onchange = () => this.update();
   }
 
-  reset(isSameSite) {
+  get settings() {
+    return { step: this.#step, level: this.#chosenLevel, plan: this.#planner.settings };
+  }
+
+  set settings({ step = 0, level = null, plan } = {}) {
+    [this.#step, this.#chosenLevel, this.#planner.settings] = [step, level, plan];
+  }
+
+  show(source, files) {
+    const areSame = files.identity(...FOR_PLANNING) === this.#files?.identity(...FOR_PLANNING);
+    this.#files = files;
+    super.show(source);
+    if (!areSame && this.#whole) this.#useSea();
+  }
+
+  reset() {
     this.#whole = this.#average = null;
-    this.#planner.use(null);
-    if (isSameSite) return;
-    this.#planner.clear();
-    this.#day.value = 1;
-    fill(this.#level);
+    this.#useSea();
   }
 
   async load(signal) {
-    const query = { model: this.model.value, steps: STEPS, format: "safetensors" };
-    if (this.#whole?.query.model !== query.model) {
-      this.#planner.use(null);
-      this.#whole = this.#average = null;
+    this.#downloads.cancel();
+    const query = { model: this.model.value, steps: this.#ahead.value, format: "safetensors" };
+    if (JSON.stringify(this.#whole?.query) !== JSON.stringify(query)) {
+      this.reset();
       this.#whole = await this.#fetch(query, signal);
       this.#offerChoices();
-      this.#planner.use({ ...this.#whole, source: this.source, isDefault: this.model.selectedIndex === 0 });
+      this.#useSea();
     }
     const { diveDepth } = this.#planner;
     const isAverage = this.#level.value === AVERAGE;
@@ -70,44 +104,81 @@ export class CurrentsView extends ForecastView {
     return { query, answer, layout: layOut(answer) };
   }
 
+  #useSea() {
+    this.#sea = this.#whole && new Sea(this.source, this.#files, this.#whole);
+    this.#planner.use(this.#sea);
+    this.#loadSeabed();
+  }
+
+  #loadSeabed() {
+    this.#seabedJob.cancel();
+    this.#seabed = null;
+    if (!this.#sea?.forecast.layout.isRoutable) return;
+    this.#seabedJob.run("", async (signal) => {
+      this.#seabed = await Seabed.of(this.#sea, this.#planner.seabedOptions, signal);
+      if (this.section.dataset.state === "ready") this.#draw();
+    });
+  }
+
   #offerChoices() {
-    const {
-      answer: { depth, u_std },
-      layout,
-    } = this.#whole;
-    const chosen = this.#level.value;
+    const { answer, layout } = this.#whole;
+    const { depth, u_std } = answer;
     const levels = Array.from(depth ?? [], (level, index) => new Option(metres(level), index));
     levels.sort((a, b) => depth[a.value] - depth[b.value]);
     const choices = layout.isMooring ? [new Option("All depths", 0)] : levels;
     fill(this.#level, depth ? [new Option("Mean", AVERAGE), choices] : new Option("No levels", 0));
-    const first = layout.isMooring || levels.length < 2 ? "0" : AVERAGE;
-    this.#level.value = [...this.#level].some(({ value }) => value === chosen) ? chosen : first;
+    const usual = layout.isMooring || levels.length < 2 ? "0" : AVERAGE;
+    this.#level.value = [...this.#level].some(({ value }) => value === this.#chosenLevel) ? this.#chosenLevel : usual;
     this.#level.disabled = !depth;
-    Object.assign(this.#layer[1], { disabled: !u_std, text: u_std ? "Uncertainty" : "Uncertainty (none)" });
-    if (!u_std) this.#layer.value = "speed";
+    const [, uncertainty, seabed] = this.#layer;
+    [uncertainty.disabled, seabed.disabled] = [!u_std, !layout.isRoutable];
+    if (this.#layer.selectedOptions[0].disabled) this.#layer.value = "speed";
   }
 
   #present({ query, answer, layout }, level) {
-    const layer = LAYERS[this.#layer.value];
-    const scale = topOf(layer, answer, layout, level);
-    const fastest = layer === LAYERS.speed ? scale.top : topOf(LAYERS.speed, answer, layout, level).top;
+    const scales = { speed: topOf(LAYERS.speed, answer, layout, level) };
+    if (this.#layer.value === "uncertainty") scales.uncertainty = topOf(LAYERS.uncertainty, answer, layout, level);
     const shallowest = answer.depth?.indexOf(Math.min(...answer.depth)) ?? 0;
-    this.#shown = { query, answer, layout, level, layer, shallowest, top: scale.top, fastest };
-    showColourBar(byId("colour-bar"), layer, scale);
+    this.#shown = { query, answer, layout, level, shallowest, scales, layerName: this.#layer.value };
+    this.#slider.max = layout.steps;
     byId("seabed-key").hidden = level === shallowest || !layout.isSmooth;
     this.showNotes(answer);
-    this.#drawDay();
+    this.#draw();
   }
 
-  #drawDay() {
-    const { answer, layout, level, layer, shallowest, top, fastest } = this.#shown;
-    const step = this.#day.value - 1;
+  #draw() {
+    const { answer, layout, level, shallowest, scales } = this.#shown;
+    const seabed = this.#seabed;
+    const layerName = this.#shown.layerName === "seabed" && !seabed ? "speed" : this.#shown.layerName;
+    const layer = LAYERS[layerName];
+    const scale = scales[layerName] ?? topOf(layer, seabed, seabed.layout, 0);
+    const step = Math.min(this.#step, layout.steps - 1);
     const slice = (name, at = level) =>
       answer[name]?.subarray(layout.start(step, at), layout.start(step, at) + layout.size);
-    const [u, v, u_std, v_std, east, north] = ["u", "v", "u_std", "v_std", ...layer.parts].map((name) => slice(name));
-    const day = answer.time[step];
-    const surface = slice("u", shallowest);
-    this.#map.show(layout, { u, v, u_std, v_std, east, north, surface, shades: layer.shades, top, fastest, step, day });
-    this.#day.ariaValueText = byId("day-name").textContent = `+${step + 1} · ${weekday(day)}`;
+    const [u, v, u_std, v_std] = ["u", "v", "u_std", "v_std"].map((name) => slice(name));
+    const stamp = answer.time[step];
+    this.#map.show(layout, {
+      ...{ u, v, u_std, v_std, surface: slice("u", shallowest), seabed, step },
+      coloured: layer === LAYERS.seabed ? null : layer.parts.map((name) => slice(name)),
+      shades: layer.shades,
+      top: scale.top,
+      fastest: scales.speed.top,
+      time: Number(stamp) + (layout.isHourly ? 0 : 12 * HOUR),
+    });
+    showColourBar(byId("colour-bar"), layer, scale);
+    byId("shallows-key").hidden = !seabed?.hasShallows;
+    if (seabed) byId("shallows-name").textContent = `Shallower than ${metres(seabed.minDepth)}`;
+    this.#slider.value = step + 1;
+    const when = layout.isHourly ? `+${step + 1} h · ${moment(stamp)} UTC` : `+${step + 1} · ${weekday(stamp)}`;
+    this.#slider.ariaValueText = byId("day-name").textContent = when;
+  }
+
+  async #fetchFile(format, signal) {
+    const [{ query, answer }, { source }] = [this.#shown, this];
+    const file = await source.forecast("current", { ...query, format }, signal);
+    await source.checkUnchanged("current", signal);
+    const middle = (axis) => axis[axis.length >> 1];
+    const where = source.name || (answer.lat && placeInName({ lat: middle(answer.lat), lon: middle(answer.lon) }));
+    return namedFor(file, ["currents", where].filter(Boolean).join("_"), answer.time[0]);
   }
 }

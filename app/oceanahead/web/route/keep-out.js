@@ -1,20 +1,61 @@
-// Keep-out areas from a GeoJSON file.
+// Keep-out areas: those of the dropped GeoJSON files, and those drawn on the map.
 
 import { Problem } from "../api.js";
 
-/** The GeoJSON as it is, for the service to check, and its polygons as rings of places, to draw. */
-export async function readKeepOut(file) {
-  try {
-    const geojson = JSON.parse(await file.text());
-    const places = (ring) => ring.map(([lon, lat]) => ({ lat, lon }));
-    return { geojson, polygons: polygonsOf(geojson).map((rings) => rings.map(places)) };
-  } catch {
-    throw new Problem(`${file.name} cannot be read as GeoJSON polygons.`);
+export class KeepOut {
+  /** Each is a list of rings of `[lon, lat]`. */
+  drawn = [];
+  /** The corners of the area that is being drawn; null while none is. */
+  corners = null;
+  #filed = [];
+  /** Rejected for a bad file, so that no plan can ignore it. */
+  #reading = Promise.resolve([]);
+
+  /** Resolves once the files' polygons can be drawn. */
+  async useFiles(files) {
+    this.#filed = [];
+    const reading = (this.#reading = Promise.all(files.map(readGeoJson)));
+    const shapes = await reading;
+    if (reading === this.#reading) this.#filed = shapes.flatMap(polygonsOf);
+  }
+
+  /** Fewer than three corners enclose nothing. */
+  finishDrawing() {
+    if (this.corners.length > 2) this.drawn = [...this.drawn, [[...this.corners, this.corners[0]]]];
+    this.corners = null;
+  }
+
+  get polygons() {
+    return [...this.#filed, ...this.drawn];
+  }
+
+  /** The files as they are, for the service to check and to warn of. Undefined if there are no areas. */
+  async geojson() {
+    const drawn = this.drawn.map((coordinates) => ({ type: "Polygon", coordinates }));
+    const geometries = [...(await this.#reading).flatMap(geometriesOf), ...drawn];
+    const features = geometries.map((geometry) => ({ type: "Feature", geometry }));
+    return features.length ? { type: "FeatureCollection", features } : undefined;
   }
 }
 
-function polygonsOf(shape) {
-  if (shape.type === "Polygon") return [shape.coordinates];
-  if (shape.type === "MultiPolygon") return shape.coordinates;
-  return (shape.features ?? shape.geometries ?? [shape.geometry]).flatMap(polygonsOf);
+async function readGeoJson(file) {
+  try {
+    const shape = JSON.parse(await file.text());
+    if (polygonsOf(shape).length) return shape;
+  } catch {
+    // The message below covers it.
+  }
+  throw new Problem(`${file.name} holds no GeoJSON polygons. Mend it, or remove it from the list of files.`);
+}
+
+function geometriesOf(shape) {
+  if (shape.type === "Feature") return shape.geometry ? geometriesOf(shape.geometry) : [];
+  return (shape.features ?? shape.geometries)?.flatMap(geometriesOf) ?? [shape];
+}
+
+/** Each is a list of rings of `[lon, lat]`. Points and lines are passed over. */
+export function polygonsOf(shape) {
+  return geometriesOf(shape).flatMap(
+    ({ type, coordinates }) => ({ Polygon: [coordinates], MultiPolygon: coordinates })[type] ?? [],
+  );
 }

@@ -1,54 +1,79 @@
-// A mission on the map: keep-out areas, the direct track, the route and its ends.
+// A plan on the map: keep-out areas, the glider's dives, its drift or reach, the route and its stops.
 
 import { colour, dot, label, stroke, trace } from "../plot.js";
-import { HOUR } from "../words.js";
+import { polygonsOf } from "./keep-out.js";
 
+const PIXELS_FOR_METRE_A_SECOND = 90;
+const PIXELS_BETWEEN_ARROWS = 16;
 const RADIANS = Math.PI / 180;
 const ARC_POINTS = 32;
 
 export const pixelOf = ({ lat, lon }, frame, layout) => [frame.px(layout.xOf(lon)), frame.py(lat)];
 
-export function drawMission(context, frame, layout, { start, goal, route, keepOut, day }) {
+export function drawPlan(context, frame, layout, { stops, route, keepOut, dives, outlook, time }) {
   const pixel = (place) => pixelOf(place, frame, layout);
   // On a grid that circles the globe, a line may leave at one side and come back at the other.
   const jumps = (a, b) => a && Math.abs(layout.xOf(a.lon) - layout.xOf(b.lon)) > 180;
   const line = (places) =>
     places.flatMap((place, n) => (jumps(places[n - 1], place) ? [null, pixel(place)] : [pixel(place)]));
-
-  for (const rings of keepOut) {
+  const ringLine = (ring) => line(ring.map(([lon, lat]) => ({ lat, lon })));
+  const drawArea = (rings, shade, opacity) => {
     trace(
       context,
-      rings.flatMap((ring) => [null, ...line(ring)]),
+      rings.flatMap((ring) => [null, ...ringLine(ring)]),
     );
-    Object.assign(context, { fillStyle: "#b3261e40", strokeStyle: "#b3261e", lineWidth: 1.5 }).fill("evenodd");
+    Object.assign(context, { fillStyle: shade + opacity, strokeStyle: shade, lineWidth: 1.5 }).fill("evenodd");
     context.stroke();
+  };
+
+  for (const rings of outlook ? polygonsOf(outlook.areas) : []) drawArea(rings, colour("outlook"), "30");
+  if (outlook?.track) stroke(context, line(outlook.track), colour("outlook"), 2.5);
+  for (const rings of keepOut.polygons) drawArea(rings, colour("danger"), "40");
+  if (keepOut.corners) {
+    drawArea([keepOut.corners], colour("danger"), "20");
+    for (const corner of ringLine(keepOut.corners).filter(Boolean)) dot(context, corner, 4, colour("danger"));
   }
-  if (start && goal) {
-    const direct = line(greatCircle(start, goal));
+  if (dives.length) drawDives(context, dives, line(dives), pixel);
+  for (const [n, stop] of [...stops.entries()].slice(1)) {
+    const direct = line(greatCircle(stops[n - 1], stop));
     stroke(context, direct, "#fffb", 4);
     stroke(context, direct, colour("ink"), 1.6, [6, 6]);
   }
   if (route) {
     stroke(context, line(route.track), "#fff", 6.5);
     stroke(context, line(route.track), colour("route"), 3.5);
-    route.waypoints
-      .slice(1, -1)
-      .map(pixel)
-      .forEach(([px, py], n) => {
-        dot(context, [px, py], 4, "#fff", colour("route"));
-        label(context, String(n + 1), px, py - 14, "center");
-      });
-    const glider = placeAt(route.track, Number(day) + 12 * HOUR, pixel);
+    for (const waypoint of route.waypoints) dot(context, pixel(waypoint), 4, "#fff", colour("route"));
+    const glider = placeAt(route.track, time, pixel);
     if (glider) drawDiamond(context, glider);
   }
-  for (const [name, place] of [
-    ["Start", start],
-    ["Goal", goal],
-  ].filter(([, known]) => known)) {
-    const [px, py] = pixel(place);
+  for (const stop of stops) {
+    const [px, py] = pixel(stop);
     dot(context, [px, py], 7, colour("route"));
-    label(context, name, px, py + 18, "center");
+    label(context, stop.name || stop.role, px, py + 18, "center");
   }
+}
+
+/** From each fix that has room, a line shows the current that the glider measured, and another the field's. */
+function drawDives(context, dives, track, pixel) {
+  stroke(context, track, "#fff", 4.5);
+  stroke(context, track, colour("ink"), 2);
+  let last = [Infinity, Infinity];
+  for (const dive of dives.toReversed()) {
+    const [px, py] = pixel(dive);
+    if (Math.hypot(px - last[0], py - last[1]) < PIXELS_BETWEEN_ARROWS) continue;
+    last = [px, py];
+    for (const [current, shade] of [
+      [dive.field, "field"],
+      [dive, "measured"],
+    ].filter(([each]) => each?.u != null)) {
+      const tip = [px + PIXELS_FOR_METRE_A_SECOND * current.u, py - PIXELS_FOR_METRE_A_SECOND * current.v];
+      stroke(context, [last, tip], "#fff", 4);
+      stroke(context, [last, tip], colour(shade), 2);
+    }
+  }
+  const [px, py] = pixel(dives.at(-1));
+  dot(context, [px, py], 6, colour("ink"));
+  label(context, "Last fix", px, py - 16, "center");
 }
 
 function drawDiamond(context, [px, py]) {

@@ -1,44 +1,47 @@
-// The route form. A route is on screen only while the form and the forecast are those that it was planned from.
+// The route form. A route is on screen only while the form and the sea are those that it was planned from.
 
-import { Problem, request } from "../api.js";
-import { byId, filledIn, onDownload, save } from "../dom.js";
+import { byId, filledIn } from "../dom.js";
+import { Downloads, namedFor } from "../downloads.js";
 import { Job } from "../job.js";
-import { readPosition, typedPosition } from "../position.js";
+import { placeInName, wrap } from "../position.js";
 import { DAY } from "../words.js";
-import { routeBody } from "./body.js";
-import { readKeepOut } from "./keep-out.js";
-import { drawMission, pixelOf } from "./marks.js";
+import { Glider } from "./glider.js";
+import { KeepOut } from "./keep-out.js";
+import { drawPlan, pixelOf } from "./marks.js";
+import { Outlook } from "./outlook.js";
+import { Stops } from "./stops.js";
 import { showRoute } from "./summary.js";
 
-const ENDS = ["start", "goal"];
-const HANDLE_RADIUS = 14;
+const HANDLE_RADIUS = 18;
 const TEN_MINUTES = 600_000;
+const NUMBERS = ["speed", "dive_depth", "min_depth", "clearance", "max_waypoints"];
+// Gliders load these by their names.
+const GLIDER_FORMATS = ["slocum", "seaglider"];
 
 export class Planner {
   #form = byId("mission");
   #fields = this.#form.elements;
   #job = new Job(byId("route-status"));
+  #keepOutJob = new Job(byId("keep-out-status"));
+  #downloads = new Downloads(byId("route-downloads"), (format, signal) => this.#fetchFile(format, signal));
+  #keepOut = new KeepOut();
+  #stops;
+  #glider;
+  #outlook;
   #hooks;
-  #forecast = null;
+  #sea = null;
   #planned = null;
-  /** A promise of the areas, which is rejected for a bad file so that no route can ignore them. */
-  #keepOut = null;
-  #keepOutPolygons = [];
-  #isDepartureChosen = false;
-  diveDepth = this.#fields.dive_depth.valueAsNumber;
 
+  /** `hooks` are `redraw()`, `seabedChanged()`, `showSoundAt(place)` and `showSection(waypoints, time)`. */
   constructor(hooks) {
     this.#hooks = hooks;
-    this.#form.oninput = ({ target }) => {
-      this.#isDepartureChosen ||= target.name === "depart";
-      this.#forget();
-    };
+    const changed = () => this.#changed();
+    this.#stops = new Stops({ changed, redraw: hooks.redraw, isOnMap: (place) => this.#isOnMap(place) });
+    this.#glider = new Glider(hooks.redraw);
+    this.#outlook = new Outlook(hooks.redraw, () => this.#outlookRequest());
+    this.#form.oninput = () => this.#forget();
     this.#form.onchange = ({ target }) => {
-      if (target.name === "dive_depth" && target.validity.valid) {
-        this.diveDepth = target.valueAsNumber;
-        hooks.diveChanged();
-      }
-      if (target.name === "keep_out") this.#useKeepOut(target.files[0]);
+      if (["dive_depth", "min_depth"].includes(target.name) && target.validity.valid) this.#diveChanged();
       this.planIfComplete();
     };
     this.#form.onsubmit = (event) => {
@@ -46,149 +49,197 @@ export class Planner {
       this.#plan();
     };
     // A field that is folded away cannot show why it is invalid.
-    this.#form.addEventListener(
-      "invalid",
-      ({ target }) => target.closest("details")?.toggleAttribute("open", true),
-      true,
-    );
-    byId("clear-route").onclick = () => this.clear();
-    byId("remove-keep-out").onclick = () => {
-      this.#fields.keep_out.value = "";
-      this.#useKeepOut(null);
-      this.planIfComplete();
+    const unfold = ({ target }) => target.closest("details")?.toggleAttribute("open", true);
+    this.#form.addEventListener("invalid", unfold, true);
+    byId("clear-route").onclick = () => {
+      this.settings = undefined;
+      changed();
     };
-    onDownload(byId("route-downloads"), (format) => this.#download(format));
+    byId("draw-keep-out").onclick = () => {
+      if (this.isDrawing) this.#keepOut.finishDrawing();
+      else this.#keepOut.corners = [];
+      changed();
+    };
+    byId("show-section").onclick = () => hooks.showSection(this.#planned.route.waypoints);
   }
 
-  /** Plan through this forecast from now on; null while there is none. */
-  use(forecast) {
-    this.#forecast = forecast;
-    byId("mission-fields").disabled = !forecast?.layout.isRoutable;
-    if (forecast && !this.#isDepartureChosen) this.#fields.depart.value = firstDeparture(forecast.answer.time);
-    this.#forget();
-    this.planIfComplete();
+  get diveDepth() {
+    const { validity, valueAsNumber, defaultValue } = this.#fields.dive_depth;
+    return validity.valid ? valueAsNumber : Number(defaultValue);
   }
 
-  clear() {
-    for (const end of ENDS) this.#fields[end].value = "";
-    this.#isDepartureChosen = false;
-    this.use(this.#forecast);
+  get seabedOptions() {
+    const { validity, valueAsNumber } = this.#fields.min_depth;
+    return { dive_depth: this.diveDepth, min_depth: validity.valid && valueAsNumber >= 0 ? valueAsNumber : undefined };
+  }
+
+  get isDrawing() {
+    return this.#keepOut.corners !== null;
+  }
+
+  get settings() {
+    return { stops: this.#stops.settings, depart: this.#fields.depart.value, drawn: this.#keepOut.drawn };
+  }
+
+  set settings({ stops, depart = "", drawn = [] } = {}) {
+    this.#stops.settings = stops;
+    this.#fields.depart.value = depart;
+    Object.assign(this.#keepOut, { drawn, corners: null });
+  }
+
+  /** Plan through this sea from now on; null while there is none. */
+  use(sea) {
+    this.#sea = sea?.forecast.layout.isRoutable ? sea : null;
+    byId("mission-fields").disabled = byId("outlook-fields").disabled = !this.#sea;
+    this.#stops.isStartOptional = Boolean(this.#sea?.logs.length);
+    this.#fields.start.placeholder = this.#stops.isStartOptional ? "The glider's last fix" : "e.g. 36.1, -40.5";
+    this.#fields.depart.placeholder = this.#sea ? this.#usualDeparture : "";
+    this.#glider.use(this.#sea, this.diveDepth);
+    this.#keepOutJob.run("", () => this.#keepOut.useFiles(sea?.files.of("keep_out") ?? []).then(this.#hooks.redraw));
+    this.#changed();
+    if (sea && !this.#sea)
+      byId("route-hint").textContent = "A route needs currents on a grid of latitude and longitude.";
   }
 
   pick(place) {
-    const end = this.#nextEnd;
-    if (!end) return;
-    this.move(end, place);
-    this.planIfComplete();
+    if (this.isDrawing) this.#keepOut.corners.push([wrap(place.lon), place.lat]);
+    else if (this.#stops.nextBlank) this.#stops.move(this.#stops.nextBlank, place);
+    else return;
+    this.#changed();
   }
 
-  move(end, place) {
-    this.#fields[end].value = typedPosition(place);
+  move(stop, place) {
+    this.#stops.move(stop, place);
     this.#forget();
   }
 
   handleAt([px, py], frame, layout) {
-    return ENDS.find((end) => {
-      const pixel = this.#ends[end] && pixelOf(this.#ends[end], frame, layout);
-      return pixel && Math.hypot(pixel[0] - px, pixel[1] - py) < HANDLE_RADIUS;
+    return this.#stops.placed.find((stop) => {
+      const [x, y] = pixelOf(stop, frame, layout);
+      return !this.isDrawing && Math.hypot(x - px, y - py) < HANDLE_RADIUS;
     });
   }
 
-  draw(context, frame, layout, day) {
-    drawMission(context, frame, layout, {
-      ...this.#ends,
+  /** The buttons under the map, for the place that the user has marked on it. */
+  offerFor(place) {
+    const blank = place && !this.isDrawing && this.#stops.nextBlank;
+    Object.assign(byId("use-place"), { hidden: !blank, onclick: () => this.pick(place) });
+    if (blank) byId("use-place").textContent = `Set as ${blank.role.toLowerCase()}`;
+    Object.assign(byId("sound-here"), { hidden: !place, onclick: () => this.#hooks.showSoundAt(place) });
+  }
+
+  draw(context, frame, layout, time) {
+    drawPlan(context, frame, layout, {
+      stops: this.#stops.placed,
       route: this.#planned?.route,
-      keepOut: this.#keepOutPolygons,
-      day,
+      keepOut: this.#keepOut,
+      dives: this.#glider.dives,
+      outlook: this.#outlook.answer,
+      time,
     });
   }
 
   planIfComplete() {
-    if (this.#forecast?.layout.isRoutable && !this.#nextEnd && this.#form.matches(":valid")) this.#plan();
+    if (this.#sea && !this.#stops.nextBlank && !this.isDrawing && this.#form.matches(":valid")) this.#plan();
   }
 
-  get #nextEnd() {
-    return ENDS.find((end) => !this.#fields[end].value.trim());
+  #diveChanged() {
+    this.#glider.use(this.#sea, this.diveDepth);
+    this.#hooks.seabedChanged();
   }
 
-  /** Those that can be read. */
-  get #ends() {
-    const read = (end) => {
-      try {
-        return readPosition(this.#fields[end].value, end);
-      } catch {
-        return null;
-      }
-    };
-    return { start: read("start"), goal: read("goal") };
+  #isOnMap({ lat, lon }) {
+    const { xRange, yRange, xOf } = this.#sea?.forecast.layout ?? {};
+    const isBetween = (value, [low, high]) => value >= low && value <= high;
+    return Boolean(xOf) && isBetween(lat, yRange) && isBetween(xOf(lon), xRange);
   }
 
-  #useKeepOut(file) {
-    this.#keepOutPolygons = [];
+  #changed() {
     this.#forget();
-    const reading = (this.#keepOut = file && readKeepOut(file));
-    this.#job.run("", async () => {
-      const polygons = (await reading)?.polygons;
-      if (polygons && reading === this.#keepOut) this.#keepOutPolygons = polygons;
-      this.#hooks.redraw();
-    });
+    this.planIfComplete();
   }
 
   #forget() {
     this.#job.cancel();
+    this.#downloads.cancel();
+    this.#outlook.forget();
     this.#planned = null;
     byId("route").hidden = true;
     byId("route-hint").textContent = this.#hint;
+    byId("draw-keep-out").textContent = this.isDrawing ? "Finish the area" : "Draw a keep-out area";
+    this.#fields.depart.disabled = this.#isFromLastFix;
     this.#hooks.redraw();
   }
 
   get #hint() {
-    if (this.#forecast && !this.#forecast.layout.isRoutable)
-      return "A route needs currents on a grid of latitude and longitude.";
-    return this.#nextEnd
-      ? `Click the map to set the ${this.#nextEnd}, or type it.`
-      : "Drag the start or the goal to move it.";
+    if (this.isDrawing) return "Click the area's corners on the map, then finish it.";
+    const blank = this.#stops.nextBlank;
+    return blank ? `Click the map to set the ${blank.role.toLowerCase()}, or type it.` : "Drag a point to move it.";
+  }
+
+  get #isFromLastFix() {
+    return this.#stops.isStartOptional && !this.#stops.rows[0].text;
+  }
+
+  /** Now, if the forecast covers it; otherwise its first time. */
+  get #usualDeparture() {
+    const { time } = this.#sea.forecast.answer;
+    const soon = Math.ceil(Date.now() / TEN_MINUTES) * TEN_MINUTES;
+    const isCovered = soon >= time[0] - DAY && soon < time.at(-1);
+    return new Date(isCovered ? soon : time[0]).toISOString().slice(0, 16).replace("T", " ");
+  }
+
+  /** `now` is fixed, so that asking again in another format gives the same plan. */
+  async #commonOptions() {
+    const given = filledIn(this.#form);
+    const numbers = NUMBERS.filter((name) => name in given).map((name) => [name, Number(given[name])]);
+    const now = new Date().toISOString().slice(0, 19);
+    return { ...Object.fromEntries(numbers), keep_out: await this.#keepOut.geojson(), now };
+  }
+
+  get #departure() {
+    return this.#fields.depart.value.trim() || this.#usualDeparture;
+  }
+
+  /** A function of `(query, signal)` that asks for the route. */
+  async #routeRequest() {
+    const [sea, rows] = [this.#sea, this.#stops.rows];
+    const { now, ...options } = await this.#commonOptions();
+    if (!this.#isFromLastFix) {
+      const waypoints = await Promise.all(rows.map((row) => this.#stops.place(row)));
+      const route = { ...options, now, waypoints, depart: this.#departure };
+      return (query, signal) => sea.plan("plan/route", route, query, signal);
+    }
+    const named = rows.slice(1).map((row) => ({ ...row, name: row.name || row.role.replace(" ", "") }));
+    const mission = { ...options, stations: await Promise.all(named.map((row) => this.#stops.place(row))) };
+    return (query, signal) => sea.planOnObservations("plan/mission", { mission, now }, query, signal);
+  }
+
+  async #outlookRequest() {
+    const { max_waypoints, ...options } = await this.#commonOptions();
+    if (this.#isFromLastFix) return { sea: this.#sea, options };
+    const { lat, lon } = await this.#stops.place(this.#stops.rows[0]);
+    return { sea: this.#sea, options: { ...options, start: { lat, lon }, depart: this.#departure } };
   }
 
   #plan() {
     this.#forget();
-    const { start, goal, depart, ...numbers } = filledIn(this.#form);
     this.#job.run("Planning…", async (signal) => {
-      const mission = Object.fromEntries(Object.entries(numbers).map(([name, text]) => [name, Number(text)]));
-      mission.waypoints = [readPosition(start, "start"), readPosition(goal, "goal")];
-      mission.depart = depart;
-      mission.keep_out = (await this.#keepOut)?.geojson;
-      const { body, isLive } = await routeBody(this.#forecast, mission, signal);
-      const route = await request("plan/route", { body, signal });
-      this.#show({ body, isLive, route });
+      const ask = await this.#routeRequest();
+      const route = await ask({}, signal);
+      this.#planned = { ask, route };
+      showRoute(route, this.#sea.source);
+      byId("route").hidden = false;
+      this.#hooks.redraw();
     });
-  }
-
-  #show(planned) {
-    this.#planned = planned;
-    showRoute(planned.route, this.#forecast);
-    byId("route").hidden = false;
-    this.#hooks.redraw();
   }
 
   /** The service plans anew for each format. The same request gives the same route, unless the site has changed. */
-  #download(format) {
-    const { body, isLive, route: shown } = this.#planned;
-    this.#job.run("Writing the file…", async (signal) => {
-      const file = await request("plan/route", { query: { format }, body, signal });
-      const route = isLive ? await request("plan/route", { body, signal }) : shown;
-      if (JSON.stringify({ ...route, notes: null }) === JSON.stringify({ ...shown, notes: null })) return save(file);
-      this.#show({ body, isLive, route });
-      throw new Problem(
-        "Nothing was saved: the site has new observations, and the route has changed. Check it, then download again.",
-      );
-    });
+  async #fetchFile(format, signal) {
+    const [{ ask, route }, { source }] = [this.#planned, this.#sea];
+    const file = await ask({ format }, signal);
+    await source.checkUnchanged("current", signal);
+    const [start] = route.waypoints;
+    return GLIDER_FORMATS.includes(format) ? file : namedFor(file, `route_${placeInName(start)}`, start.time);
   }
-}
-
-/** Now, if the forecast covers it; otherwise its first day. */
-function firstDeparture(days) {
-  const soon = Math.ceil(Date.now() / TEN_MINUTES) * TEN_MINUTES;
-  const isCovered = soon >= days[0] - DAY && soon < days.at(-1);
-  return new Date(isCovered ? soon : days[0]).toISOString().slice(0, 16).replace("T", " ");
 }

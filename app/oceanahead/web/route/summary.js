@@ -1,12 +1,13 @@
 // A route in words: its figures, what the pilot must know before flying it, and its waypoints.
 
 import { byId, el, facts, fill, items, table, warning } from "../dom.js";
+import { withFieldNames } from "../messages.js";
 import { inMinutes, latitude, longitude } from "../position.js";
-import { date, duration, HOUR, moment, number, percent } from "../words.js";
+import { date, duration, HOUR, metres, moment, number } from "../words.js";
 
-export function showRoute(route, { source }) {
+export function showRoute(route, source) {
   const range = route.arrival_earliest && `${moment(route.arrival_earliest)} to ${moment(route.arrival_latest)}`;
-  const noRange = route.failure_share === null ? "None: the model gives no uncertainty" : "None: no error draw arrives";
+  const noRange = route.failure_share === null ? "None" : "None: it arrives in no trial";
   const figures = [
     ["Arrival, UTC", moment(route.arrival)],
     ["80% range", range ?? noRange],
@@ -25,34 +26,40 @@ export function showRoute(route, { source }) {
     el("dl", { className: "facts" }, facts(figures)),
     warningsOf(route, source).map(warning),
   );
-  const last = route.waypoints.length - 1;
-  const rows = route.waypoints.map(({ lat, lon, time }, n) => [
-    { 0: "Start", [last]: "Goal" }[n] ?? `WP${n}`,
+  const leastDepth = (leg) => (leg?.least_depth == null ? "" : metres(leg.least_depth));
+  const rows = route.waypoints.map(({ name, lat, lon, time }, n) => [
+    name,
     latitude(lat, inMinutes),
     longitude(lon, inMinutes),
     moment(time),
+    leastDepth(route.legs[n - 1]),
   ]);
+  const passed = route.stations?.filter((station) => station.passed).map(({ name }) => name);
+  const notes = [
+    passed?.length && `Passed already: ${passed.join(", ")}.`,
+    route.next_waypoints && `A glider file lists the next ${route.next_waypoints.length} waypoints.`,
+    `The waypoint radius is ${number(route.waypoint_radius)} m.`,
+    ...route.notes.filter((note) => !route.warnings.includes(note)),
+  ];
   fill(
     byId("route-details"),
-    table(["Waypoint", "Latitude", "Longitude", "UTC"], rows),
-    el(
-      "ul",
-      { className: "notes" },
-      items([`The waypoint radius is ${number(route.waypoint_radius)} m.`, ...route.notes]),
-    ),
+    table(["", "Latitude", "Longitude", "UTC", "Least depth"], rows),
+    el("ul", { className: "notes" }, items(notes.filter(Boolean).map(withFieldNames))),
   );
+  for (const button of byId("route-downloads").querySelectorAll(".primary")) button.disabled = !!route.file_refusal;
 }
 
-function warningsOf({ wait_hours, failure_share, hours_beyond_forecast, waypoints: [start] }, source) {
+function warningsOf({ warnings, file_refusal, waypoints: [start], fix_age_hours }, source) {
   const departure = Date.parse(start.time);
   return [
-    wait_hours > 0 &&
-      `Hold at the start until ${moment(departure + wait_hours * HOUR)} UTC, and only then load the file: it cannot make a glider wait.`,
-    failure_share > 0 && `The glider fails to arrive in ${percent(failure_share)} of the draws of forecast error.`,
-    hours_beyond_forecast > 0 &&
-      `The last ${duration(hours_beyond_forecast)} lie beyond the forecast, where its last day is held.`,
-    departure < Date.now() - HOUR && `This route departs in the past, on ${date(departure)}.`,
+    file_refusal?.detail,
+    ...warnings,
+    fix_age_hours === undefined &&
+      departure < Date.now() - HOUR &&
+      `This route departs in the past, on ${date(departure)}.`,
     source.description?.current.stale && "It is planned on a stale forecast.",
     "This is not a nautical chart: check each leg on one.",
-  ].filter(Boolean);
+  ]
+    .filter(Boolean)
+    .map(withFieldNames);
 }

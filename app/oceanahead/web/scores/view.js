@@ -2,9 +2,10 @@
 
 import { byId, el, fill, table } from "../dom.js";
 import { Job } from "../job.js";
-import { simulatedBadge } from "../origin.js";
+import { notice, simulatedBadge } from "../origin.js";
 import { cleared, colour, dot, Frame, stroke } from "../plot.js";
-import { count, number, percent } from "../words.js";
+import { Site } from "../sources.js";
+import { count, duration, number, percent } from "../words.js";
 
 const TASKS = {
   current: { title: "Currents", step: "Day", decimals: 3 },
@@ -25,25 +26,16 @@ export class ScoresView {
     this.#defaults = Object.fromEntries(models.filter((model) => model.default).map(({ task, name }) => [task, name]));
   }
 
-  /** Files have no record, so for them `site` is undefined. */
   show(site) {
-    const identity = String(Object.keys(TASKS).map((task) => site?.identity(task)));
+    const identity = String(Object.keys(TASKS).map((task) => site.identity(task)));
     if (identity === this.#identity) return;
     this.#identity = identity;
     this.#job.cancel();
     fill(byId("boards"));
     const origin = this.section.querySelector(".origin");
-    if (!site) {
+    if (!(site instanceof Site)) {
       const advice = "Choose a site above. To score a model on files, run oceanahead evaluate.";
-      return fill(
-        origin,
-        el(
-          "div",
-          { className: "card invitation" },
-          el("h2", {}, "Only sites keep a track record"),
-          el("p", {}, advice),
-        ),
-      );
+      return fill(origin, notice(site.title ?? "Only sites keep a track record", el("p", {}, advice)));
     }
     const about = site.description.simulated
       ? "These scores say nothing of the real sea"
@@ -103,13 +95,19 @@ function comparison({ rmse, persistence_rmse }) {
   return change ? `${Math.abs(change)}% ${change < 0 ? "better" : "worse"}` : "the same";
 }
 
+/** How good the forecast has been one step ahead, and how far ahead it stays better than no change. */
 function verdictOn(rows, task, cadenceDays) {
-  const wins = rows.filter((row) => comparison(row).endsWith("better")).length;
-  const most = Math.max(...rows.map(({ forecasts }) => forecasts));
+  const [first] = rows;
+  const ahead = (step) => `${task === "current" ? count(step, "day") : count(step, "cast")} ahead`;
+  const change = comparison(first).replace("the same", "no better");
+  const losing = rows.findIndex((row) => !comparison(row).endsWith("better"));
+  const winning = losing < 0 ? rows : rows.slice(0, losing);
   return [
-    `${rows[0].model} beats persistence on ${wins} of the ${count(rows.length, TASKS[task].step.toLowerCase())} scored.`,
-    cadenceDays && `A step is ${cadenceDays < 1 ? `${number(24 * cadenceDays, 1)} h` : `${number(cadenceDays, 1)} d`}.`,
-    most < FEW_FORECASTS && `That rests on only ${count(most, "forecast")}.`,
+    `${ahead(first.step)}, ${first.model} has typically been off by ${first.rmse.toFixed(TASKS[task].decimals)} m/s,`,
+    `which is ${change} than assuming that nothing changes.`,
+    winning.length > 1 && `It stays better up to ${ahead(winning.at(-1).step)}.`,
+    cadenceDays && `Casts are ${duration(24 * cadenceDays)} apart.`,
+    first.forecasts < FEW_FORECASTS && `That rests on only ${count(first.forecasts, "forecast")}.`,
   ]
     .filter(Boolean)
     .join(" ");

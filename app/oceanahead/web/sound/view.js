@@ -1,56 +1,97 @@
 // The view of sound speed: recent casts, the forecast for one step, and its files.
 
-import { Problem } from "../api.js";
-import { byId, facts, fill, filledIn, onDownload, save } from "../dom.js";
+import { asJson, Problem, request } from "../api.js";
+import { byId, facts, fill, filledIn, warning } from "../dom.js";
+import { Downloads, namedFor } from "../downloads.js";
 import { eachFrame, readOut } from "../plot.js";
+import { placeInName, typedPosition } from "../position.js";
+import { MissingSite } from "../sources.js";
 import { ForecastView } from "../view.js";
 import { dateAndTime, metres, number } from "../words.js";
 import { BAND, ProfilePlot } from "./profile.js";
 
 const STEPS = 12;
-// The simulated sea has no seabed of its own; a real one is for the user to give.
-const SIMULATED_SEABED = 4000;
+const CHART = "chart";
 const UPPER_OCEAN = 300;
 
 export class SoundView extends ForecastView {
-  #step = byId("step");
+  #slider = byId("step");
   #bottom = byId("bottom");
+  #place = byId("sound-place");
   #plots = ["upper-profile", "whole-profile"].map((id) => new ProfilePlot(byId(id), (...at) => this.#point(...at)));
+  #step = 0;
   #casts = null;
   #shown = null;
   #profile = null;
 
-  constructor(models, open) {
-    super("sound", "ssp", models, open);
-    this.#step.oninput = eachFrame(() => this.#drawStep());
-    this.#bottom.onchange = () => this.update();
+  constructor(models, page) {
+    super("sound", "ssp", models, page);
+    const drawSoon = eachFrame(() => this.#drawStep());
+    this.#slider.oninput = () => {
+      this.#step = this.#slider.value - 1;
+      drawSoon();
+    };
+    this.#bottom.onchange = this.#place.onchange = () => this.update();
+    new Downloads(byId("sound-downloads"), (format, signal) => this.#fetchFile(format, signal));
     byId("bellhop").onsubmit = (event) => event.preventDefault();
-    onDownload(byId("sound-downloads"), (format) => this.#download(format));
   }
 
-  reset(isSameSite) {
+  get settings() {
+    return { step: this.#step, bottom: this.#bottom.value, place: this.#place.value };
+  }
+
+  set settings({ step = 0, bottom = this.source.description?.simulated ? CHART : "", place = "" } = {}) {
+    [this.#step, this.#bottom.value, this.#place.value] = [step, bottom, place];
+  }
+
+  /** With a place and no casts, the atlas answers. */
+  get hasData() {
+    return super.hasData || (Boolean(this.#place.value.trim()) && !(this.source instanceof MissingSite));
+  }
+
+  moveTo(place) {
+    this.#place.value = typedPosition(place);
+    this.#bottom.value = CHART;
+    this.update();
+  }
+
+  reset() {
     this.#casts = null;
-    if (isSameSite) return;
-    this.#step.value = 1;
-    this.#bottom.value = this.source.description?.simulated ? SIMULATED_SEABED : "";
   }
 
   async load(signal) {
-    if (this.#bottom.validity.badInput) throw new Problem("The seabed's depth is not a number.");
-    const query = { model: this.model.value, bottom_depth: this.#bottom.value };
-    const answer = await this.source.forecast("ssp", { ...query, steps: STEPS }, signal);
-    this.#casts ??= await this.source.recentCasts(signal);
+    const position = this.#place.value.trim();
+    const query = { model: this.model.value, bottom_depth: seabedIn(this.#bottom.value), position };
+    const when = this.source.has("ssp") ? { steps: STEPS } : { at: "now" };
+    const answer = await this.#forecast({ ...query, ...when }, signal);
+    this.#casts ??= this.source.has("ssp") ? await this.source.recentCasts(signal) : [];
     this.#shown = { query, answer };
+    this.#slider.max = answer.time.length;
+    this.#slider.parentElement.hidden = answer.time.length < 2;
     byId("band-key").hidden = !answer.sound_speed_std;
     byId("extended-key").hidden = answer.extended_below === null;
+    byId("latest-key").hidden = !this.#casts.length;
     byId("earlier-key").hidden = this.#casts.length < 2;
+    fill(byId("seabed-warning"), this.#cutShort(answer.depth.at(-1)));
     this.showNotes(answer);
     this.#drawStep();
   }
 
+  #forecast(query, signal) {
+    if (this.source.has("ssp")) return this.source.forecast("ssp", query, signal);
+    return request("predict/ssp", { query, body: asJson({ casts: [] }), signal });
+  }
+
+  #cutShort(bottom) {
+    const deepestOf = ({ depth, sound_speed }) => depth[sound_speed.findLastIndex((speed) => speed !== null)];
+    const deepest = Math.max(...this.#casts.map(deepestOf));
+    const words = `The casts reach ${metres(deepest)}, which is below this seabed. The profile stops at ${metres(bottom)}.`;
+    return this.#bottom.value.trim() && deepest > bottom + 1 && warning(words);
+  }
+
   #drawStep() {
     const { answer } = this.#shown;
-    const step = this.#step.value - 1;
+    const step = Math.min(this.#step, answer.time.length - 1);
     const acoustics = answer.acoustics[step];
     this.#profile = { answer, step, acoustics, casts: this.#casts };
     const bottom = answer.depth.at(-1);
@@ -61,14 +102,18 @@ export class SoundView extends ForecastView {
     near.show(this.#profile, [0, upper], `Sound speed in m/s, top ${metres(upper)}`);
     whole.show(this.#profile, [near.element.hidden ? 0 : upper, bottom], "Sound speed in m/s, whole column");
     this.#point(null);
-    this.#step.ariaValueText = byId("step-name").textContent = `+${step + 1} · ${dateAndTime(answer.time[step])}`;
-    const known = (value, write = metres) => (value === null ? "None" : write(value));
+    this.#slider.value = step + 1;
+    this.#slider.ariaValueText = byId("step-name").textContent = `+${step + 1} · ${dateAndTime(answer.time[step])}`;
+    const known = (value, write = metres) => (value == null ? "None" : write(value));
     const figures = [
+      ["Valid at", dateAndTime(answer.time[step])],
       ["Sonic layer depth", known(acoustics.sonic_layer_depth)],
+      ["Its 90% range", known(acoustics.sonic_layer_range, (range) => range.map(metres).join(" to "))],
       ["Its cutoff frequency", known(acoustics.cutoff_frequency, (hertz) => `${number(hertz)} Hz`)],
       ["Channel axis", known(acoustics.channel_axis_depth)],
       ["Critical depth", known(acoustics.critical_depth)],
       ["Depth excess", known(acoustics.depth_excess)],
+      ["Harmonic mean", known(acoustics.harmonic_mean, (speed) => `${speed.toFixed(1)} m/s`)],
       ["Taken as the seabed", metres(bottom)],
     ];
     fill(byId("acoustics"), facts(figures));
@@ -97,11 +142,27 @@ export class SoundView extends ForecastView {
     return [...parts, isExtended && "extended, not forecast"].filter(Boolean).join(" · ");
   }
 
-  /** A format that holds one profile gives the last step asked for, so that is the step on screen. */
-  #download(format) {
-    if (format === "bellhop" && !byId("bellhop").reportValidity()) return;
+  /** The click that leaves a field also starts a new forecast, so the file waits for that to be on screen. */
+  async #fetchFile(format, signal) {
+    await this.settled;
+    if (this.section.dataset.state !== "ready") throw new Problem("Nothing was saved: there is no profile to save.");
+    const profile = this.#profile;
+    const { answer, step } = profile;
     const run = format === "bellhop" ? filledIn(byId("bellhop")) : {};
-    const query = { ...this.#shown.query, ...run, steps: this.#step.value, format };
-    this.saving.run("Writing the file…", async (signal) => save(await this.source.forecast("ssp", query, signal)));
+    const { source } = this;
+    const file = await this.#forecast({ ...this.#shown.query, ...run, at: answer.time[step], format }, signal);
+    await source.checkUnchanged("ssp", signal);
+    if (profile !== this.#profile) throw new Problem("Nothing was saved: the profile on screen changed meanwhile.");
+    const where = answer.lat == null ? source.name : placeInName(answer);
+    return namedFor(file, ["sound-speed", where].filter(Boolean).join("_"), answer.time[step]);
   }
+}
+
+/** Metres, `chart`, or nothing. A number field would read `3km` as 3, and `abc` as nothing. */
+function seabedIn(typed) {
+  const text = typed.trim().toLowerCase();
+  if (["", CHART].includes(text)) return text;
+  const [, depth] = /^(\d+(?:\.\d+)?) ?m?$/.exec(text) ?? [];
+  if (!depth) throw new Problem(`Seabed: type its depth in metres, such as 3000, or the word ${CHART}.`);
+  return depth;
 }

@@ -1,0 +1,34 @@
+// Sound speed along a route, in a dialog.
+
+import { byId } from "../dom.js";
+import { Downloads, namedFor } from "../downloads.js";
+import { Job } from "../job.js";
+import { placeInName } from "../position.js";
+
+const job = new Job(byId("section-status"));
+let fetchFile = null;
+const downloads = new Downloads(byId("section-downloads"), (format, signal) => fetchFile(format, signal));
+
+/** From the source's casts or, if it has none, from the atlas. */
+export function showSection(source, files, route) {
+  const [dialog, picture] = [byId("section-dialog"), byId("section-picture")];
+  const options = { waypoints: route.map(({ lat, lon }) => ({ lat, lon })), at: route[0].time };
+  const parts = { bathymetry: files.of("bathymetry").slice(-1) };
+  const ask = (format, signal) => source.sendCasts("predict/section", { options, parts, query: { format }, signal });
+  fetchFile = async (format, signal) => {
+    const file = await ask(format, signal);
+    await source.checkUnchanged("ssp", signal);
+    return namedFor(file, `section_${placeInName(route[0])}`, options.at);
+  };
+  dialog.onclose = () => {
+    job.cancel();
+    downloads.cancel();
+    URL.revokeObjectURL(picture.src);
+  };
+  byId("section").hidden = true;
+  dialog.showModal();
+  job.run("Drawing the section…", async (signal) => {
+    picture.src = URL.createObjectURL(await ask("png", signal));
+    byId("section").hidden = false;
+  });
+}
