@@ -161,7 +161,7 @@ export class CurrentMap {
       `${name} ${values[at].toFixed(2).replace("-0.00", "0.00")}${std ? ` ± ${std[at].toFixed(2)}` : ""}`;
     const flow = `${speed.toFixed(2)} m/s (${(KNOTS * speed).toFixed(1)} kn) towards ${bearing}°`;
     const depth = seabed?.at(...point);
-    const water = depth >= 0 ? `${metres(depth)} deep · ` : "";
+    const water = depth >= 0 ? `${seabed.isLowerBound ? "at least " : ""}${metres(depth)} deep · ` : "";
     return `${water}${flow} · ${part("east", u, u_std)}, ${part("north", v, v_std)}`;
   }
 }

@@ -4,11 +4,13 @@ import { layOut } from "../currents/field.js";
 
 export class Seabed {
   static async of(sea, options, signal) {
-    return new Seabed(await sea.plan("plan/seabed", options, { format: "safetensors" }, signal));
+    const answer = await sea.plan("plan/seabed", options, { format: "safetensors" }, signal);
+    // The currents' levels show only how deep the water is at least.
+    return new Seabed(answer, Boolean(sea.forecast.answer.depth) && !sea.files.of("bathymetry").length);
   }
 
-  constructor({ lat, lon, seabed, min_depth, notes }) {
-    Object.assign(this, { depth: seabed, minDepth: min_depth, notes });
+  constructor({ lat, lon, seabed, min_depth }, isLowerBound) {
+    Object.assign(this, { depth: seabed, minDepth: min_depth, isLowerBound });
     this.layout = layOut({ lat, lon, u: { shape: [1, ...seabed.shape] } });
     this.hasShallows = seabed.some((depth) => depth < min_depth);
   }
