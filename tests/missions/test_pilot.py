@@ -96,7 +96,20 @@ def test_a_missed_station_is_flown_to_unless_it_is_marked_passed():
     assert not route.stations[1].passed
     assert "passed = true" in route.warnings[0]
     assert plan([stations[0] | {"passed": True}, *stations[1:]], log).stations[1].passed
+    skipping = plan([stations[0], stations[1] | {"passed": True}, stations[2]], log)
+    assert "B" not in [point.name for point in skipping.waypoints]
     assert not plan(stations[1:], log, begins=stamp(18)).stations[0].passed
+
+
+def test_a_station_is_not_passed_from_its_close_neighbour():
+    route = plan([station("A", 4.3), station("B", 4.3, 0.8), station("C", 30)], eastward(1))
+    assert [each.passed for each in route.stations] == [True, False, False]
+
+
+def test_a_fix_that_the_clock_has_not_reached_is_refused():
+    log = [*fixes((0, 0, 0)), {"time": "2199-01-01", "lat": 0, "lon": WEST}]
+    with pytest.raises(InvalidInput, match="times are UTC"):
+        oceanahead.plan_mission(ocean(), {"stations": [station("A", 30)]}, log)
 
 
 def test_a_station_is_held_for_as_long_as_asked():
@@ -155,9 +168,9 @@ def test_only_the_next_two_days_risk_blocks_the_file():
     field = ocean()
     u = field.u.copy()
     u[:, :10, 19:22] = u[:, 11:, 19:22] = np.nan  # A strait of one cell, 100 km to the east.
-    mission = {"field": changed(field, u=u), "sea_error": 0.3, "max_risk": 0.2}
-    far, near = (plan([station("A", 140)], fixes((0, east, 0)), **mission) for east in (-50, 85))
-    assert far.failure_share > 0.2
+    mission = {"field": changed(field, u=u), "sea_error": 0.25, "max_risk": 0.05}
+    far, near = (plan([station("A", 140)], fixes((0, east, 0)), **mission) for east in (-20, 85))
+    assert far.hazard_share > 0.05
     assert (far.file_refusal, near.file_refusal.code) == (None, "too_risky")
 
 

@@ -22,7 +22,7 @@ REACH_QUERY = Query(Options, REACH_FORMATS)
 async def plan_drift(request: Request) -> Response:
     """Where a glider will drift if it stops, and whether it will run aground."""
     query, chosen = DRIFT_QUERY.unchecked(request)
-    asked = await read_plan_request(request, query)
+    asked = await read_plan_request(request, query, keep_levels=True)
 
     def work() -> bytes:
         return chosen.write(chart_drift(read_inputs(DriftOptions, asked, keep_levels=True)), None)

@@ -92,7 +92,7 @@ def _show(plan: "MissionRoute") -> None:
     )
 
     passed = [station for station in plan.stations if station.passed]
-    left = plan.stations[len(passed) :]
+    left = [station for station in plan.stations if not station.passed]
     if passed:
         console.print(f"Passed {len(passed)} of {len(plan.stations)} stations, the last {printable(passed[-1].name)}")
     for station in left if len(left) <= _MOST_STATIONS_SHOWN else (*left[: _MOST_STATIONS_SHOWN - 1], left[-1]):

@@ -13,6 +13,7 @@ from oceanahead.forecast.dive_model import DiveModel, Spans, correlation, nearne
 from oceanahead.forecast.matching import along_dives, frame_times, score
 from oceanahead.ocean.comparison import Scores
 from oceanahead.ocean.field import Field
+from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.ocean.track import ComplexArray, Track, offset
 from oceanahead.ocean.types import Float64Array, Times, Values
@@ -28,6 +29,7 @@ _TIDE_WHOLE_HOURS, _TIDE_GONE_HOURS = 48, 60
 _SLOW_FRAME_HOURS = np.array([0, 12, 24])
 # Until the dives say otherwise, a field is off by half the current's own strength.
 _USUAL_ERROR_SHARE, _USUAL_ERROR_DAYS, _LEAST_ERROR = 0.5, 0.5, 0.015
+_SMALLER = "Give a smaller area, as with box."
 _NO_MATCH = "No dive with a current lies within the currents' area and times, so the surfacings do not correct them."
 
 
@@ -170,6 +172,7 @@ def _sea_error(model: DiveModel, misses: ComplexArray, modelled: ComplexArray, k
 
 def _snapshots(field: Field, times: Times, finer: Times) -> Field:
     """The field at `finer` times, linear between its frames, which hold at `times`."""
+    check_decoded_size(len(finer) * len(field.variables) * field.u[0].size, "Once corrected, the currents", _SMALLER)
     position = np.interp((finer - times[0]) / HOUR, (times - times[0]) / HOUR, np.arange(len(times)))
 
     def resampled(values: Values) -> Values:

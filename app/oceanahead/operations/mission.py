@@ -1,5 +1,6 @@
 """Piloting a mission: from the glider's last surfacing to its next file."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from datetime import UTC, date, datetime
@@ -30,6 +31,8 @@ MissionFile = str | PathLike[str] | Mapping[str, Any]
 
 _LEAST_HOURS_AHEAD = 48
 """Currents that end sooner than this after now are carried on by a forecast."""
+_CLOCK_TOLERANCE = np.timedelta64(10, "m")
+_SEAGLIDER_NAME = re.compile(r"sg\d+")
 _OLD_FIX_HOURS = 8
 _SPEED_TOLERANCE = 0.2
 _DIVES_TO_JUDGE = 6
@@ -64,7 +67,11 @@ def mission_request(
 
 
 def read_mission(request: PlanRequest) -> PlanInputs[Mission]:
-    return read_inputs(Mission, with_mission_keys(request))
+    inputs = read_inputs(Mission, with_mission_keys(request))
+    name = inputs.track and inputs.track.glider
+    if "glider" in inputs.options.model_fields_set or not _SEAGLIDER_NAME.fullmatch(name or ""):
+        return inputs
+    return replace(inputs, options=inputs.options.model_copy(update={"glider": "seaglider"}))
 
 
 def with_mission_keys(request: PlanRequest) -> PlanRequest:
@@ -90,7 +97,7 @@ def chart_mission(inputs: PlanInputs[Mission]) -> ChartedMission:
     from oceanahead.routing.mission_route import joined
 
     assert inputs.track is not None
-    now = inputs.options.present()
+    now = _present(inputs.options, inputs.track)
     track = inputs.track.until(now)
     fix_age = round(float((now - track.time[-1]) / HOUR), 2)
     _check_fix(track, fix_age, inputs.options)
@@ -120,6 +127,18 @@ def chart_mission(inputs: PlanInputs[Mission]) -> ChartedMission:
         sea_error=mission.sea_error,
     )
     return ChartedMission(answer, replace(way.stretches[0], route=answer), replace(way.next_file, route=next_route))
+
+
+def _present(mission: Mission, track: Track) -> np.datetime64:
+    """A stated `now` replays the past. By the clock, leaving out later fixes would plan from a wrong place."""
+    now: np.datetime64 = mission.present()
+    if mission.now is None and track.time[-1] > now + _CLOCK_TOLERANCE:
+        raise InvalidInput(
+            "bad_time",
+            f"The last fix is from {describe(track.time[-1])}, and it is now only {describe(now)}. "
+            "Check that the logs' times are UTC, and this computer's clock.",
+        )
+    return now if mission.now else max(now, track.time[-1])
 
 
 def _check_fix(track: Track, age_hours: float, mission: Mission) -> None:

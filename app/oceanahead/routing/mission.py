@@ -44,13 +44,22 @@ class WayOn(NamedTuple):
 
 def plan_way_on(field: Field, mission: Mission, track: Track, now: np.datetime64, end: np.datetime64) -> WayOn:
     """`field` is averaged over the dive, and `mission` has the speed and the sea's error that are to be used."""
-    progress = progress_of(mission, track, now)
-    planner = _Planner(field, mission, end)
+    stations = [station for station in mission.stations if not station.passed]
+    way = _way_through(stations, _Planner(field, mission, end), track, now)
+    reports = iter(way.stations)
+    return way._replace(
+        stations=[_report(each, None, passed=True) if each.passed else next(reports) for each in mission.stations]
+    )
+
+
+def _way_through(stations: list[Station], planner: "_Planner", track: Track, now: np.datetime64) -> WayOn:
+    mission = planner.mission
+    progress = progress_of(stations, mission, track, now)
     reports, warnings = [_report(*done, passed=True) for done in progress.passed], list(progress.warnings)
-    left = list(mission.stations[len(reports) :])
+    left = stations[len(reports) :]
     here, depart = Stop(lat=track.last_fix[0], lon=track.last_fix[1]), track.time[-1]
     if not left:
-        last = mission.stations[-1]
+        last = (stations or mission.stations)[-1]
         warnings.append(f"Every station is passed. The file keeps the glider at the last, {last.name}.")
         holding = planner.straight_if_as_good(planner.stretch(here, [last], depart), last)
         return WayOn([holding], planner.first_part(holding), reports, warnings)

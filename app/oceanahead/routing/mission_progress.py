@@ -8,6 +8,7 @@ from oceanahead.ocean.times import HOUR, SECOND, describe
 from oceanahead.ocean.track import ComplexArray, Track, offset
 from oceanahead.ocean.types import Float64Array
 from oceanahead.routing.mission_options import Mission, Station
+from oceanahead.routing.trip import SHORTEST_STAGE
 
 _USUAL_RADIUS = 1000.0
 _SPEED_TOLERANCE = 1.08
@@ -16,23 +17,23 @@ _LONGEST_DIVE_SECONDS = 13 * 3600
 
 
 class Progress(NamedTuple):
-    passed: list[tuple[Station, np.datetime64 | None]]
+    passed: list[tuple[Station, np.datetime64]]
     """The first stations, each with when it was reached."""
     holding_since: np.datetime64 | None
     """When the next station was reached, if its hold has begun."""
     warnings: list[str]
 
 
-def progress_of(mission: Mission, track: Track, now: np.datetime64) -> Progress:
+def progress_of(stations: list[Station], mission: Mission, track: Track, now: np.datetime64) -> Progress:
     """Stations count only in their order, so a mission may end where it began."""
     radius, speed = mission.radius or _USUAL_RADIUS, track.speed or mission.speed
     after = track.time[0] if mission.begins is None else np.datetime64(mission.begins, "s")
-    passed: list[tuple[Station, np.datetime64 | None]] = []
-    for station in mission.stations:
-        if station.passed:
-            passed.append((station, None))
-            continue
-        arrival = first_visit(track, station.place, radius, speed, after)
+    passed: list[tuple[Station, np.datetime64]] = []
+    for station in stations:
+        # Being at one station must not count as being at its neighbour too.
+        apart = float(abs(offset(*passed[-1][0].place, *station.place))) if passed else np.inf
+        near = radius if mission.radius or apart < SHORTEST_STAGE else min(radius, apart / 3)
+        arrival = first_visit(track, station.place, near, speed, after)
         if arrival is None:
             break
         if (now - arrival) / HOUR < station.hold_hours:
@@ -40,7 +41,7 @@ def progress_of(mission: Mission, track: Track, now: np.datetime64) -> Progress:
         passed.append((station, arrival))
         after = arrival + round(3600 * station.hold_hours) * SECOND
 
-    left = mission.stations[len(passed) :]
+    left = stations[len(passed) :]
     visit = first_visit(track, left[1].place, radius, speed, after) if len(left) > 1 else None
     # A glider that was there from the start has skipped nothing.
     if visit is None or visit <= after + HOUR:

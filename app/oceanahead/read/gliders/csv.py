@@ -61,7 +61,9 @@ def surfacings_in(source: Source) -> tuple[list[Surfacing], list[str]]:
 
 def _degrees(table: Table, column: Column) -> Float64Array:
     values = table.degrees(column)
-    return np.array([from_ddmm(value) for value in values]) if column.name.startswith("m_gps") else values
+    if not column.name.startswith("m_gps"):
+        return values
+    return np.array([from_ddmm(value) if abs(value) <= 18000 else np.nan for value in values])
 
 
 def _speeds(table: Table, column: Column) -> Float64Array:

@@ -62,11 +62,9 @@ def _seaglider_in_hdf5(source: Source) -> tuple[Variables, Mapping[str, Any]] | 
 
 def _loaded(name: str, stored: h5py.Dataset) -> Variable:
     check_decoded_size(stored.nbytes, name, "It is not a Seaglider's file.")
-    values = np.asarray(stored[()])
     attributes = {key: stored.attrs[key] for key in ("units", "_FillValue") if key in stored.attrs}
     attributes = {key: value.decode() if isinstance(value, bytes) else value for key, value in attributes.items()}
-    dims = tuple(map(str, range(values.ndim)))
-    return Variable(name, dims, values.shape, values.dtype, attributes, lambda key: values[key or ...], {})
+    return Variable.holding(name, tuple(map(str, range(stored.ndim))), stored[()], attributes)
 
 
 def _seaglider(variables: Variables, attributes: Mapping[Any, Any]) -> list[Surfacing]:

@@ -1,13 +1,14 @@
 """What every log's reader gives, and how those rows become one track."""
 
 from collections.abc import Sequence
-from math import copysign, nan
+from math import nan
 from typing import NamedTuple
 
 import numpy as np
 
 from oceanahead.errors import InvalidInput, TooLarge, quoted
 from oceanahead.ocean.axes import check_range, wrap_longitude
+from oceanahead.ocean.positions import from_glider_form
 from oceanahead.ocean.times import describe
 from oceanahead.ocean.track import Track, offset
 from oceanahead.ocean.types import Float64Array, Mask, Times
@@ -36,8 +37,10 @@ class Surfacing(NamedTuple):
 
 def from_ddmm(value: float) -> float:
     """Degrees from a glider's DDMM.mmm; NaN if it cannot be that."""
-    degrees, minutes = divmod(abs(value), 100)
-    return copysign(degrees + minutes / 60, value) if minutes < 60 and degrees <= 180 else nan
+    try:
+        return from_glider_form(value)
+    except ValueError:
+        return nan
 
 
 def is_fix(lat: float, lon: float) -> bool:
