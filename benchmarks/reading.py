@@ -4,6 +4,7 @@ The currents are simulated, in files laid out as Copernicus's daily ones: packed
 temperature and salinity beside the currents.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ import netCDF4
 import numpy as np
 import xarray as xr
 
+from benchmarks.regional_download import unpacking_seconds, write_download
 from benchmarks.tables import print_table
 from oceanahead.read.inputs import read_currents
 from oceanahead.read.options import ReadOptions
@@ -105,6 +107,26 @@ def archives(folder: Path, passed: list[bool]) -> Iterator[list[str]]:
         yield [label, f"{count * size**2 * 8 / 2**20:,.0f}", f"{seconds:.2f}", f"{peak:.0f}"]
 
 
+def command_cost(*arguments: object) -> tuple[float, float]:
+    """CPU seconds and peak memory in MiB, the least of three runs."""
+    command = [sys.executable, "-m", "oceanahead", *map(str, arguments)]
+    runs = [os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0) for _ in range(3)]
+    if any(status for _, status, _ in runs):
+        sys.exit(f"{' '.join(command)} failed")
+    return min((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024) for *_, usage in runs)
+
+
+def inspecting(folder: Path) -> Iterator[list[str]]:
+    """Two days of 8 × 8 cells take no time to read, so they show what the command spends on starting."""
+    files = write_download(folder / "regional", 240)
+    unpacking = min(unpacking_seconds(files) for _ in range(3))
+    yield ["Unpacking the regional download", f"{unpacking:.2f}", "1.0", ""]
+    tiny = write(folder / "tiny.nc", range(2), 8)
+    for label, path in (("`inspect` of it", folder / "regional"), ("`inspect` of a tiny file", tiny)):
+        seconds, peak = command_cost("inspect", path)
+        yield [label, f"{seconds:.2f}", f"{seconds / unpacking:.1f}", f"{peak:.0f}"]
+
+
 def main() -> int:
     passed: list[bool] = []
     with tempfile.TemporaryDirectory() as folder:
@@ -112,6 +134,7 @@ def main() -> int:
         print_table(headings, daily_files(Path(folder), passed))
         headings = ["Forecast from (160 × 160)", "Decoded (MiB)", "CPU (s)", "Peak memory (MiB)"]
         print_table(headings, archives(Path(folder), passed))
+        print_table(["", "CPU (s)", "Over unpacking", "Peak memory (MiB)"], inspecting(Path(folder)))
     return 0 if all(passed) else 1
 
 

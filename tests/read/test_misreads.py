@@ -1,5 +1,6 @@
 """Ordinary files that could be read wrongly with no warning, each in every form that it comes in."""
 
+import json
 import os
 
 import gsw
@@ -8,6 +9,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from oceanahead.ocean.casts import every_cast
+from oceanahead.read.inputs import read_currents
+from oceanahead.read.options import ReadOptions
 from tests.read.builders import (
     DAYS,
     DEPTH,
@@ -85,6 +88,20 @@ def test_land_written_as_zero_is_land(tmp_path, frames):
     field = currents(gridded(tmp_path / "a.nc", u))
     assert np.argwhere(field.missing.all(axis=0)).tolist() == [[1, 2], [2, 2]]
     assert "for land" in said(field)
+
+
+def test_a_zero_in_json_is_still_water_with_or_without_options():
+    body = json.dumps({"lat": [1, 2], "lon": [1, 2], "u": [[[0, 0.1], [0.1, 0.1]]] * 3, "v": [[[0, 0], [0, 0]]] * 3})
+    assert currents(body).missing is currents(body, box="0,0,3,3").missing is None
+
+
+def test_an_islet_written_as_zero_outlasts_an_average_over_depth(tmp_path):
+    u = np.full((1, 2, 3, 3), 0.2)
+    u[:, :, 1, 1] = 0
+    axes = {name: (name, np.arange(size * 1.0), {}) for name, size in (("depth", 2), ("lat", 3), ("lon", 3))}
+    parts = dict.fromkeys("uv", ("time depth lat lon", u, SPEED))
+    path = netcdf(tmp_path / "a.nc", time=("time", [0.0], DAYS), **axes, **parts)
+    assert np.argwhere(read_currents(path, ReadOptions(), dive_depth=1).missing).tolist() == [[0, 1, 1]]
 
 
 def test_slack_water_and_a_still_sea_are_not_land(tmp_path):

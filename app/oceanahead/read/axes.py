@@ -177,15 +177,13 @@ def _height(beside: Contents, depth: Variable | None) -> Variable | None:
 
 
 def _below_surface(distance: Float64Array, vertical: Variable, contents: Contents, findings: Findings) -> Float64Array:
-    words, positive = _words(vertical), cf.text(vertical, "positive").lower()
-    if _FROM_SEABED.search(words):
+    up: bool | None
+    if _FROM_SEABED.search(_words(vertical)):
         origin, up = "seabed", True
         found = names.find("seabed", contents.offered)
         origin_depth = _usual_depth(contents.variables.get(found or ""), contents.attribute(*_WATER_DEPTH))
     else:
-        origin, looks = "sensor", f"{positive} {contents.attribute('orientation', 'instrument_orientation')}".lower()
-        sense = re.search("above|height|below", words) or re.search("up|down", looks)
-        up = sense[0] in ("above", "height", "up") if sense else None  # type: ignore[assignment]
+        origin, up = "sensor", _counts_up(vertical, contents)
         others = {name: attrs for name, attrs in contents.offered.items() if name != vertical.name}
         sensor = contents.variables.get(names.find("depth", others) or "") or contents.named(*_SENSOR_DEPTH)
         origin_depth = _usual_depth(sensor, contents.attribute(*_SENSOR_DEPTH))
@@ -199,6 +197,13 @@ def _below_surface(distance: Float64Array, vertical: Variable, contents: Content
     findings.add(f"Turned heights from the {origin}, at its usual depth of {origin_depth:.1f} m, into depths.")
     depth = origin_depth - distance if up else origin_depth + distance
     return np.where(depth < 0, np.nan, depth)
+
+
+def _counts_up(distance: Variable, contents: Contents) -> bool | None:
+    """By its name, its `positive`, or the way that the instrument looks. None if nothing says."""
+    looks = f"{cf.text(distance, 'positive')} {contents.attribute('orientation', 'instrument_orientation')}"
+    sense = re.search("above|below|height", _words(distance)) or re.search("up|down", looks.lower())
+    return sense[0] in ("above", "height", "up") if sense else None
 
 
 def _usual_depth(variable: Variable | None, attribute: object) -> float | None:

@@ -110,10 +110,10 @@ def _angles(table: Table, column: Column) -> Any:
         if None in angles:
             raise
         degrees = np.array([*angles, np.nan])[codes]
-    for following in table.columns[table.columns.index(column) + 1 :][:1]:
-        letters = following.cells.astype(str).str.strip().str.upper() if _HEMISPHERE.search(following.name) else None
-        if letters is not None and letters.dropna().isin(["N", "S", "E", "W"]).all():
-            return np.where(letters.isin(["S", "W"]), -np.abs(degrees), degrees)
+    following = table.columns[table.columns.index(column) + 1 :]
+    if following and _HEMISPHERE.search(following[0].name):
+        letters = following[0].cells.astype(str).str.strip().str.upper()
+        return np.where(letters.isin(["S", "W"]), -np.abs(degrees), degrees)
     return degrees
 
 

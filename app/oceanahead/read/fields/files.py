@@ -105,7 +105,7 @@ class _Gathered:
         if self.options.units:
             scale = units.to_ours("u", None, self.options.units, findings, f"the {self.subject.what}")
             named = {key: scale(values) if key in units.FLOWS else values for key, values in named.items()}
-        self._hold(label, arrays.vectors_from(named, self.subject.components).noted(*findings.notes))
+        self._hold(label, arrays.vectors_from(named, self.subject.components).noted(*findings.notes), marks_land=True)
 
     def parts(self) -> list[Part]:
         if self._regional:
@@ -127,8 +127,8 @@ class _Gathered:
     def joined(self, wanted: Wanted) -> Field:
         return join(self.parts(), self.subject, self.options, wanted, self._findings).noted(*self.skipped.notes)
 
-    def _hold(self, label: str, field: Field) -> None:
-        stored = StoredField.holding(field).cropped(self.options)
+    def _hold(self, label: str, field: Field, marks_land: bool = False) -> None:
+        stored = StoredField.holding(field, marks_land).cropped(self.options)
         self._parts.append(Part(label, stored, lambda: nullcontext(stored)))
 
     def _add_described(

@@ -69,7 +69,7 @@ def join(parts: Sequence[Part], subject: Subject, options: ReadOptions, wanted: 
                 checkpoint()
                 arrays, place = stored.load(rows, {}, findings), at[rows] - not_kept
                 if wanted.dive_depth and levels:
-                    arrays, grid = _averaged(arrays, stored.grid, grid, wanted.dive_depth, findings)
+                    arrays, grid = _averaged(arrays, stored, grid, wanted.dive_depth, findings)
                 if wanted.summary and not_kept:
                     wanted.summary.add(arrays["u"], arrays["v"])
                 for name in arrays.keys() & series.keys():
@@ -78,7 +78,7 @@ def join(parts: Sequence[Part], subject: Subject, options: ReadOptions, wanted: 
     variables = {name: series[name].values for name in names}
     field = Field(variables=variables, grid=grid, time=time, frame_span=frame_span, notes=findings.notes)
     if subject == CURRENTS and not levels:
-        field = without_zero_land(field)
+        field = field if first.header.marks_land else without_zero_land(field)
         return depth_average(field, wanted.dive_depth) if wanted.dive_depth else field
     return field
 
@@ -207,12 +207,13 @@ def _blocks(rows: Indices, stored: StoredField) -> Iterator[Indices]:
 
 
 def _averaged(
-    arrays: Arrays, levels: Grid, surface: Grid, dive_depth: float, findings: Findings
+    arrays: Arrays, stored: StoredField, surface: Grid, dive_depth: float, findings: Findings
 ) -> tuple[Arrays, Grid]:
     """The mean over the dive, and the `surface` grid with the seabed that the levels show, if it had none."""
     # A file of `u` or `v` alone is averaged beside a stand-in for the other.
     stand_ins = {name: 0 * next(iter(arrays.values())) for name in ("u", "v") if name not in arrays}
-    field = without_zero_land(Field(variables=arrays | stand_ins, grid=levels))
+    field = Field(variables=arrays | stand_ins, grid=stored.grid)
+    field = field if stored.marks_land else without_zero_land(field)
     averaged = depth_average(field, dive_depth)
     for note in averaged.notes:
         findings.add(note)

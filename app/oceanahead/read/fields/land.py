@@ -30,5 +30,10 @@ def without_zero_land(field: Field) -> Field:
 
 
 def _beside_another(cells: Mask) -> Mask:
-    padded = np.pad(cells, [(0, 0)] * (cells.ndim - 2) + [(1, 1), (1, 1)])
-    return padded[..., :-2, 1:-1] | padded[..., 2:, 1:-1] | padded[..., 1:-1, :-2] | padded[..., 1:-1, 2:]
+    """Whether each cell has one of `cells` next to it, in a row, a column or the water column."""
+    found = np.zeros_like(cells)
+    for axis in range(cells.ndim):
+        along, result = np.moveaxis(cells, axis, 0), np.moveaxis(found, axis, 0)
+        result[1:] |= along[:-1]
+        result[:-1] |= along[1:]
+    return found

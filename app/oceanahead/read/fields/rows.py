@@ -40,14 +40,17 @@ def of(contents: Contents, reading: Reading, subject: Subject, options: ReadOpti
     """The rows of a table, or of NetCDF laid out as one, as ERDDAP's is. None for other variables of one dimension."""
     measured = contents.variables[next(iter(reading.sources.values()))]
     beside, found = axes.find(contents, measured, options.variables)
-    used = ["lat", "lon", *["time"] * subject.has_times, *["depth"] * subject.has_depths]
-    found = {axis: variable for axis, variable in found.items() if axis in used}
+    if not subject.has_times:
+        found.pop("time", None)
+    if not subject.has_depths:
+        found.pop("depth", None)
     if contents.lines is None:
         along = [axis for axis, variable in found.items() if variable.dims == measured.dims]
         is_whole = all(contents.variables[name].dims == measured.dims for name in reading.sources.values())
         if "time" not in along or len(along) == 1 or not is_whole or len(reading.names) < len(subject.components):
             return None
-        found = {axis: found[axis] for axis in found if axis not in ("lat", "lon") or found.keys() >= {"lat", "lon"}}
+        if ("lat" in found) != ("lon" in found):
+            del found["lat" if "lat" in found else "lon"]
     _check_columns(found, reading, subject)
     check_decoded_size(16 * measured.size, "The table", "Send fewer rows.")
     picks = blocks.whole(measured.sizes)

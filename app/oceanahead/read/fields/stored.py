@@ -43,10 +43,12 @@ class StoredField:
     issued: np.datetime64 | None = None
     """When the forecast run that it comes from started, if the file says."""
     frames_in_chunk: int = 1
+    marks_land: bool = False
+    """Whether a zero is surely still water, as in the contract's arrays."""
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def holding(cls, field: Field) -> Self:
+    def holding(cls, field: Field, marks_land: bool) -> Self:
         """A field that is already read, so that it is cropped and joined as files are."""
         grid, first = field.grid, next(iter(field.variables.values()))
         return cls(
@@ -57,6 +59,7 @@ class StoredField:
             load=lambda rows, picks, _: {name: grid.take(field[name][rows], picks) for name in field.variables},
             load_seabed=lambda picks: grid.select(picks).seabed,
             frame_span=field.frame_span,
+            marks_land=marks_land,
             notes=field.notes,
         )
 

@@ -14,6 +14,8 @@ from oceanahead.read.profiles.cleaning import RawCast, check_count
 # Seconds with no sample that end a cast: ten of the usual steps, within these bounds.
 SHORTEST_PAUSE, LONGEST_PAUSE = 1200, 10_800
 SHORTEST_LEG = 2.0
+# A ship drifts no further than this during one cast.
+_FURTHEST_DRIFT_DEGREES = 0.2
 # What takes longer than this, and moves more slowly, is an instrument on a mooring.
 _MOORED_SECONDS, _MOORED_METRES_AN_HOUR = 3 * 3600, 30
 MOORED = "Dropped {n} time series from one depth, as a moored instrument's: such a series is no cast."
@@ -126,10 +128,11 @@ def _stations(
     """Rows of one time are several casts if labelled so, or if they are of several places and not of a drift."""
     station = np.zeros(len(rows), np.intp) if label is None else label[rows]
     places, place = np.unique(np.nan_to_num(lat[rows]) + 1j * np.nan_to_num(lon[rows]), return_inverse=True)
-    if 1 < len(places) <= len(rows) / 2 and (
-        len(np.unique(vertical[rows])) <= len(rows) / 2 or np.abs(places - places[0]).max() % 359 > 0.2
-    ):
-        station = station * len(places) + place
+    if 1 < len(places) <= len(rows) / 2:
+        depths_repeat = len(np.unique(vertical[rows])) <= len(rows) / 2
+        are_far_apart = np.abs(places - places[0]).max() % 359 > _FURTHEST_DRIFT_DEGREES
+        if depths_repeat or are_far_apart:
+            station = station * len(places) + place
     order = np.argsort(station, kind="stable")
     return _cut(rows[order], np.diff(station[order]) != 0)
 
