@@ -187,3 +187,15 @@ def test_the_client_gives_what_the_python_api_does(server):
         for name, (arguments, options) in calls.items():
             local, remote = (getattr(api, name)(*arguments, **options) for api in (oceanahead, client))
             assert orjson.dumps(changed(remote, notes=())) == orjson.dumps(changed(local, notes=())), name
+
+
+def test_on_a_site_a_glider_drifts_at_its_own_depth_and_not_in_the_mean(http):
+    flat = ocean(0.4 + 0j, step=0.5)
+    u = np.stack([flat.u, 0 * flat.u], axis=1)
+    field = Field.of(u=u, v=0 * u, time=flat.time, depth=np.array([0.0, 200]), lat=flat.grid.lat, lon=flat.grid.lon)
+    headers = {"Content-Type": "application/json"}
+    assert http.post("/sites/adrift/currents", content=encode(name_currents(field)), headers=headers).is_success
+    asked = {"site": "adrift", "start": "0,-25", "depart": stamp(12 * 24), "hours": 10, "sea_error": 0}
+    ends = [http.post("/plan/drift", json=asked | more).json()["track"][-1] for more in ({}, {"depth": 150})]
+    http.delete("/sites/adrift")
+    assert [(end["lon"] - START[1]) / KM for end in ends] == pytest.approx([14.4, 3.6], rel=0.15)
