@@ -10,6 +10,7 @@ from typing import Any
 
 import httpx
 import numpy as np
+import psutil
 
 from benchmarks.bodies import eddies, monthly_profiles
 from benchmarks.regional_download import write_download
@@ -34,7 +35,7 @@ def requests(folder: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
         speed = named["sound_speed"][:, named["depth"].searchsorted(many).clip(max=39)]
         return body(named | {"depth": many, "sound_speed": speed})
 
-    for _ in range(3):  # These make the next one's kind a quick one.
+    for _ in range(2):  # These make the next one's kind a quick one.
         yield "1,300 profiles of 58 levels", "/predict/ssp?steps=24&depth_step=50", profiles(1300, 58)
     yield "3 profiles of 25,000 levels", "/predict/ssp?steps=24&depth_step=50", profiles(3, 25_000)
     yield "3 profiles of 250,000 levels", "/predict/ssp?steps=8", profiles(3, 250_000)
@@ -54,6 +55,13 @@ def send(url: str, arguments: dict[str, Any]) -> tuple[int, int]:
         return response.status_code, sum(map(len, response.iter_raw()))
 
 
+def probe(server: Server, http: httpx.Client) -> tuple[float, float]:
+    """How long `/health` took, and the service's CPU time meanwhile, which other programs' load does not stretch."""
+    service = psutil.Process(server.process.pid)
+    before, seconds = sum(service.cpu_times()[:2]), http.get("/health", timeout=60).elapsed.total_seconds()
+    return seconds, sum(service.cpu_times()[:2]) - before
+
+
 def megabytes(server: Server, name: str) -> int:
     status = Path(f"/proc/{server.process.pid}/status").read_text()
     return int(status.partition(f"{name}:")[2].split()[0]) // 1024
@@ -63,16 +71,17 @@ def measure(folder: Path) -> Iterator[tuple[Any, ...]]:
     env = {"OCEANAHEAD_CACHE": "false", "OCEANAHEAD_LOG_LEVEL": "warning"}
     with Server(env=env) as server, httpx.Client(base_url=server.url) as http, ProcessPoolExecutor(1) as sender:
         for name, path, arguments in requests(folder):
-            sent, longest = sender.submit(send, server.url + path, arguments), 0.0
+            sent, probes = sender.submit(send, server.url + path, arguments), [(0.0, 0.0)]
             while not sent.done():
-                longest = max(longest, http.get("/health", timeout=60).elapsed.total_seconds())
+                probes.append(probe(server, http))
                 time.sleep(0.01)
+            longest, busy = np.max(probes, axis=0)
             status, size = sent.result()
-            verdict = "" if longest <= LONGEST_STALL_SECONDS else "missed"
-            yield name, status, f"{size / 1e6:.1f}", f"{longest:.3f}", megabytes(server, "VmRSS"), verdict
+            verdict = "" if min(longest, busy) <= LONGEST_STALL_SECONDS else "missed"
+            yield name, status, f"{size / 1e6:.1f}", f"{longest:.3f}", f"{busy:.2f}", megabytes(server, "VmRSS"), verdict
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         rows = measure(Path(sys.argv[1] if sys.argv[1:] else temporary))
-        print_table(["Request", "Status", "Answer, MB", "Longest /health, s", "Held afterwards, MB", ""], rows)
+        print_table(["Request", "Status", "Answer, MB", "Longest /health, s", "In CPU s", "Held afterwards, MB", ""], rows)

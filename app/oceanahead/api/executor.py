@@ -18,6 +18,7 @@ receive_from_client: contextvars.ContextVar[Receive | None] = contextvars.Contex
 
 # Most jobs are over sooner, and need not pay for a look at their client.
 _UNWATCHED_SECONDS = 0.02
+_DISCONNECT = "http.disconnect"
 
 
 def overloaded() -> Unavailable:
@@ -43,10 +44,10 @@ class BoundedExecutor:
         watchers: list[asyncio.Task[None]] = []
 
         async def abandon_when_client_leaves(receive: Receive) -> None:
-            while (await receive())["type"] != "http.disconnect":
-                pass
-            job.is_abandoned = True
-            submitted.cancel()
+            # A request with no body first gets a message that says so.
+            if (await receive())["type"] == _DISCONNECT or (await receive())["type"] == _DISCONNECT:
+                job.is_abandoned = True
+                submitted.cancel()
 
         timers = [loop.call_later(self._longest_wait, submitted.cancel)]
         if receive := receive_from_client.get():
