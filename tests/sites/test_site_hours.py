@@ -110,3 +110,34 @@ def test_a_providers_hours_are_followed_and_scored(site):
     same_as_predict(site, run, {"now": "2024-03-05T04:00"}, steps=2, every="1d")
     site.push(tide(*range(101, 125)))
     assert site.scores()["provider-hourly", 1]["rmse"] == pytest.approx(0.2 / np.sqrt(2), rel=5e-3)
+
+
+def test_runs_that_hold_no_past_build_a_history_that_nothing_is_scored_against(site):
+    for start in range(0, 120, 24):
+        run = tide(*range(start, start + 49, 3))
+        drift = 0.01 * np.arange(17, dtype=np.float32)[:, None]
+        site.push(changed(run, u=run.u + drift), now=str(run.time[0]))
+    forecast = site.get("/current", steps=3)
+    assert (forecast["model"]["name"], forecast["time"][0]) == ("ebb", "2024-03-05T01:00:00Z")
+    # Only each run's first frame is a truth, and the run before was 0.08 m/s off in u by then.
+    scores = site.scores()
+    assert scores["provider-hourly", 1]["rmse"] == pytest.approx(0.08 / np.sqrt(2), rel=0.01)
+    assert {row["every"] for row in scores.values()} == {"1h"}
+
+
+def test_a_day_that_stood_in_is_scored_once_it_is_observed(site):
+    site.push(days(*range(6)), now="2024-03-03")
+    assert site.push(days(5, 6), now="2024-03-05T18:00")["added"] == 1
+    assert site.scores() == {}
+    assert site.push(days(3))["revised"] == 1
+    assert site.scores()["provider", 1]["forecasts"] == 1
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_runs_with_other_stamps_are_not_interleaved(site, order):
+    site.push(tide(*range(0, 73, 3)))
+    earlier, later = tide(*range(75, 121, 3)), tide(*range(74, 111, 3))
+    runs = [(changed(earlier, u=earlier.u + 0.5), "2024-03-04T00:30"), (later, "2024-03-04T01:00")]
+    for run, now in (runs[number] for number in order):
+        site.push(run, now=now)
+    np.testing.assert_allclose(array(site.get("/current")["u"])[5:], tide(*range(78, 97)).u, atol=0.05)

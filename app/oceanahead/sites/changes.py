@@ -22,7 +22,7 @@ class Changes:
     frames: list[np.datetime64] = field(default_factory=list)
     """New or revised frames that are finer than daily, in order."""
     guidance: int = 0
-    """New or revised frames of a provider's forecast."""
+    """New, revised or replaced frames of a provider's forecast."""
     has_new_seabed: bool = False
     notes: list[str] = field(default_factory=list)
 

@@ -8,20 +8,21 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean import clock
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.times import DAY, HOUR, LATEST, SECOND, describe, frame_interval, start_of_day
-from oceanahead.ocean.types import Times, Values
+from oceanahead.ocean.times import DAY, EARLIEST, HOUR, LATEST, SECOND, describe, frame_interval, start_of_day
+from oceanahead.ocean.types import Mask, Times, Values
 from oceanahead.physics.daily import daily_means
 from oceanahead.sites.cells import on_grid
 from oceanahead.sites.changes import MOST_TIMES, Changes, check_times
 from oceanahead.sites.options import interval_of_means
 from oceanahead.sites.window import guidance_interval, stored_field
-from oceanahead.storage.fields import FieldTimeline
+from oceanahead.storage.fields import STAND_IN, FieldTimeline
 from oceanahead.storage.packing import Arrays
 from oceanahead.storage.site_data import SiteData
 from oceanahead.storage.timelines import seconds
 
 MOST_GUIDANCE_DAYS = 16
 _MIDNIGHT_AND_NOON = 12 * 3600
+_STAND_IN: Arrays = {STAND_IN: np.array(True)}
 
 
 class Frame(NamedTuple):
@@ -50,16 +51,23 @@ def keep_currents(site: SiteData, field: Field, interval: np.timedelta64 | None,
         interval = _interval(time, field.frame_span, site.interval)
         if interval == DAY and len(time) == seen == 1 and not field.frame_span:
             changes.notes += _check_lone_frame(site, time[0], _vectors(field, 0))
+    if seen < len(time):
+        _keep_stand_ins(site, min(now, time[0] - SECOND), changes)
     if seen:
         observed = field if seen == len(time) else field.frames(slice(seen))
-        (_keep_days if interval == DAY else _keep_frames)(site, observed, time[:seen], interval, changes)
+        if interval == DAY:
+            _keep_days(site, observed, time[:seen], changes)
+        else:
+            details = {} if field.frame_span is None else {"span": np.array(field.frame_span // SECOND)}
+            pushed = (Frame(moment, _vectors(observed, row), details) for row, moment in enumerate(time[:seen]))
+            _keep_frames(site, pushed, time[:seen], interval, changes)
         # An old push that is sent again must not change how later ones are read.
         if site.interval != interval and changes:
             site.set_interval(interval)
     if seen < len(time):
         _keep_guidance(site, field.frames(slice(seen, None)), interval, now, changes)
     if (overtaken := _observed_until(site)) is not None:
-        site.guidance.delete_until(overtaken)
+        site.guidance.delete(EARLIEST, overtaken)
     return changes
 
 
@@ -96,8 +104,8 @@ def _check_lone_frame(site: SiteData, time: np.datetime64, vectors: Values) -> l
     return []
 
 
-def _keep_days(site: SiteData, field: Field, time: Times, interval: np.timedelta64, changes: Changes) -> None:
-    days = daily_means(field, interval)
+def _keep_days(site: SiteData, field: Field, time: Times, changes: Changes) -> None:
+    days = daily_means(field, DAY)
     dates, rows = np.unique(start_of_day(time), return_index=True)
     if not (observed := _rows_with_values(days)):
         raise InvalidInput("no_data", "Every current in the push is missing.")
@@ -107,19 +115,35 @@ def _keep_days(site: SiteData, field: Field, time: Times, interval: np.timedelta
         changes.notes.append(f"Left out {empty} day(s) with no value.")
 
 
-def _keep_frames(site: SiteData, field: Field, time: Times, interval: np.timedelta64, changes: Changes) -> None:
-    details = {} if field.frame_span is None else {"span": np.array(field.frame_span // SECOND)}
-    pushed = (Frame(moment, _vectors(field, row), details) for row, moment in enumerate(time))
-    changes.frames = list(_keep(site.frames, pushed, Changes()).times)
-    revised = set(start_of_day(np.array(changes.frames, "datetime64[s]")))
+def _keep_stand_ins(site: SiteData, until: np.datetime64, changes: Changes) -> None:
+    """Many providers' runs hold no past. For the time up to a new run, the run before it is all that is known."""
+    interval = guidance_interval(site)
+    time = site.guidance.oldest_times(MOST_TIMES, until=until - DAY + SECOND if interval == DAY else until)
+    if interval is None or not len(time):
+        return
+    frames = (Frame(moment, site.guidance.vectors(np.array([moment]))[:, 0], _STAND_IN) for moment in time)
+    if interval == DAY:
+        _keep(site.days, frames, changes)
+    else:
+        _keep_frames(site, frames, time, interval, changes)
+    # Any note about a day that is not whole yet was premature.
+    changes.notes = [f"{len(time)} frame(s) of the earlier run stand in for observations. None is scored against."]
+
+
+def _keep_frames(
+    site: SiteData, pushed: Iterable[Frame], time: Times, interval: np.timedelta64, changes: Changes
+) -> None:
+    changed = _keep(site.frames, pushed, Changes()).times
+    changes.frames += list(changed)
+    revised = set(start_of_day(changed))
     open_days: list[np.datetime64] = []
 
     def whole_days() -> Iterator[Frame]:
         # A day that lacks its first or last frame becomes whole once the record runs past it.
         for day in np.unique(start_of_day(_with_neighbours(site.frames, time, time[0], time[-1]))):
             if day in revised or not len(site.days.oldest_times(1, day, day)):
-                if (vectors := _mean_of_day(site, day, interval)) is not None:
-                    yield Frame(day, vectors, {})
+                if (mean := _mean_of_day(site, day, interval)) is not None:
+                    yield mean
                 elif time[0] < day + DAY and day <= time[-1]:
                     open_days.append(day)
 
@@ -138,17 +162,27 @@ def _keep_guidance(
     field = daily_means(field, DAY) if interval == DAY else field
     assert field.time is not None
     if (earlier := guidance_interval(site)) is not None and (earlier == DAY) != (interval == DAY):
-        site.guidance.delete_until(LATEST)  # Daily means and finer frames do not make one series.
-    observed_until = _observed_until(site)
+        site.guidance.delete(EARLIEST, LATEST)  # Daily means and finer frames do not make one series.
+    stored = site.guidance.oldest_times(MOST_TIMES)
+    is_newer = np.array([site.guidance.details(time)["issued"] > seconds(now) for time in stored], bool)
+    is_wanted = ~_is_within(field.time, stored[is_newer])
+    if (observed_until := _observed_until(site)) is not None:
+        is_wanted &= field.time > observed_until
+    rows = [row for row in _rows_with_values(field) if is_wanted[row]]
+    # Runs need not share their stamps, and two that were interleaved would zigzag.
+    for time in np.setdiff1d(stored[~is_newer & _is_within(stored, field.time[rows])], field.time[rows]):
+        site.guidance.delete(time, time)
+        changes.guidance += 1
     details = {"issued": np.array(seconds(now)), "interval": np.array(interval // SECOND)}
-    for row in _rows_with_values(field):
+    for row in rows:
         time, vectors = field.time[row], _vectors(field, row)
-        stored = site.guidance.at([time]).get(time)
-        is_outdated = stored is not None and stored.arrays["issued"] > seconds(now)
-        if not is_outdated and (observed_until is None or time > observed_until):
-            changes.guidance += stored is None or not _same(site.guidance.vectors(np.array([time]))[:, 0], vectors)
-            site.guidance.put_frame(time, vectors, details)
+        changes.guidance += time not in stored or not _same(site.guidance.vectors(np.array([time]))[:, 0], vectors)
+        site.guidance.put_frame(time, vectors, details)
     changes.notes.append(f"Took the frames after {describe(now)} as a provider's forecast, not as observations.")
+
+
+def _is_within(time: Times, run: Times) -> Mask:
+    return (time >= run[0]) & (time <= run[-1]) if len(run) else np.zeros(len(time), bool)
 
 
 def _observed_until(site: SiteData) -> np.datetime64 | None:
@@ -161,12 +195,13 @@ def _observed_until(site: SiteData) -> np.datetime64 | None:
 def _keep(timeline: FieldTimeline, pushed: Iterable[Frame], changes: Changes) -> Changes:
     """Store the frames that are not there yet, or are there with other values."""
     for time, vectors, details in pushed:
-        stored = timeline.oldest_times(1, time, time)
-        if len(stored) and _same(timeline.vectors(stored)[:, 0], vectors):
+        stored = timeline.at([time]).get(time)
+        is_alike = stored is not None and (STAND_IN in stored.arrays) == (STAND_IN in details)
+        if is_alike and _same(timeline.vectors(np.array([time]))[:, 0], vectors):
             changes.unchanged += 1
         else:
             timeline.put_frame(time, vectors, details)
-            (changes.revised if len(stored) else changes.added).append(time)
+            (changes.revised if stored else changes.added).append(time)
     return changes
 
 
@@ -174,16 +209,19 @@ def _with_neighbours(frames: FieldTimeline, time: Times, first: np.datetime64, l
     return np.concatenate([frames.newest_times(1, first - SECOND), time, frames.oldest_times(1, last + SECOND)])
 
 
-def _mean_of_day(site: SiteData, day: np.datetime64, interval: np.timedelta64) -> Values | None:
+def _mean_of_day(site: SiteData, day: np.datetime64, interval: np.timedelta64) -> Frame | None:
     """The mean that the whole record of frames would give for `day`, if it gives one."""
     end = day + DAY - SECOND
-    time = _with_neighbours(site.frames, site.frames.oldest_times(2 * MOST_TIMES, day, end), day, end)
+    own = site.frames.oldest_times(2 * MOST_TIMES, day, end)
+    time = _with_neighbours(site.frames, own, day, end)
     try:
         means = daily_means(stored_field(site.grid, [(site.frames, time)]), interval)
     except InvalidInput:  # No day is whole.
         return None
     rows = np.flatnonzero(means.time == day)
-    return _vectors(means, rows[0]) if len(rows) and not np.isnan(means.u[rows[0]]).all() else None
+    if not len(rows) or np.isnan(means.u[rows[0]]).all():
+        return None
+    return Frame(day, _vectors(means, rows[0]), {} if len(site.frames.measured(own)) == len(own) else _STAND_IN)
 
 
 def _rows_with_values(field: Field) -> list[int]:

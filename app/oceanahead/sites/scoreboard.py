@@ -32,16 +32,17 @@ def score(site: SiteData, changes: Changes) -> int:
     """Score, or score again, the forecasts for what has changed. Returns how many."""
     scored = 0
     for span in _spans_holding(site.ledger, changes.times):
-        observed = site.observations.nearest(span.time, span.start, span.end) if site.task == "ssp" else None
-        if site.task == "current":
-            scored += _score_span(site.ledger, span, span.time, _current_scorer(site.days, np.array([span.time]), None))
-        elif observed is not None and observed.time in changes.times:
-            scored += _score_span(site.ledger, span, observed.time, partial(_profile_sums, casts_of(observed)))
+        if site.task == "ssp":
+            observed = site.observations.nearest(span.time, span.start, span.end)
+            if observed is not None and observed.time in changes.times:
+                scored += _score_span(site.ledger, span, observed.time, partial(_profile_sums, casts_of(observed)))
+        elif len(day := site.days.measured(np.array([span.time]))):
+            scored += _score_span(site.ledger, span, span.time, _current_scorer(site.days, day, None))
     if hourly := site.hourly_ledger():
         for span in _spans_holding(hourly, np.array(changes.frames, "datetime64[s]")):
-            time = site.frames.oldest_times(MOST_TIMES, span.start, span.end - SECOND)
-            hours = (time - (span.time - DAY)) / HOUR
-            scored += _score_span(hourly, span, time[-1], _current_scorer(site.frames, time, hours))
+            if len(time := site.frames.measured(site.frames.oldest_times(MOST_TIMES, span.start, span.end - SECOND))):
+                hours = (time - (span.time - DAY)) / HOUR
+                scored += _score_span(hourly, span, time[-1], _current_scorer(site.frames, time, hours))
     return scored
 
 

@@ -19,6 +19,9 @@ from oceanahead.storage.timelines import Timeline, seconds
 _TILE_SIDE = 48
 _STORED = np.dtype("<f4")
 
+STAND_IN = "stand_in"
+"""Marks a frame that is an earlier forecast by the provider, kept for want of an observation."""
+
 _MOST_CELLS_UNTILED = 16_384
 # A query with more tiles than this asks for all, to stay within the databases' limits.
 _TILES_IN_QUERY = 10_000
@@ -95,10 +98,18 @@ class FieldTimeline(Timeline):
                     result[:, row] = self._tiles(time, needed).take(places, axis=1).reshape(2, *shape)
         return result
 
-    def delete_until(self, time: np.datetime64) -> None:
-        self._connection.execute(delete(tiles).where(*self._own_tiles, tiles.c.time <= seconds(time)))
+    def details(self, time: np.datetime64) -> Arrays:
+        return self.at([time])[time].arrays
+
+    def measured(self, times: Times) -> Times:
+        """Those of these stored times whose frames are not stand-ins."""
+        return np.array([time for time in times if STAND_IN not in self.details(time)], "datetime64[s]")
+
+    def delete(self, first: np.datetime64, last: np.datetime64) -> None:
+        ends = seconds(first), seconds(last)
+        self._connection.execute(delete(tiles).where(*self._own_tiles, tiles.c.time.between(*ends)))
         own = self._table.c.series_id == self._series_id
-        self._connection.execute(delete(self._table).where(own, self._time <= seconds(time)))
+        self._connection.execute(delete(self._table).where(own, self._time.between(*ends)))
 
     def _tiles(self, time: np.datetime64, needed: Indices) -> Values:
         """u and v of the `needed` tiles, laid end to end."""

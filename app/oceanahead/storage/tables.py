@@ -68,7 +68,10 @@ Hourly forecasts and their scores belong to a row of their own, with the task `h
 """
 
 frames = _of_series("frames", {"time": BigInteger}, {"data": LargeBinary})
-"""Currents finer than daily, as they were pushed: u, v, and any span that they are means over."""
+"""Currents finer than daily, as they were pushed: u, v, and any span that they are means over.
+
+Here and in `observations`, stand_in marks what came from `guidance`.
+"""
 
 guidance = _of_series("guidance", {"time": BigInteger}, {"data": LargeBinary})
 """A provider's forecast past the newest observation: u, v, its interval, and the time when it was issued."""
