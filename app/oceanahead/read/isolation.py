@@ -1,5 +1,6 @@
 """Reading uploads in another process, because a damaged file can crash or hang a C library such as HDF5."""
 
+import atexit
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Executor
@@ -57,3 +58,10 @@ def _new_process() -> Executor:
     environment = no_secrets | {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
     pool: Executor = ProcessPoolExecutor(max_workers=1, timeout=_IDLE_SECONDS, env=environment)
     return pool
+
+
+@atexit.register
+def _stop_all() -> None:
+    """Left to the interpreter's last moments, loky prints an error as it is collected."""
+    while _idle:
+        _idle.pop().shutdown()
