@@ -8,7 +8,7 @@ import pytest
 from oceanahead import forecast_ssp
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.next_cast import Beam
-from oceanahead.forecast.ssp import forecast_profiles
+from oceanahead.forecast.ssp import forecast_levels, forecast_profiles
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.casts import Cast, every_cast
 from oceanahead.ocean.places import gather
@@ -175,3 +175,14 @@ def test_real_basins_are_right_at_the_bottom_from_200_m(real_data, name, most):
     at = real.time + HOUR
     made = forecast_ssp(real_data / name, model="persistence", at=at, max_depth=200, bottom_depth=real.depth[-1])
     assert made.sound_speed[0, -1].item() == pytest.approx(real.sound_speed[-1], abs=most)
+
+
+def test_leaning_on_the_seasons_keeps_the_spread_honest_in_still_deep_water(real_data):
+    sea = read_casts(real_data / "ssp" / "ligurian-monthly.nc")
+    covered = []
+    for row in range(30, 170, 20):
+        made = forecast_levels(sea.rows(slice(row - 3, row)), STRATA, at=sea.time[row : row + 1])
+        covered.append(
+            (abs(made.sound_speed - sea.sound_speed[row]) <= 1.645 * made.sound_speed_std)[0, sea.depth > 500]
+        )
+    assert np.mean(covered) > 0.8

@@ -62,8 +62,10 @@ def forecast_levels(
         return forecast
     kept = ~np.isnan(forecast.sound_speed[0])
     depth, time = forecast.depth[kept], forecast.time
-    speed, std = forecast.sound_speed.copy(), forecast.sound_speed_std
+    speed, std = forecast.sound_speed.copy(), forecast.sound_speed_std.copy()
     mean, notes = lean_on_seasons(profiles.rows(slice(-model.manifest.window, None)), time, depth, speed[:, kept])
+    # The model's spread is about its own mean, and in still deep water is far smaller than the atlas's pull.
+    std[:, kept] = np.hypot(std[:, kept], mean - speed[:, kept])
     speed[:, kept], odds = keep_duct(depth, mean, std[:, kept], time, profiles.lat, series_guides(profiles, time))
     return LevelForecast(time, forecast.depth, speed, std, forecast.notes + notes, odds)
 
