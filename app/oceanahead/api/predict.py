@@ -1,6 +1,6 @@
 """What the stateless routes share: the cache, and whether a request is worth a thread."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
@@ -14,7 +14,6 @@ from oceanahead.api.query import respond
 from oceanahead.api.service import Service
 from oceanahead.inference.model import Model
 from oceanahead.ocean.job import Interrupted, Job
-from oceanahead.read.source import Source
 from oceanahead.storage.cache import cache_key
 from oceanahead.write.formats import Format
 
@@ -27,15 +26,12 @@ _SMALL_BYTES, _QUICK_SECONDS, _FEW_VALUES = 512 * 1024, 0.01, 1_500_000
 async def answer(
     service: Service,
     work: Callable[[], bytes],
-    upload: Upload | Sequence[Source],
+    upload: Upload,
     options: BaseModel,
     model: Model | None,
     chosen: Format,
-    large_answer: bool = False,
 ) -> Response:
     """What `work` writes, which must follow from the other arguments and `ocean.clock` alone."""
-    if not isinstance(upload, Upload):
-        upload = Upload({"files": list(upload)}, is_multipart=upload[0].stated_kind is None)
     size = _small_size(upload)
     given = [(name, getattr(options, name)) for name in sorted(options.model_fields_set)]
     made_by = model and (model.id, model.manifest.sha256)
