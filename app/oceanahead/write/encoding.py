@@ -51,6 +51,13 @@ def to_safetensors(tensors: Mapping[str, NDArray[Any]], metadata: Mapping[str, s
     return body.getvalue()
 
 
+def as_bytes(memory: memoryview) -> bytes:
+    copy, step = BytesIO(), 4 * _VALUES_AT_ONCE
+    for start in range(0, len(memory), step):
+        copy.write(memory[start : start + step])
+    return copy.getvalue()
+
+
 def _json_pieces(value: Any) -> Iterator[bytes]:
     if not isinstance(value, np.ndarray) or value.size <= _VALUES_AT_ONCE:
         checkpoint()
