@@ -24,10 +24,20 @@ def example_bodies() -> dict[str, Any]:
     currents = orjson.loads(json.encode(name_currents(simulated_currents(days, 6, 8, spacing=0.25))))
     profiles = orjson.loads(json.encode(name_profiles(simulated_profiles(months, depth))))
     waypoints = [{"lat": LAT - 0.25, "lon": LON - 0.25}, {"lat": LAT + 0.25, "lon": LON + 0.5}]
+    dive = {"start": "2024-03-02T00:00:00Z", "time": "2024-03-02T04:00:00Z", **waypoints[0], "u": 0.1, "v": 0.05}
+    mission = {"glider": "slocum", "speed": 0.3, "stations": [{"name": "A1", **waypoints[1]}]}
+    outlook = {"currents": currents, "start": waypoints[0], "hours": 24}
     return {
         "/predict/current": currents,
         "/predict/ssp": profiles,
         "/plan/route": {"currents": currents, "waypoints": waypoints, "speed": 0.3},
+        "/predict/section": {"waypoints": waypoints, "ranges": 11},
+        "/plan/mission": {"currents": currents, "mission": mission, "surfacings": [dive], "now": dive["time"]},
+        "/plan/compare": {"currents": currents, "surfacings": [dive]},
+        "/plan/drift": outlook,
+        "/plan/reach": outlook,
+        "/plan/seabed": {"currents": currents},
+        "/inspect": currents,
         "/sites/{name}/currents": currents,
         "/sites/{name}/casts": profiles,
     }
