@@ -130,11 +130,12 @@ def inspecting(folder: Path) -> Iterator[list[str]]:
 def main() -> int:
     passed: list[bool] = []
     with tempfile.TemporaryDirectory() as folder:
+        # First, because a command's peak memory starts from that of this process.
+        print_table(["", "CPU (s)", "Over unpacking", "Peak memory (MiB)"], inspecting(Path(folder)))
         headings = ["365 daily files", "open_mfdataset().load() (CPU s)", "OceanAhead (CPU s)", "Speed-up"]
         print_table(headings, daily_files(Path(folder), passed))
         headings = ["Forecast from (160 × 160)", "Decoded (MiB)", "CPU (s)", "Peak memory (MiB)"]
         print_table(headings, archives(Path(folder), passed))
-        print_table(["", "CPU (s)", "Over unpacking", "Peak memory (MiB)"], inspecting(Path(folder)))
     return 0 if all(passed) else 1
 
 

@@ -34,10 +34,11 @@ def find(contents: Contents, measured: Variable, stated: Mapping[str, str] | Non
     """The variables on the dimensions of `measured`, and those of them that are its axes."""
     stated, dims = stated or {}, measured.dims
     contents = contents.isel({dim: 0 for dim, size in contents.sizes.items() if size == 1 and dim not in dims})
+    found = {}
     if time := _find("time", contents.on(dims), measured, stated):
-        contents = _along_time(contents, time, dims)
+        found["time"], contents = time, _along_time(contents, time, dims)
     beside = contents.on(dims)
-    found = {axis: variable for axis in AXES if (variable := _find(axis, beside, measured, stated))}
+    found |= {axis: variable for axis in AXES[1:] if (variable := _find(axis, beside, measured, stated))}
     if "time" in found and "time" not in stated:
         found["time"] = _in_utc(beside, found["time"])
     if "depth" not in stated and (height := _height(beside, found.get("depth"))):

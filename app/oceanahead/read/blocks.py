@@ -74,7 +74,7 @@ def read(variable: Variable, picks: Picks, decode: Callable[[Variable], NDArray[
     """The picked values, with an axis for each of `picks`: of length 1 if the variable does not vary along it."""
     own = {dim: pick for dim, pick in picks.items() if dim in variable.dims}
     axis_of = {dim: axis for axis, dim in enumerate(picks)}
-    steps = {dim: np.diff(pick) for dim, pick in own.items()}
+    steps = {dim: pick[1:] - pick[:-1] for dim, pick in own.items()}
     # Files read slices quickly and lists of indices slowly, so read the slice around each run of picks.
     for dim, pick in own.items():
         if len(pick) > 1 and (jumps := np.abs(steps[dim])).max() > max(8, len(pick)):

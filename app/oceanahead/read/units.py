@@ -109,6 +109,7 @@ def conversion(stated: str, wanted: str) -> Conversion | None:
     return next(filter(None, (_by_pint(text, wanted) for text in spellings if _HARMLESS.fullmatch(text))), None)
 
 
+@lru_cache(maxsize=256)
 def usual_spelling(units: str) -> tuple[str, Conversion] | None:
     """Our units for what these measure, and the conversion, if they are known without pint."""
     for ours, spellings in _SPELLINGS.items():
