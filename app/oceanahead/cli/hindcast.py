@@ -34,7 +34,7 @@ def hindcast(
 ) -> None:
     """Forecast from every start date of an archive larger than memory."""
     if not all(map(find_spec, ("distributed", "zarr", "cryptography"))):
-        raise Unavailable("extra_missing", "A hindcast needs Dask and Zarr: pip install 'oceanahead[scale]'.")
+        raise Unavailable("missing_extra", "A hindcast needs Dask and Zarr: pip install 'oceanahead[scale]'.")
     if scheduler and workers:
         raise InvalidInput("bad_option", "Give --scheduler or --workers, not both.")
     from oceanahead.hindcast.plan import HindcastOptions

@@ -38,7 +38,7 @@ def train(
 ) -> None:
     """Train a model on your own data, and score it against persistence."""
     if not all(map(find_spec, ("torch", "onnxscript"))):
-        raise Unavailable("extra_missing", "Training needs PyTorch: pip install 'oceanahead[train]'.")
+        raise Unavailable("missing_extra", "Training needs PyTorch: pip install 'oceanahead[train]'.")
     from oceanahead.ocean.options import parse_options
     from oceanahead.read.inputs import read_currents, read_profiles
     from oceanahead.read.options import ReadOptions
