@@ -7,16 +7,17 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from oceanahead_training.gyre.samples import Series
+from oceanahead_training.gyre.samples import SHORTEST_WINDOW, Series
 from oceanahead_training.networks.gyre import STEPS, Gyre
-from oceanahead_training.networks.gyre_blend import CUES, Blend, cues, damped_persistence
+from oceanahead_training.networks.gyre_blend import Blend, cues, damped_persistence
 from oceanahead_training.networks.gyre_features import WINDOW
-from oceanahead_training.simulate.random_fields import flatten_across, log_uniform, rms, swirls, uniform
+from oceanahead_training.simulate.random_fields import chance, flatten_across, log_uniform, rms, swirls, uniform
 from oceanahead_training.simulate.scenes import MISSING, cells
 
-_SHORTEST_WINDOW, _SHORTEST_SERIES = 10, 45
+_FIRST_START, _SHORTEST_SERIES = 10, 45
 # For each variant of a series: the cells that the network runs on, and those that are kept.
 _CELLS_RUN, _CELLS_KEPT, _MOST_POINTS = 120_000, 4_000, 100
+_SHARE_CUT_SHORT = 0.3
 _STEADY_SEAS, _STEADY_SIZE = 200, 14
 # Losing to damped persistence counts this many times over, on top of the error itself.
 _COST_OF_LOSING = 1.5
@@ -71,8 +72,8 @@ def variants(series: Series, is_seen: bool) -> Iterator[Series]:
 
 def errors_on(network: Gyre, series: Series) -> Errors:
     days = len(series.current)
-    count = min(days - _SHORTEST_WINDOW, max(_CELLS_RUN // series.current[0].numel(), 16))
-    starts = torch.linspace(_SHORTEST_WINDOW, days - 1, count).round().long()
+    count = min(days - _FIRST_START, max(_CELLS_RUN // series.current[0].numel(), 16))
+    starts = torch.linspace(_FIRST_START, days - 1, count).round().long()
     padded = pad(series.current, (0, 0, 0, 0, 0, 0, WINDOW, STEPS), value=torch.nan)
     spans = torch.cat([padded[start : start + WINDOW + STEPS].transpose(0, 1) for start in starts])
     return _errors(network, spans, series)
@@ -103,7 +104,10 @@ def _as_points(series: Series) -> Series:
 @torch.no_grad()
 def _errors(network: Gyre, spans: Tensor, place: Series) -> Errors:
     """`spans` are (window, day, y, x): each a window and then its days ahead."""
-    spans = spans.where(spans.isfinite(), MISSING)
+    count = len(spans)
+    days = torch.where(chance(count, _SHARE_CUT_SHORT), log_uniform(count, SHORTEST_WINDOW, WINDOW), WINDOW)
+    is_sent = torch.arange(WINDOW, -STEPS, -1)[:, None, None] <= days
+    spans = spans.where(spans.isfinite() & is_sent, MISSING)
     kept_share = _CELLS_KEPT / spans[:, WINDOW - 1].isfinite().sum()
     parts = []
     for some in spans.split(max(10_000 // spans[0, 0].numel(), 1)):
@@ -113,7 +117,8 @@ def _errors(network: Gyre, spans: Tensor, place: Series) -> Errors:
         mean, std = network.forecast(reading)
         misses = [(forecast - truth).nan_to_num() for forecast in (mean, damped_persistence(reading, STEPS))]
         kept = window[:, -1].isfinite() & (torch.rand(window[:, -1].shape) < kept_share)
-        by_cell = misses + [cue.expand_as(mean[:, :, :1]) for cue in cues(reading, std).values()]
+        named = cues(reading, std)
+        by_cell = misses + [cue.expand_as(mean[:, :, :1]) for cue in named.values()]
         parts.append([values.permute(0, 3, 4, 1, 2)[kept] for values in by_cell])
     network_errors, damped_errors, *cue_values = (torch.cat(values) for values in zip(*parts, strict=True))
-    return Errors(network_errors, damped_errors, dict(zip(CUES, cue_values, strict=True)))
+    return Errors(network_errors, damped_errors, dict(zip(named, cue_values, strict=True)))

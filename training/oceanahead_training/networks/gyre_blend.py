@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from .gyre_features import Reading
 
 CUES = ("correlation", "one_sidedness", "neighbours", "expected_error")
+# A few days show neither a mean nor a correlation. Between these counts, damped persistence comes into its share.
+_TOO_FEW_DAYS, _ENOUGH_DAYS = 3, 15
 _LEAST_UNKNOWN = 0.01  # of the variance, however well one day has followed another
 
 
@@ -26,7 +28,8 @@ class Blend(nn.Module):
         return mean + self.share(cues(reading, std)) * (damped_persistence(reading, mean.shape[1]) - mean)
 
     def share(self, cues: dict[str, Tensor]) -> Tensor:
-        return sum((self.weights[name] * cues[name] for name in CUES), self.bias).sigmoid()
+        earned = ((cues["days_seen"] - _TOO_FEW_DAYS) / (_ENOUGH_DAYS - _TOO_FEW_DAYS)).clamp(0, 1)
+        return earned * sum((self.weights[name] * cues[name] for name in CUES), self.bias).sigmoid()
 
 
 def cues(reading: Reading, std: Tensor) -> dict[str, Tensor]:
@@ -37,6 +40,7 @@ def cues(reading: Reading, std: Tensor) -> dict[str, Tensor]:
     return {
         "correlation": reading.correlation[:, None],
         "one_sidedness": reading.one_sidedness[:, None],
+        "days_seen": reading.days_seen[:, None],
         # Neighbours show the network what is on its way, which tells most about the first days.
         "neighbours": reading.linked[:, None] / _lead(steps, std),
         # From -1, where the network expects to miss by far less than damped persistence would, to 1.

@@ -31,6 +31,7 @@ class Reading(NamedTuple):
     """The typical daily change about each cell, which is the features' unit."""
     linked: Tensor
     """1 where a cell is sea and has neighbours."""
+    days_seen: Tensor
     mean: Tensor
     variance: Tensor
     """Of the vector about `mean`, averaged around each cell."""
@@ -158,7 +159,7 @@ class Reader(nn.Module):
         far = torch.cat([*shifted(lookout, LOOKOUTS), *travel], 1)
         memory = _variance_and_correlation(scatter, jumps, days)
         one_sidedness = _one_sidedness(*(moment[:, :1] for moment in moments))
-        return Reading(torch.cat(near, 1), far, last, scale, linked, mean, *memory, one_sidedness)
+        return Reading(torch.cat(near, 1), far, last, scale, linked, days_seen, mean, *memory, one_sidedness)
 
     def _power(self, change: Tensor) -> Tensor:
         """The rotary spectrum, which tells clockwise from anticlockwise swings."""
