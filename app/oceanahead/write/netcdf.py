@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from oceanahead.ocean.times import SECOND
+from oceanahead.write.encoding import as_bytes
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -64,4 +65,4 @@ def file_of(contents: Contents) -> bytes:
             variable = file.createVariable(name, values.dtype, dims, fill_value=fill)
             variable.setncatts(attributes | added)
             variable[...] = values
-        return bytes(file.close())
+        return as_bytes(file.close())
