@@ -10,6 +10,7 @@ from oceanahead.inference.model import Model
 from oceanahead.inference.registry import BUNDLED_DIR
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
+from oceanahead_training.gyre import blend_fit
 from oceanahead_training.gyre import fine_tune as tuning
 from oceanahead_training.gyre.blend_fit import errors_on, fit_blend
 from oceanahead_training.gyre.fit import fit
@@ -94,7 +95,9 @@ def test_training_runs_on_a_cpu_and_is_seeded():
         assert not torch.equal(one, untrained)
 
 
-def test_the_blend_learns_to_lean_on_damped_persistence_where_the_network_loses_to_it():
+def test_the_blend_learns_to_lean_on_damped_persistence_where_the_network_loses_to_it(monkeypatch):
+    monkeypatch.setattr(blend_fit, "_SHARE_CUT_SHORT", 0)
+    monkeypatch.setattr(blend_fit, "_FIRST_START", 20)
     torch.manual_seed(0)
     u = np.random.default_rng(0).normal(0.3, 0.03, (60, 20)).astype(np.float32)
     errors = errors_on(load_network(BUNDLED), series_of(Field.of(u=u, v=u / 5, time=TIME[:60]), CPU))
