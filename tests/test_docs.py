@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from oceanahead.errors import OceanAheadError
 from tests.support import EXAMPLES, Server
 
 ROOT = EXAMPLES.parent
@@ -57,3 +58,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_every_error_code_has_its_line_and_no_line_is_left_over():
+    source = "".join(path.read_text() for folder in ("app", "training") for path in (ROOT / folder).rglob("*.py"))
+    classes = "|".join(kind.__name__ for kind in OceanAheadError.__subclasses__())
+    raised = set(re.findall(rf'(?:{classes}|Refusal)\(\s*"(\w+)"', source))
+    listed = set(re.findall(r"^\| `(\w+)`", (ROOT / "docs/errors.md").read_text(), re.MULTILINE))
+    assert raised - listed == set()
+    assert {code for code in listed if f'"{code}"' not in source} == set()
