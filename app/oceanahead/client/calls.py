@@ -286,8 +286,8 @@ class Client:
     def _plan(self, path: str, inputs: PlanInputs[Any], kind: type[Planned], site: str | None = None) -> Planned:
         """The notes on what was read here come first."""
         response = self._request("POST", path, content=write_json_request(inputs, site), headers={"Content-Type": JSON})
-        answer = msgspec.json.decode(response.content, type=kind)
-        read = [note for data in (inputs.currents, inputs.track) if data for note in data.notes]
+        answer: Planned = msgspec.json.decode(response.content, type=kind)
+        read: list[str] = [note for data in (inputs.currents, inputs.track) if data for note in data.notes]
         return replace(answer, notes=tuple(dict.fromkeys([*read, *answer.notes])))
 
     def _push(self, path: str, parts: Parts, params: dict[str, str], notes: tuple[str, ...]) -> dict[str, Any]:
