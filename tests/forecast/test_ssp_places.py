@@ -1,6 +1,7 @@
 """Profiles for a place and time: between casts, far from them, and with none."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from oceanahead.ocean.casts import Cast, every_cast
 from oceanahead.ocean.places import gather
 from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.physics import atlas
+from oceanahead.physics.ducts import layer_levels
 from oceanahead.verify.survey import score_survey
 from oceanahead_training.data_folder import read_casts
 
@@ -122,6 +124,37 @@ def test_casts_in_a_lake_stay_lake_water_with_a_wide_spread_below_them():
     assert made.sound_speed[0, -1] == pytest.approx(1430, abs=2)
     assert made.sound_speed_std[0, -1] > 10
     assert "no sea here" in " ".join(made.notes)
+
+
+@pytest.mark.parametrize("top", [0.5, 3])
+def test_an_estuary_stays_brackish_above_the_first_sample(top):
+    # Chesapeake Bay in March is 45 m/s slower than the atlas, which has only the ocean outside.
+    brackish = Cast(START, np.linspace(top, top + 4, 9), np.full(9, 1438, np.float32), 38.33, -76.46)
+    made = answer([brackish], 0, 24)
+    np.testing.assert_allclose(made.sound_speed, 1438, atol=0.6)
+    assert 3 > made.sound_speed_std[0, 0] > 2 * made.sound_speed_std[0, -1]
+
+
+def test_a_small_island_gets_a_wide_spread_and_a_warning():
+    oahu, offshore = (answer([], 1, position=place) for place in [(21.48, -158), (22.2, -158)])
+    assert oahu.sound_speed_std[0, 0] > 8 > 3 > offshore.sound_speed_std[0, 0]
+    assert "Take a cast" in " ".join(oahu.notes)
+
+
+def test_a_series_that_has_come_onto_the_shelf_ends_at_its_seabed():
+    offshore = [cast(24 * day, (39.2 + day / 5, -72.3)) for day in range(4)]
+    shelf = cast(96, (40.1, -72.6))
+    short = replace(shelf, depth=DEPTH[:4], sound_speed=shelf.sound_speed[:4])
+    assert 45 < answer([*offshore, short], 120).depth[-1] < 75
+    # At one station, a short cast says nothing of the seabed.
+    assert answer([*(cast(24 * day, (40.1, -72.6)) for day in range(4)), short], 120).depth[-1] == 200
+
+
+def test_a_cast_that_stops_inside_the_sonic_layer_does_not_bound_it():
+    winter = cast(0, (45, -150))
+    short = replace(winter, depth=DEPTH[:4], sound_speed=winter.sound_speed[0] + np.float32(0.16) * np.arange(4))
+    made = answer([short], 1, bottom_depth=1000)
+    assert made.sonic_layer_range[0, 1] > made.depth[layer_levels(made.sound_speed)][0] + 10
 
 
 def test_two_casts_with_no_position_give_a_forecast():

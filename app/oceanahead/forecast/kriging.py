@@ -36,6 +36,8 @@ _FITTING_STEPS, _PRIOR_CASTS, _NOISE = 10, 2.0, 1e-4
 # How much each band's fit borrows from the others: mostly from its neighbours, and a little from all.
 _POOLING = 0.045 + 0.5 * np.exp(-abs(np.arange(_BANDS)[:, None] - np.arange(_BANDS)) / 1.5)
 _LEVELS_FROM_CASTS = 4
+# No probe measures the very surface, so a cast speaks fully for this many metres above its first sample.
+_HELD_UP_M = 5.0
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def krige(casts: Sequence[Cast], points: Points) -> Kriged:
     in_band = np.maximum(1 - abs(band - np.arange(_BANDS)[:, None]), 0)
     departure = sum(weight @ (departures * share) for weight, share in zip(weights, in_band, strict=True))
     speed = usual.at_points + usual.spread_at_points * departure
-    std = usual.spread_at_points * np.sqrt(variance.clip(_NOISE).T @ in_band)
+    std = usual.spread_at_points * np.sqrt(variance.clip(_NOISE).T @ in_band + _unmeasured_top(casts, near, depth))
     return Kriged(depth, speed.astype(np.float32), std.astype(np.float32), casts, near, usual.is_atlas)
 
 
@@ -133,7 +135,15 @@ def _reach(casts: Sequence[Cast], samples: Float64Array, offset: float) -> Float
     """On (band, cast), how well a cast speaks for each band: 1 where it was measured, and less beyond its ends."""
     top, bottom = np.array([cast.depth[[0, -1]] for cast in casts]).T
     depth = samples[..., None]
-    return np.asarray(atlas.depth_correlation(depth, depth.clip(top, bottom), offset).mean(axis=1))
+    above = atlas.depth_correlation(depth, np.maximum(depth, top - _HELD_UP_M))
+    below = atlas.depth_correlation(depth, np.minimum(depth, bottom), offset)
+    return np.asarray((above * below).mean(axis=1))
+
+
+def _unmeasured_top(casts: Sequence[Cast], near: Float64Array, depth: Float64Array) -> Float64Array:
+    """On (point, depth), the share of variance that holding the closest cast up to the surface leaves out."""
+    top = np.array([min(cast.depth[0], _HELD_UP_M) for cast in casts])[near.argmax(axis=1), None]
+    return 1 - atlas.depth_correlation(depth, np.maximum(depth, top)) ** 2
 
 
 def _precision(between: Float64Array, shares: Float64Array, reach: Float64Array) -> Float64Array:

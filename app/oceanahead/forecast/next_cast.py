@@ -44,7 +44,8 @@ def next_cast(
 
     too_far = f"a beam at {beam.angle:g}° is expected to be off by more than {100 * beam.tolerance:g}% of the depth"
     if (errors <= beam.tolerance).all():
-        return None, f"At no time in the next {describe_days((points.time[-1] - start) / DAY)} {too_far}."
+        within = f"a beam at {beam.angle:g}° is expected to stay within {100 * beam.tolerance:g}% of the depth"
+        return None, f"No cast is due in the next {describe_days((points.time[-1] - start) / DAY)}, in which {within}."
     first = int((errors > beam.tolerance).argmax())
     if first == 0:
         return start, f"Cast now: here {too_far} already ({100 * errors[0]:.2g}%)."

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from safetensors.numpy import load
@@ -46,6 +46,11 @@ class Guides(NamedTuple):
     """Each one's sonic layer in metres."""
     closeness: Float64Array
     """On (profile, cast), from 0 to 1."""
+
+    @classmethod
+    def none(cls, time: Times) -> Self:
+        """No casts, for a profile at each `time`."""
+        return cls(time[:0], np.empty(0), np.empty((len(time), 0)))
 
 
 @dataclass(frozen=True)

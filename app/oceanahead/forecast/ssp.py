@@ -15,6 +15,7 @@ from oceanahead.forecast.background import SHORE_KM, on_land
 from oceanahead.forecast.kriging import closeness
 from oceanahead.forecast.members import draw_members
 from oceanahead.forecast.next_cast import Beam, next_cast
+from oceanahead.forecast.sonic_layer import Guides, keep_duct
 from oceanahead.forecast.ssp_scattered import ATLAS, MOSTLY_ATLAS, Scattered, estimate
 from oceanahead.forecast.ssp_series import LevelForecast, at_depths, valid_times
 from oceanahead.forecast.ssp_series import forecast_levels as forecast_levels
@@ -36,6 +37,8 @@ from oceanahead.physics.relief import seabed_at
 # one further off, with a wider spread.
 _SAME_PLACE_KM, _FIXED_SERIES_KM = 2.0, 80.0
 _RECENT_CASTS = 10
+# A last cast that reaches this share of the deepest data shows that the water is about as deep.
+_NEARLY_AS_DEEP = 0.8
 _UNCHARTED_SPREAD = 5.0  # m/s
 _RANGE = np.array([0.05, 0.95])
 
@@ -108,7 +111,9 @@ def _times(profiles: Profiles | None, steps: int | None, at: Sequence[datetime])
     ahead = DAY * np.arange(steps or 1)
     if profiles is None:
         return clock.now() + ahead, []
-    return profiles.time[-1] + DAY + ahead, ["One cast does not show how long a step is, so a step is a day."]
+    last = profiles.time[-1]
+    note = f"One cast does not show how long a step is, so a step is a day. For its own time, give at={last}."
+    return last + DAY + ahead, [note]
 
 
 def _suits_the_model(profiles: Profiles, model: Model, position: Position | None) -> bool:
@@ -134,8 +139,22 @@ def _modelled(profiles: Profiles, model: Model, position: Position | None, time:
     if position and profiles.position and (km := km_between(position, profiles.position)) > _SAME_PLACE_KM:
         _check_is_water(Points.at(position, time), unstack(profiles)[-1:])
         levels = _from_further_off(levels, position, km)
-    deepest = float(profiles.depth[~np.isnan(profiles.sound_speed).all(axis=0)][-1])
-    return _Part(levels, Points.at(position or profiles.position or (np.nan, np.nan), levels.time), model.id, deepest)
+    points = Points.at(position or profiles.position or (np.nan, np.nan), levels.time)
+    return _Part(levels, points, model.id, _series_bottom(profiles))
+
+
+def _series_bottom(profiles: Profiles) -> float:
+    """The deepest data, unless the series has since moved into shallower water."""
+    measured = ~np.isnan(profiles.sound_speed)
+    deepest, last = (float(profiles.depth[levels][-1]) for levels in (measured.any(axis=0), measured[-1]))
+    if profiles.position is None or last > _NEARLY_AS_DEEP * deepest:
+        return deepest
+    places = Points.of(every_cast(profiles)[: len(profiles.time)])
+    is_elsewhere = great_circle_km(places.lat, places.lon, *profiles.position) > SHORE_KM
+    measured_here = float(profiles.depth[measured[~is_elsewhere].any(axis=0)].max(initial=last))
+    if measured_here == deepest:
+        return deepest
+    return min(deepest, max(measured_here, float(np.ceil(seabed_at(*profiles.position)))))
 
 
 def _from_further_off(levels: LevelForecast, position: Position, km: float) -> LevelForecast:
@@ -208,7 +227,7 @@ def _whole(part: _Part, depth: Float64Array, members: int) -> ProfileForecast:
         sound_speed=whole.sound_speed,
         sound_speed_std=whole.sound_speed_std,
         sound_speed_members=_members(levels, depth, members, part.model) if members else None,
-        sonic_layer_range=_layer_range(whole),
+        sonic_layer_range=_layer_range(whole, levels, part.points),
         extended_below=deepest if bottom > deepest and part.model != ATLAS else None,
         lat=lat,
         lon=lon,
@@ -223,12 +242,23 @@ def _members(levels: LevelForecast, depth: Float64Array, count: int, model: Mode
     return np.stack([at_depths(depth, levels.depth, member) for member in drawn])
 
 
-def _layer_range(whole: LevelForecast) -> Float64Array | None:
+def _layer_range(whole: LevelForecast, levels: LevelForecast, points: Points) -> Float64Array | None:
     if whole.layer_odds is None:
         return None
     shallow, deep = whole.layer_odds.quantiles(_RANGE).clip(max=whole.depth[-1]).T
+    data_end = whole.layer_odds.depth[-1]
+    if whole.depth[-1] > data_end and (is_open := deep >= data_end).any():
+        deep = np.where(is_open, _deepest_layer(levels, points).clip(data_end, whole.depth[-1]), deep)
     own = whole.depth[layer_levels(whole.sound_speed)]
     return np.stack([np.minimum(shallow, own), np.maximum(deep, own)], axis=1).round(2)
+
+
+def _deepest_layer(extended: LevelForecast, points: Points) -> Float64Array:
+    """The range's deep end, for casts that may have stopped inside the layer and so are no guide to its foot."""
+    std, time = extended.sound_speed_std, extended.time
+    assert std is not None
+    _, odds = keep_duct(extended.depth, extended.sound_speed, std, time, points.lat, Guides.none(time))
+    return np.full(len(time), np.inf) if odds is None else odds.quantiles(_RANGE)[:, 1]
 
 
 def _joined(parts: Sequence[ProfileForecast], order: np.ndarray) -> ProfileForecast:

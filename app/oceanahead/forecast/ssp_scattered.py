@@ -57,7 +57,7 @@ def _from_atlas(points: Points, had_casts: bool) -> Scattered:
     notes = [f"{why}, so this is the atlas: the usual water of the place and month, not today's."]
     if usual.coast.max() > _COASTAL:
         notes.append("The atlas is poor in shallow and coastal water, and knows nothing of rivers. Take a cast.")
-    guides = Guides(points.time[:0], np.empty(0), np.empty((len(speed), 0)))
+    guides = Guides.none(points.time)
     return Scattered(LevelForecast(points.time, atlas.ANSWER_LEVELS, speed, std, tuple(notes)), guides, ATLAS, [])
 
 

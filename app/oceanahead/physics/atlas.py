@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Float64Array, Mask, Times
 from oceanahead.physics.bands import GlobalArray
-from oceanahead.physics.relief import seabed_at, sill_at
+from oceanahead.physics.relief import is_by_shore, seabed_at, sill_at
 
 LEVELS = np.concatenate(
     [
@@ -128,6 +128,7 @@ def columns(lat: ArrayLike, lon: ArrayLike, time: Times | np.datetime64 | None =
     # A coastal cell that was filled in counts only where no true one is near: it may be of another sea.
     trust = np.select([cells[:, :, FILLED, 0] == 0, cells[:, :, FILLED, 0] == 1], [1, 0.02], 0)
     coast = (weights * (cells[:, :, FILLED, _SHALLOW_LEVEL] != 0)).sum(axis=1)
+    coast[is_by_shore(lat, lon)] = 1  # The atlas's own cells are too large to show an island.
     weights = (weights + 1e-9) * trust
     total = weights.sum(axis=1, keepdims=True)
     annual = np.einsum("pc,pcql->qpl", weights / np.where(total > 0, total, np.nan), cells)

@@ -11,6 +11,7 @@ from oceanahead.ocean.types import Float64Array, Indices, Mask
 from oceanahead.physics.bands import GlobalArray
 
 CELLS_PER_DEGREE = 12
+_SHOAL_M = 15
 SEABED = GlobalArray("seabed", -90, 0, CELLS_PER_DEGREE, rows=2161, rows_per_band=12)
 """Metres below sea level; 0 on land and in lakes."""
 SILL = GlobalArray("sill", -90, 0, CELLS_PER_DEGREE, rows=2161, rows_per_band=12)
@@ -42,6 +43,12 @@ def is_sea(lat: Float64Array, lon: Float64Array) -> Mask:
     """Whether the nearest cell to each point is sea."""
     cells, weights = SEABED.around(lat, lon)
     return np.asarray(cells[np.arange(len(cells)), weights.argmax(axis=1)] > 0)
+
+
+def is_by_shore(lat: Float64Array, lon: Float64Array) -> Mask:
+    """Whether a cell around each point is land, or so shallow that it may hide an island."""
+    cells, _ = SEABED.around(lat, lon)
+    return np.asarray(cells.min(axis=1) < _SHOAL_M)
 
 
 def sill_at(lat: Float64Array, lon: Float64Array) -> Float64Array:
