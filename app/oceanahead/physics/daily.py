@@ -85,6 +85,8 @@ def _first_row(time: Times, last_days: int, interval: np.timedelta64) -> int:
         # The closest two days show whether the series is daily at all.
         first = min(first, len(days) - 2 - int(np.diff(days)[::-1].argmin()))
     row = int(starts[first])
+    # An hourly model also reads the incomplete days at the start of a short series.
+    row = min(row, int(np.searchsorted(time, days[-1] - (last_days - 1) * DAY)))
     # A day that starts late counts as whole only when something comes before it.
     return row - bool(row and interval < DAY and time[row] - days[first] >= interval)
 
