@@ -27,7 +27,7 @@ from oceanahead.read.fields.summary import Summary
 def days_to_judge() -> int:
     """The days that it takes to tell whether each daily model can forecast."""
     manifests = [model.manifest for model in local_registry()]
-    return max(manifest.shortest_window for manifest in manifests if (manifest.task, manifest.step) == ("current", "1d"))
+    return max(one.shortest_window for one in manifests if (one.task, one.step) == ("current", "1d"))
 
 
 def report(data: Found) -> None:

@@ -21,10 +21,14 @@ _HORIZONTAL = re.compile(r"[xy]|r?l[ao]|east|north")
 _POINTS_UP = re.compile(r"\b(height|altitude|elevation)\b")
 _FROM_SEABED = re.compile(r"\b((above|from|off|over) (the )?(sea ?(bed|floor)|bed|bottom)|hab|mab)\b")
 _FROM_SENSOR = re.compile(
-    r"\b(above|below|from|relative to) (the )?(sensor|instrument|transducer|adcp|head)\b|^(bin )?(dist(ance)?|range)\b"
+    r"\b(above|below|from|relative to) (the )?(sensor|instrument|transducer|adcp|head)\b"
+    r"|^(bin|cell)? ?(dist(ance)?|range)\b"
 )
-_NAMED_AS_HEIGHT = re.compile(r"(bin )?(height|dist(ance)?|range|z|hab|mab)\b")
+_NAMED_AS_HEIGHT = re.compile(r"(bin|cell)? ?(height|dist(ance)?|range|z|hab|mab)\b")
 _LOCAL_TIME = re.compile(r"\blocal (standard )?(date ?)?time\b|\btime local\b")
+_ZONE = ("time_zone", "timezone")
+_OWN_ZONE = re.compile(r"(?i)(z|utc|gmt|:\d\d(\.\d*)? ?[-+][\d:]+)$")
+_WITH_THE_AIR = re.compile(r"\b(abs(olute)?|total|psia|dbara)\b")
 _SENSOR_DEPTH = ("instrument_depth", "sensor_depth", "transducer_depth", "nominal_depth", "instrument_nominal_depth")
 _WATER_DEPTH = ("water_depth", "bottom_depth", "site_depth", "site_nominal_depth", "sea_floor_depth_below_sea_surface")
 _DEEPEST_FILL = 9000
@@ -60,8 +64,8 @@ def times(contents: Contents, time: Variable) -> tuple[Times, np.timedelta64 | N
 
 
 def fix_flags(contents: Contents, axes: Axes) -> list[flags.Flag]:
-    """The flags that condemn a time or a position, and with it all that was measured there."""
-    return flags.of_fix(contents, ["time", "position", *(axes[axis].name for axis in axes if axis != "depth")])
+    """The flags that condemn a time, a position or a depth, and with it all that was measured there."""
+    return flags.of_fix(contents, ["time", "position", *(variable.name for variable in axes.values())])
 
 
 def degrees(contents: Contents, axis: Variable) -> Variable:
@@ -76,6 +80,11 @@ def degrees(contents: Contents, axis: Variable) -> Variable:
 def is_pressure(vertical: Variable) -> bool:
     usual = units.usual_spelling(cf.text(vertical, "units"))
     return usual[0] == "dbar" if usual else names.find("pressure", {vertical.name: vertical.attrs}) is not None
+
+
+def is_called_absolute(pressure: Variable) -> bool:
+    """Whether it is said to include the air's pressure."""
+    return bool(_WITH_THE_AIR.search(_words(pressure)))
 
 
 def is_relative(vertical: Variable) -> bool:
@@ -155,6 +164,15 @@ def _in_utc(beside: Contents, time: Variable) -> Variable:
             return other
     if _LOCAL_TIME.search(time.description) and not re.search(r":\d\d ?[-+]\d", cf.text(time, "units")):
         raise InvalidInput("bad_time", f"{quoted(time.name)} is in local time. Give UTC, or its offset in the units.")
+    counted = cf.text(time, "units") or time.encoding.get("units", "")
+    zone = str(cf.text(time, "time_zone") or cf.text(time, "timezone") or beside.attribute(*_ZONE) or "")
+    if zone and " since " in counted and not _OWN_ZONE.search(counted):
+        from oceanahead.read.dates import is_local_zone  # It loads pandas.
+
+        if is_local_zone(zone):
+            raise InvalidInput(
+                "bad_time", f"{quoted(time.name)} is in {quoted(zone)}. Give UTC, or its offset in the units."
+            )
     return time
 
 
@@ -223,7 +241,11 @@ def _spread(variable: Variable) -> float:
 
 
 def _words(vertical: Variable) -> str:
-    return f"{vertical.description} {names.plain(cf.text(vertical, 'units')).replace('_', ' ')}"
+    comment = cf.text(vertical, "comment").lower()
+    # A longer comment may only tell how a true depth was worked out.
+    defines = not _is_called_depth(vertical) and re.fullmatch(r"\w+ above (the )?\w+( \w+)?\.?", comment)
+    said = f"{cf.text(vertical, 'units')} {comment if defines else ''}"
+    return f"{vertical.description} {names.plain(said).replace('_', ' ')}"
 
 
 def _is_called_depth(vertical: Variable) -> bool:

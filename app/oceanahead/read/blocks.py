@@ -16,6 +16,7 @@ Picks = Mapping[str, Indices]
 """The indices to read along each dimension, in the order wanted. Other dimensions have one value."""
 
 OUT_OF_RANGE = "outside the file's valid range"
+_FILE_WIDE_FILLS = ("missing_value", "missing_values", "missing_data", "missing", "fill_value", "fillvalue", "nodata")
 
 
 class Fault(NamedTuple):
@@ -48,6 +49,10 @@ def screened(
     variable = contents.variables[name]
     values = read(variable, picks, partial(cf.numbers, dtype=dtype))
     out_of_range = Fault(OUT_OF_RANGE, cf.outside_valid_range(values, variable))
+    # A fill value may be stated once for the whole file, or above a table.
+    for fill in cf.as_numbers(contents.attribute(*_FILE_WIDE_FILLS)):
+        if abs(fill) > 1:
+            values[values == dtype(fill)] = np.nan
     return values, [out_of_range, *flagged(flags.of_value(contents, name, argo), picks)]
 
 

@@ -27,6 +27,7 @@ Variable: TypeAlias = "variables.Variable | xr.Variable | xr.DataArray"
 # What NetCDF leaves where nothing was written.
 _UNWRITTEN = {"i2": -32767, "u2": 65535, "i4": -(2**31) + 1, "u4": 2**32 - 1, "i8": -(2**63) + 2, "u8": 2**64 - 2}
 _UNWRITTEN_FLOAT = 9.969209968386869e36
+_FILL_ATTRIBUTES = ("_FillValue", "missing_value", "FillValue", "fill_value", "_fillvalue")
 _REAL_CALENDARS = ("standard", "gregorian", "proleptic_gregorian")
 _LONGEST_SECONDS = 1e12
 # cftime passes over what it does not know, such as the 12 of `2024-03-01 12` or an offset of `-6:00`.
@@ -56,7 +57,7 @@ def numbers(variable: Variable, dtype: type[np.floating] = np.float64) -> NDArra
     raw = stored(variable)
     if raw.dtype.kind not in "fiub":
         raise InvalidInput("bad_variable", f"{_label(variable)} holds text or dates, where numbers belong.")
-    fills = [*_numeric(variable, "_FillValue"), *_numeric(variable, "missing_value")]
+    fills = [fill for name in _FILL_ATTRIBUTES if name in variable.attrs for fill in _numeric(variable, name)]
     if "_FillValue" not in variable.attrs:
         fills.append(_UNWRITTEN_FLOAT if raw.dtype.kind == "f" else _UNWRITTEN.get(raw.dtype.str[1:], np.nan))
     is_unsigned = raw.dtype.kind == "i" and text(variable, "_Unsigned").lower() == "true"
@@ -195,7 +196,9 @@ def _equals(raw: NDArray[Any], fill: Any) -> Mask:
 
 def as_numbers(attribute: object) -> NDArray[Any]:
     """An attribute as numbers, which some files write as text; empty if it is no number."""
-    values = np.asarray(attribute).ravel()
+    values = np.asarray(
+        re.split(r", +| +", attribute.strip("[] ")) if isinstance(attribute, str) else attribute
+    ).ravel()
     with suppress(ValueError, TypeError):
         return values if values.dtype.kind in "fiu" else values.astype(float)
     return np.empty(0)

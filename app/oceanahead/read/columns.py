@@ -22,7 +22,7 @@ _ABOVE = {
     "time": ("cast_time_utc", "cast_time", "start_time_utc", "start_time", "time_utc", "datetime", "date", "time"),
 }
 # Words that may follow a known name, as in `direction toward`, and stay in its description.
-_QUALIFIERS = re.compile(r"(_(to|towards?|from|true|mag|magnetic))+$")
+_QUALIFIERS = re.compile(r"(_(going|coming|to|towards?|from|true|mag|magnetic))+$")
 _HEMISPHERE = re.compile(r"hem|^(l[ao][a-z]*_)?(n_?s|e_?w)$|^l[ao][a-z]*_dir")
 _RELATIVE_HEIGHT = re.compile(r"(height|distance|depth|z)_(above|below|from)_.+")
 
@@ -39,6 +39,8 @@ def contents_of(table: Table, options: ReadOptions) -> Contents:
     first_named: dict[str, Column] = {}
     for column in table.columns:
         name, _ = _split(column.name)
+        if owner := flags.owner_of(name):
+            name = name.replace(owner, _split(owner)[0], 1)  # `temp_c_qc` goes with `temp_c`, which is now `temp`.
         if role_of.get(column) == "time" or (time_columns.is_time_name(name) and column not in role_of):
             continue
         if (first := first_named.setdefault(name, column)) is not column:

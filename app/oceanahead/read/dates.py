@@ -24,7 +24,11 @@ _ONE_MEANING = (
 )
 _COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600}
-_ZONE = re.compile(r"local|\b(?:utc|gmt) ?[-+] ?0*[1-9]|\b(?:[a-z]{1,2}[sd]t|[cwe]et|lt)\b", re.IGNORECASE)
+_ZONE = re.compile(
+    r"local|(?:^|\b(?:utc|gmt) ?)[-+] ?0*[1-9]|\b(?:[a-z]{1,2}[sd]t|[cwe]et|lt|msk|(?-i:(?!GMT)[A-Z]{2}T))\b"
+    r"|\b(?:africa|america|asia|atlantic|australia|europe|pacific|eastern|central|mountain)\b",
+    re.IGNORECASE,
+)
 _WAY_OUT = "Write it as 2024-03-01 or 2024-03-01T12:00:00Z"
 
 Refusal = Callable[[int, str], InvalidInput]
@@ -62,8 +66,12 @@ def read_texts(texts: list[str], where: str = "time", order: str | None = None) 
     return read(pd.Series(texts, dtype=object), None, where, order)
 
 
+def is_local_zone(text: str) -> bool:
+    return bool(_ZONE.search(text[:200]))
+
+
 def check_zone(units: str | None, where: str) -> None:
-    if units and _ZONE.search(units) and " since " not in units:
+    if units and is_local_zone(units) and " since " not in units:
         raise InvalidInput(
             "bad_time", f"{where} is in {quoted(units)}. Give UTC, or each time's offset, such as +02:00."
         )

@@ -1,6 +1,7 @@
 """Providers' tables that differ from a plain one, rewritten as plain ones."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,7 @@ import pandas as pd
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.limits import check_decoded_size
-from oceanahead.read import json
+from oceanahead.read import flags, json
 from oceanahead.read.json_arrays import check_rows, count_bytes
 from oceanahead.read.names import ALL_KNOWN, plain
 from oceanahead.read.source import Source
@@ -20,6 +21,7 @@ from oceanahead.read.time_columns import is_time_name
 _NDBC_HEADER = re.compile(r"\A\s*#?YY(?:YY)? +MM +DD +hh(?P<minute> +mm)?\b")
 _NDBC_UNITS = {"wdir": "degT", "wspd": "m/s", "dep": "m", "dir": "degT", "spd": "cm/s"}
 _NDBC_BIN = re.compile(r"(dep|dir|spd)(\d\d)")
+_OPEN_METEO_HEADER = b"latitude,longitude,elevation,utc_offset_seconds,"
 _CO_OPS_KEYS = {"t": "Date Time", "s": "Speed", "d": "Direction", "b": "Bin", "g": "Gust"}
 _LEVEL_HEADER = re.compile(r"(\d+(?:\.\d+|,\d\d?)?) ?m?")
 
@@ -43,6 +45,8 @@ def plain_table(source: Source, is_known: Any) -> Table:
         return read_table(Source(source.name, _json_as_csv(source).encode()), is_known)
     if _NDBC_HEADER.match(source.head(100).decode("latin-1")):
         return _ndbc(source, is_known)
+    if source.head(100).startswith(_OPEN_METEO_HEADER):
+        return _open_meteo(source, is_known)
     return _co_ops(_station_rows_filled(_flags_named(read_table(source, is_known))))
 
 
@@ -84,6 +88,15 @@ def _co_ops(table: Table) -> Table:
     return table
 
 
+def _open_meteo(source: Source, is_known: Any) -> Table:
+    """Open-Meteo gives the place and the offset from UTC in a table of one row, above the data."""
+    _, place, rows = (source.read_text() + "\n\n").split("\n", 2)
+    if not (stated := re.match(r"([^,]*),([^,]*),[^,]*,(-?\d{1,5}),", place)):
+        raise InvalidInput("bad_csv", f"{source.label}, line 2 should hold a position and an offset from UTC.")
+    table = read_table(Source(source.name, f"\n\n{rows}".encode()), is_known)
+    return replace(table, preamble=(f"lat: {stated[1]}", f"lon: {stated[2]}", f"tz: {int(stated[3]) / 3600:g}"))
+
+
 def _ndbc(source: Source, is_known: Any) -> Table:
     """The National Data Buoy Center tells months from minutes by case, and writes `MM` or nines for no value."""
     header, _, rows = source.read_text().strip().partition("\n")
@@ -114,14 +127,20 @@ def _ndbc(source: Source, is_known: Any) -> Table:
 
 
 def _flags_named(table: Table) -> Table:
-    """Ocean Data View puts a flag, `QV:SCHEME` or `QF`, after the column that it belongs to or names."""
+    """Ocean Data View puts a flag, `QV:SCHEME` or `QF`, after the column that it belongs to or names.
+
+    So does any table with several columns of one name such as `flag`.
+    """
     columns = list(table.columns)
+    counts = Counter(column.name for column in columns)
     for at, column in enumerate(columns):
         if at and re.match(r"(?i)QV:|QF$", column.header):
             named = column.header.split(":", 2)[2:]
             owner = plain(named[0]) if named else columns[at - 1].name
             scheme = "flag_w" if "woce" in column.name else "wodflag" if "wod" in column.name else "qf"
             columns[at] = replace(column, name=f"{owner}_{scheme}")
+        elif at and counts[column.name] > 1 and column.name in flags.OF_EVERYTHING:
+            columns[at] = replace(column, name=f"{columns[at - 1].name}_flag")
     return replace(table, columns=tuple(columns))
 
 

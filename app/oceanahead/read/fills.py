@@ -8,17 +8,18 @@ from numpy.typing import NDArray
 from oceanahead.ocean.types import Mask
 
 NINES = np.array([9.99, 9.999, 99, 99.9, 99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9999.9, 99999], np.float32)
+NINES_FROM_9 = np.array([9, 9.9, *NINES], np.float32)
 
 
-def lone_nines(values: NDArray[Any]) -> Mask:
-    """Where a value is one of `NINES`, of either sign, and far larger than any of the others. It broadcasts."""
+def lone_nines(values: NDArray[Any], fills: NDArray[np.float32] = NINES) -> Mask:
+    """Where a value is one of `fills`, of either sign, and far larger than any of the others. It broadcasts."""
     size = np.abs(values)
-    if not np.fmax.reduce(size, axis=None, initial=0) >= NINES[0]:
+    if not np.fmax.reduce(size, axis=None, initial=0) >= fills[0]:
         return np.zeros((), bool)
-    nines = is_nines(size)
+    nines = is_nines(size, fills)
     others = np.fmax.reduce(size, axis=None, where=~nines, initial=-1)
     return np.asarray(nines & (size > 1.5 * others) & (others >= 0))
 
 
-def is_nines(size: NDArray[Any]) -> Mask:
-    return np.isin(size.clip(0, 1e6).astype(np.float32), NINES)
+def is_nines(size: NDArray[Any], fills: NDArray[np.float32] = NINES) -> Mask:
+    return np.isin(size.clip(0, 1e6).astype(np.float32), fills)

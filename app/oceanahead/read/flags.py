@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from oceanahead.ocean.types import Mask
 from oceanahead.read import cf
-from oceanahead.read.names import plain
+from oceanahead.read.names import ALL_KNOWN, plain
 from oceanahead.read.variables import Contents, Variable
 
 BY_FLAGS, ON_LAND = "by their quality flags", "on land by the file's own mask"
@@ -25,14 +25,21 @@ _MEANS_BAD = re.compile(
 )
 _SUFFIXES = (
     *("qc", "flag", "flags", "qc_flag", "flag_w", "flag_i", "qf", "quality", "quality_flag", "quality_code"),
-    *("quality_control", "qc_agg", "qartod_results", "wodflag"),
+    *("quality_control", "qc_agg", "qartod_results", "wodflag", "qcflag", "qc_code", "qual", "qflag", "q"),
+    *("qartod", "qartod_flag", "qc_primary", "qc_primary_flag"),
 )
-_PATTERNS = (*(f"{{}}_{suffix}" for suffix in _SUFFIXES), "qc_{}", "q_{}", "flag_{}", "qartod_{}_primary_flag")
-_OF_EVERYTHING = (
-    *("qcflag", "qc", "qc_flag", "flag", "quality", "quality_flag"),
-    *("qc_primary_flag", "primary_flag_for_qartod", "prim"),
+_NAMED_AFTER = [
+    re.compile(r"qartod_(.+)_primary_flag"),
+    re.compile(f"(.+?)_(?:{'|'.join(_SUFFIXES)})"),
+    re.compile(r"(?:qc_?flag|qc|q|qf|flag)_(.+)"),
+]
+_RUN_TOGETHER = re.compile(r"(.+?)(?:qcflag|flag|qc|qf)")
+OF_EVERYTHING = (
+    *("qcflag", "qc", "qc_flag", "flag", "quality", "quality_flag", "qc_primary_flag", "primary_flag_for_qartod"),
+    *("prim", "flags", "qc_flags", "qc_code", "quality_code", "data_quality", "qartod", "qartod_flag"),
 )
-_NAMED_AS_A_FLAG = re.compile("|".join([*(pattern.format(".+") for pattern in _PATTERNS), *_OF_EVERYTHING]))
+_WHOLE_CURRENT, _PARTS_OF_CURRENT = ("current", "currents", "velocity", "vel", "uv"), {"u", "v", "speed", "direction"}
+_LAND_CODE = re.compile(r"\b(\d) ?[=:] ?land|\bland ?= ?(\d)\b(?! ?[=:])")
 _LAND: dict[str, tuple[float, ...]] = {"land_binary_mask": (1,), "sea_binary_mask": (0,)}
 
 
@@ -60,11 +67,11 @@ def of_fix(contents: Contents, names: Iterable[str]) -> list[Flag]:
 
 def of_everything(contents: Contents) -> list[Flag]:
     """Flags of whole rows or cells, and land masks."""
-    found = [_flag(flag, _BAD) for name in _OF_EVERYTHING if (flag := contents.by_plain_name.get(name))]
+    found = [_flag(flag, _BAD) for name in OF_EVERYTHING if (flag := contents.by_plain_name.get(name))]
     for variable in contents.variables.values():
         land = _LAND.get(cf.text(variable, "standard_name"))
         if land is None and "mask" in variable.description:
-            land = tuple(code for code, meaning in _meanings(variable).items() if meaning == "land")
+            land = _land_codes(variable)
         if land:
             found.append(Flag(variable, land, ON_LAND))
     return found
@@ -72,21 +79,43 @@ def of_everything(contents: Contents) -> list[Flag]:
 
 def belonging_to(contents: Contents, name: str) -> list[Variable]:
     """The flags that are named after a variable, and those that it lists."""
-    named = [contents.by_plain_name.get(flag) for flag in _flag_names(name)]
+    named = [flag for flag in contents.variables.values() if _is_named_after(flag.name, name, contents)]
     owner = contents.variables.get(name)
     ancillary = cf.text(owner, "ancillary_variables").replace(",", " ").split() if owner else []
     listed = [contents.variables[other] for other in ancillary if other in contents.variables]
-    found = [*filter(None, named), *(flag for flag in listed if _bad_by_meaning(flag) or is_flag(flag.name))]
+    found = [*named, *(flag for flag in listed if _bad_by_meaning(flag) or is_flag(flag.name))]
     return [*dict.fromkeys(found)]
 
 
-@lru_cache(maxsize=256)
-def _flag_names(name: str) -> list[str]:
-    return [pattern.format(plain(name)) for pattern in _PATTERNS]
+def _is_named_after(flag: str, name: str, contents: Contents) -> bool:
+    """`temp_qc` also belongs to `temperature`, unless there is a `temp`."""
+    owner = owner_of(flag)
+    if owner is None or owner == plain(name) or owner in contents.by_plain_name:
+        return owner == plain(name)
+    quantities = _PARTS_OF_CURRENT if owner in _WHOLE_CURRENT else ALL_KNOWN.get(owner, set())
+    return not quantities.isdisjoint(ALL_KNOWN.get(plain(name), ()))
+
+
+@lru_cache(maxsize=4096)
+def owner_of(flag: str) -> str | None:
+    """The plain name that a flag is named after: `temp` for `TEMP_QC`. None if it is no flag's name."""
+    name = plain(flag)
+    if match := next(filter(None, (pattern.fullmatch(name) for pattern in _NAMED_AFTER)), None):
+        return match[1]
+    match = _RUN_TOGETHER.fullmatch(name)
+    return match[1] if match and match[1] in ALL_KNOWN else None
 
 
 def is_flag(name: str) -> bool:
-    return bool(_NAMED_AS_A_FLAG.fullmatch(plain(name)))
+    return plain(name) in OF_EVERYTHING or owner_of(name) is not None
+
+
+def _land_codes(mask: Variable) -> tuple[float, ...]:
+    """By its meanings, by ROMS's `option_0`, or by a description such as `1 = sea, 0 = land`."""
+    meanings = _meanings(mask) or {code: cf.text(mask, f"option_{code}") for code in (0, 1)}
+    if stated := _LAND_CODE.search(f"{cf.text(mask, 'long_name')} {cf.text(mask, 'comment')}".lower()):
+        meanings = {float(stated[1] or stated[2]): "land"} | {code: word for code, word in meanings.items() if word}
+    return tuple(code for code, meaning in meanings.items() if meaning == "land")
 
 
 def codes_of(flag: Variable) -> NDArray[Any]:

@@ -28,7 +28,8 @@ def _component(compass: str, letter: str, others: str) -> Known:
         f"{compass}ward {compass}ward_velocity {compass}ward_current {compass}_velocity {compass}_vel "
         f"velocity_{compass} vel_{compass} {compass}_current current_{compass} {compass}_component "
         f"velocity_to_{compass}_component {compass}ing {compass} {letter}cur_mag {letter}_mag {letter}_magnetic",
-        f"{letter}total {letter}_total total_{letter} {letter}tot {letter}_tot",
+        f"{letter}total {letter}_total total_{letter} {letter}tot {letter}_tot {letter}o_total "
+        f"total_{compass}ward_current total_{compass}ward_velocity total_{compass}ward_sea_water_velocity",
     )
 
 
@@ -70,12 +71,14 @@ KNOWN = {
     "v": _component("north", "v", "nsct v_1206 meridional_velocity"),
     "speed": Known(
         "sea_water_speed",
-        "hcsp cspd current_speed cur_speed curr_speed ocean_current_velocity cs_300 speed spd magnitude",
+        "hcsp cspd current_speed cur_speed curr_speed ocean_current_velocity current_velocity cs_300 "
+        "speed spd magnitude",
     ),
     "direction": Known(
         "sea_water_velocity_to_direction sea_water_to_direction direction_of_sea_water_velocity "
         "sea_water_velocity_from_direction sea_water_from_direction",
-        "hcdt cdir current_direction current_dir cur_dir curr_dir ocean_current_direction cd_310 direction dir",
+        "hcdt cdir current_direction current_dir cur_dir curr_dir ocean_current_direction cd_310 "
+        "to_direction from_direction direction dir",
     ),
     "u10": _wind("east", "u"),
     "v10": _wind("north", "v"),

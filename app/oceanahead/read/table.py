@@ -24,6 +24,7 @@ SEPARATORS = (",", ";", "\t", "|", SPACES)
 
 _NAME_AND_UNITS = re.compile(r"([^(\[]+)[(\[](.*)[)\]]")
 _REMARK = re.compile(r"\n(?:#[ #]|%|//|```|END_DATA)[^\n]*")
+_STATED, _ALIGNED = re.compile(r"([^:=,;\t]+)[:=,;\t]+(.*)"), re.compile(r"(\S.*?) {3,}(\S+)\s*$")
 _WORDY = re.compile(r"[^\W\dTZeE]")
 _FIGURES = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/TZeE+)-]*")
 
@@ -94,7 +95,7 @@ class Table:
     @cached_property
     def stated_above(self) -> dict[str, str]:
         """What an instrument wrote above the header as `name, value` or `name = value`, by `plain` name."""
-        pairs = (re.match(r"([^:=,;\t]+)[:=,;\t]+(.*)", line[:200]) for line in self.preamble)
+        pairs = (_STATED.match(line[:200]) or _ALIGNED.match(line[:200]) for line in self.preamble)
         return {plain(pair[1]): value for pair in pairs if pair and (value := pair[2].strip(' ,;\t"'))}
 
     @cached_property

@@ -23,11 +23,15 @@ TIME_NAMES = (
 )
 DATE_NAMES = ("date", "day", "mon_day_yr", "yyyy_mm_dd")
 CALENDAR_PARTS = ("year", "month", "day", "hour", "minute", "second")
-_ZONE_NAMES = ("utc_offset", "utcoffset", "time_offset", "timeoffset", "gmt_offset", "time_zone", "timezone", "tz")
-_UTC = re.compile(r"_?(utc|gmt)$|^(utc|gmt)_?")
+_ZONE_NAMES = (
+    *("utc_offset", "utcoffset", "time_offset", "timeoffset", "gmt_offset", "time_zone", "timezone", "tz", "tz_cd"),
+    *("utc_offset_hours", "utc_offset_h", "time_zone_hours", "time_zone_offset", "timezone_offset", "tz_offset"),
+)
+_UTC = re.compile(r"_?(utc|gmt|zulu)(_?0+(_00)?)?$|_z$|^(utc|gmt|zulu)_?")
 _OFFSET = re.compile(r"(?:utc?|gmt|z)? ?(?:([-+]?)(\d\d?)(?::?(\d\d)(?::00)?|(\.\d+))?)?")
 _TIMES_ARE_IN = re.compile(
-    r"(?i)\btime(?:stamp)?s(?: are)?(?: given)?(?: in|:)? (local|(?:utc|gmt) ?[-+][\d:]+|[a-z]{1,2}[sd]t)\b"
+    r"(?i)\btime(?:s|stamps| reference| base)(?: are)?(?: given)?(?: in|:)? "
+    r"(local|(?:utc|gmt) ?[-+][\d:]+|[a-z]{1,2}[sd]t)\b"
 )
 _OWN_OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$")
 
@@ -99,7 +103,7 @@ def _in_utc(table: "Table", names: Iterable[str]) -> "Column | None":
 
 
 def _says_utc(column: "Column") -> bool:
-    return bool(_UTC.search(column.name)) or plain(column.units or "") in ("utc", "gmt", "z")
+    return bool(_UTC.search(column.name)) or bool(re.fullmatch("(utc|gmt|z)(_0+)*", plain(column.units or "")))
 
 
 def _has_local_clock(table: "Table", utc: "Column") -> bool:

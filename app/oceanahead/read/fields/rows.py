@@ -11,14 +11,14 @@ from oceanahead.ocean.field import Field
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import describe
-from oceanahead.ocean.types import Float64Array, Indices, Times, Values
-from oceanahead.read import axes, blocks, cf
+from oceanahead.ocean.types import Float64Array, Indices, Mask, Times, Values
+from oceanahead.read import axes, blocks, cf, fills
 from oceanahead.read.fields import stored
 from oceanahead.read.fields.places import fixed_position, moving_platform
 from oceanahead.read.fields.subjects import Reading, Subject
 from oceanahead.read.fields.vectors import missing_component
 from oceanahead.read.options import ReadOptions
-from oceanahead.read.variables import Contents
+from oceanahead.read.variables import Contents, Variable
 
 _SAME_METRES = 0.005
 # A series keeps coming back to its places: it has at most this many for each that one time has.
@@ -60,15 +60,24 @@ def of(contents: Contents, reading: Reading, subject: Subject, options: ReadOpti
     coordinates: dict[str, Float64Array] = {
         axis: axes.degrees(beside, found[axis]).values for axis in ("lat", "lon") if axis in found
     }
-    if depth := found.get("depth"):
-        coordinates["depth"] = stored.depths(
-            cf.numbers(depth), depth, beside, coordinates.get("lat"), options, findings
-        )
     time = cf.times(found["time"]) if "time" in found else None
+    if depth := found.get("depth"):
+        values = cf.numbers(depth)
+        is_false = _is_false_depth(values, depth, time)
+        blocks.drop(arrays.values(), [blocks.Fault("at a false depth", is_false)], findings, subject.noun)
+        values = np.where(is_false, np.nan, values)
+        coordinates["depth"] = stored.depths(values, depth, beside, coordinates.get("lat"), options, findings)
     if time is not None and (note := cf.text(found["time"], "note")):
         findings.add(note)
     coordinates = {axis: np.broadcast_to(values, measured.shape) for axis, values in coordinates.items()}
     return _checked(Rows(time, coordinates, arrays, findings.notes), contents, subject)
+
+
+def _is_false_depth(values: Float64Array, depth: Variable, time: Times | None) -> Mask:
+    """Deeper than its valid range, or nines that few of the times have, as they would a real level at 999 m."""
+    nines = fills.lone_nines(values) & (np.abs(values) >= 99)
+    is_rare = time is not None and nines.any() and 2 * nines.sum() < len(np.unique(time))
+    return np.asarray((nines & is_rare) | (cf.outside_valid_range(values, depth) & (values > 0)))
 
 
 def _check_columns(found: axes.Axes, reading: Reading, subject: Subject) -> None:

@@ -20,6 +20,7 @@ from oceanahead.read.fields import places, scalars
 from oceanahead.read.fields.places import REGRID, Places
 from oceanahead.read.fields.subjects import Arrays, Reading, Subject
 from oceanahead.read.options import ReadOptions
+from oceanahead.read.profiles.quantities import ATMOSPHERE_DBAR
 from oceanahead.read.variables import Contents, Variable
 
 _ALONG_THE_GRID = re.compile(r"(^|_)[xy]_(sea_water_)?(velocity|wind)")
@@ -239,7 +240,11 @@ def depths(
         return axes.metres_down(values, vertical, beside, options.units, findings)
     findings.add("Converted pressure to depth.")
     in_dbar = units.to_ours("pressure", cf.text(vertical, "units"), options.units, findings)
-    return np.maximum(seawater.depth_of(in_dbar(values), _MID_LATITUDE if lat is None else np.nanmean(lat)), 0)
+    pressure = in_dbar(values)
+    if axes.is_called_absolute(vertical) and not (pressure < ATMOSPHERE_DBAR - 1.5).any():
+        findings.add(f"The pressure includes the air's: took {ATMOSPHERE_DBAR} dbar off it.")
+        pressure = pressure - ATMOSPHERE_DBAR
+    return np.maximum(seawater.depth_of(pressure, _MID_LATITUDE if lat is None else np.nanmean(lat)), 0)
 
 
 def _is_length(vertical: Variable) -> bool:

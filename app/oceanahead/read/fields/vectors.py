@@ -18,11 +18,24 @@ COMPASS = {"u": "eastward", "v": "northward"}
 _ROLES = ("u", "v", "u_std", "v_std", "speed", "direction_to", "direction_from")
 
 _NOT_EAST_AND_NORTH = re.compile(
-    r"\b(instrument|beam|ship|sensor|principal) (\w )?(ax[ie]s|coordinates?|frame|velocity)|\balong (instrument|beam)"
-    r"|\b(along|cross|across) ?(shore|shelf|channel|track|stream|slope|isobath|beam)|\bbeam \d"
+    r"\b(instrument|beam|ship|sensor|principal|xyz|major|minor) (\w )?(ax[ie]s|coordinates?|frame|velocity)"
+    r"|\balong (instrument|beam)|\bbeam \d|\b(forward|starboard|longshore|streamwise) (velocity|current|component)"
+    r"|\b(along|cross|across) ?(shore|shelf|channel|strait|estuary|track|stream|slope|isobath|beam)"
+    r"|\b(velocity|current) relative to (the )?(instrument|ship|vessel)"
 )
-_OWN_AXES = re.compile(r"\s*(inst|beam|xyz|ship|sfm|principal)", re.IGNORECASE)
-_SYSTEM_ATTRIBUTES = ("coord_sys", "coordinate_system", "coord_system", "coordinates", "coordinate_transform")
+_OWN_AXES = re.compile(r"\s*(inst|beam|xyz|ship|sfm|principal)(?!\w*_(depth|id|name))", re.IGNORECASE)
+_SYSTEM_ATTRIBUTE = re.compile(
+    r"(instrument_|velocity_|oce_?)?(coord(inate)?s?_?(sys|system|frame|transform)?|transform)"
+    r"|frame_of_reference|reference_frame"
+)
+# In `degrees from N` and `relative to true north`, the word says nothing of where the flow goes.
+_REFERENCE = re.compile(
+    r"\b(to|from) ((true|mag|magnetic|geographic) )?(north|n)\b|\b(deg\w*|clockwise) from (true|mag)"
+    r"|\b(relative|respect) to\b"
+)
+_NO_BEARING = re.compile(r"\b(ccw|(counter|anti) ?clockwise|from (the )?(east|e)|cartesian)\b")
+# No current comes near this, in m/s, but in a few tidal races.
+_RACE_SPEED = 4
 _REFERENCE_ATTRIBUTES = ("compass_reference_datum", "reference_datum", "direction_reference", "north_reference")
 _MAGNETIC = re.compile(r"\bmag(netic)?\b|\bdeg ?m\b")
 _ALREADY_TRUE = re.compile(r"\btrue\b|(?<!not )\b(corrected|applied)")
@@ -99,7 +112,7 @@ def _find(kind: _Kind, contents: Contents, options: ReadOptions, findings: Findi
     declination = _declination(variables, contents, findings)
 
     def convert(arrays: Arrays) -> Arrays:
-        _check_no_fills({role: arrays[role] for role in scales}, variables, scales)
+        _check_no_fills({role: arrays[role] for role in scales}, variables, scales, kind)
         arrays = arrays | {role: scale(arrays[role]) for role, scale in scales.items()}
         if "speed" in arrays:
             arrays = _from_polar(arrays, variables)
@@ -116,7 +129,7 @@ def _is_called(name: str, role: str) -> bool:
 
 def _may_be(kind: _Kind, variable: Variable) -> bool:
     stated_units = units.usual_spelling(cf.text(variable, "units"))
-    if stated_units and stated_units[0] == "m":  # An easting in metres.
+    if stated_units and stated_units[0] == "m" and _unit_words(variable) != "deg m":  # An easting in metres.
         return False
     standard_name = names.plain(cf.text(variable, "standard_name")).replace("_", " ")
     description = standard_name or variable.description
@@ -157,7 +170,11 @@ def _speed_and_direction(
     if not speed or not direction:
         return {}
     said = f"{contents.variables[direction].description} {_unit_words(contents.variables[direction])}"
-    if sense := re.search(r"\b(to|towards?|from)\b(?! (true |magnetic |geographic )?north)", said):
+    if _NO_BEARING.search(said):
+        raise InvalidInput(
+            "ambiguous_direction", f"{quoted(direction)} is no compass bearing. Give degrees clockwise from north."
+        )
+    if sense := re.search(r"\b(to|towards?|from)\b", _REFERENCE.sub("", said)):
         return {"speed": speed, "direction_from" if sense[1] == "from" else "direction_to": direction}
     is_windy = contents.named("gust", "gst") is not None
     if kind is _CURRENT and is_windy and not kind.own_words.search(said):
@@ -173,10 +190,11 @@ def _speed_and_direction(
 
 def _check_east_and_north(variables: Mapping[str, Variable], contents: Contents) -> None:
     first = next(iter(variables.values()))
-    system = str(contents.attribute(*_SYSTEM_ATTRIBUTES) or first.attrs.get("coordinate_system", ""))
+    attributes = (*contents.attrs.items(), ("coordinate_system", cf.text(first, "coordinate_system")))
+    systems = (str(value) for name, value in attributes if _SYSTEM_ATTRIBUTE.fullmatch(names.plain(name)))
     says_east = re.search("east|north|zonal|meridional", first.description)
     described = _NOT_EAST_AND_NORTH.search(f"{first.description} {names.plain(cf.text(first, 'comment'))}")
-    if described or (_OWN_AXES.match(system) and not says_east):
+    if described or (not says_east and any(map(_OWN_AXES.match, systems))):
         raise InvalidInput(
             "unsupported_grid",
             f"{quoted(first.name)} runs along an instrument's, a ship's or a coast's own axes, not east and north. "
@@ -213,14 +231,18 @@ def _declination(variables: Mapping[str, Variable], contents: Contents, findings
 
 
 def _unit_words(variable: Variable) -> str:
-    return names.plain(cf.text(variable, "units")).replace("_", " ")
+    return names.plain(cf.text(variable, "units").replace("°", "deg ")).replace("_", " ")
 
 
-def _check_no_fills(arrays: Arrays, variables: Mapping[str, Variable], scales: Mapping[str, units.Conversion]) -> None:
+def _check_no_fills(
+    arrays: Arrays, variables: Mapping[str, Variable], scales: Mapping[str, units.Conversion], kind: _Kind
+) -> None:
     """In cm/s or knots, nines would pass for a real current."""
     if all(scales[role].scale == 1 and np.dtype(variables[role].dtype).kind != "f" for role in arrays):
         return  # Packed m/s, whose fill value is stated.
-    suspects = [values[lone] for values in arrays.values() if (lone := fills.lone_nines(values)).any()]
+    is_too_fast = kind is _CURRENT and all(9 * scale.scale > _RACE_SPEED for scale in scales.values())
+    nines = fills.NINES_FROM_9 if is_too_fast else fills.NINES
+    suspects = [values[lone] for values in arrays.values() if (lone := fills.lone_nines(values, nines)).any()]
     if arrays.keys() >= {"u", "v"} and scales["u"].scale < 1:
         u, v = arrays["u"], arrays["v"]
         for fill in np.unique(np.abs(u[u == v])) if (u == v).any() else ():
@@ -239,6 +261,8 @@ def _from_polar(arrays: Arrays, variables: Mapping[str, Variable]) -> Arrays:
     role = "direction_to" if "direction_to" in arrays else "direction_from"
     speed, direction = arrays["speed"], arrays[role]
     degrees = np.degrees(direction) if _unit_words(variables[role]).startswith("rad") else direction
+    if fills.is_nines(-direction[direction < 0]).all():  # Unless bearings run from -180, -99 is no bearing.
+        degrees = np.where(direction < 0, np.nan, degrees)
     # Calm water or air has no direction. Anything else past a full circle, or below zero, is a fill value.
     degrees = np.where(speed == 0, 0, np.where((np.abs(degrees) > 360) | (speed < 0), np.nan, degrees))
     return _turned_clockwise(0 * speed, speed if role == "direction_to" else -speed, degrees)
