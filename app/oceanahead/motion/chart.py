@@ -8,6 +8,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.motion import walls
 from oceanahead.motion.axis import cell_edges, make_axis
+from oceanahead.motion.coast import missed_land
 from oceanahead.motion.draws import Draw, error_of, usual_sea_error
 from oceanahead.motion.frames import Frames
 from oceanahead.motion.hazards import KEEP_OUT, LAND, SHALLOWS_ADVICE, Hazards
@@ -53,11 +54,17 @@ class Chart:
             raise InvalidInput("in_keep_out", f"{name} is inside a keep-out area, or on its edge.")
         if kind == LAND and metres:
             raise InvalidInput("on_land", f"{name} is on the very edge of a cell of land.")
+        if kind == LAND and (coast := self.hazards.coast) and coast.at(np.array(lat), np.array(lon)) == 0:
+            raise InvalidInput(
+                "on_land", f"{name} is on land by {coast.source}, which is good to about 1 km. If not, give bathymetry."
+            )
         if kind == LAND and self.hazards.wet[self.hazards.cell_of(np.array(lat), np.array(lon))]:
             raise InvalidInput("on_land", f"{name} is on land, by the given bathymetry.")
         if kind == LAND:
             raise InvalidInput(
-                "on_land", f"{name} is on land: its cell of the grid lacks a current, at least at times."
+                "on_land",
+                f"{name} is on land: its cell of the grid lacks a current, at least at times. If that is a gap in "
+                "later frames, as a radar has, leave those out with until.",
             )
         seabed = self.hazards.seabed
         depth = "at the edge of shallows" if metres else f"in {seabed.at(np.array(lat), np.array(lon)):.0f} m of water"
@@ -86,7 +93,8 @@ def make_chart(frames: Frames, options: SeaOptions, named_places: Mapping[str, P
     seabed = seabed_for(options, lat, lon, bounds, wet, own_seabed)
     keep_out, ignored = read_areas(options.keep_out)
     shapes, elsewhere = walls.on_grid(keep_out, bounds)
-    hazards = Hazards(lat, lon, bounds, wet, seabed, options.shallowest, tuple(shapes))
+    coast, no_coast = (None, ()) if isinstance(options.bathymetry, str) else missed_land(lat, lon, wet, seabed, places)
+    hazards = Hazards(lat, lon, bounds, wet, seabed, options.shallowest, tuple(shapes), coast)
 
     weights = wet.astype(np.float32, order="C")
     if own_seabed is not None and seabed.maps:
@@ -115,7 +123,7 @@ def make_chart(frames: Frames, options: SeaOptions, named_places: Mapping[str, P
     notes = []
     if gappy := np.count_nonzero(~wet & ~land):
         notes.append(f"{gappy} cell(s) have no current at some times, and are avoided like land.")
-    warnings = (*ignored, *_off_grid_warnings(keep_out, elsewhere, bounds))
+    warnings = (*ignored, *_off_grid_warnings(keep_out, elsewhere, bounds), *no_coast)
     error = error_of(spread, sea_error, middle_lat)
     return Chart(sea, error, hazards, keep_out, places, cell, clearance, tuple(notes), warnings)
 

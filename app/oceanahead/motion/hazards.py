@@ -9,7 +9,7 @@ import shapely
 from oceanahead.motion import walls
 from oceanahead.motion.axis import cell_edges
 from oceanahead.motion.sea import Bounds
-from oceanahead.motion.seabed import GIVEN, Seabed
+from oceanahead.motion.seabed import GIVEN, DepthMap, Seabed
 from oceanahead.ocean.types import Float64Array, Indices, Mask
 
 OPEN, LAND, SHALLOWS, KEEP_OUT = range(4)
@@ -30,6 +30,14 @@ class Hazards:
     min_depth: float
     shapes: tuple[shapely.Polygon, ...]
     """The keep-out areas."""
+    coast: DepthMap | None = None
+    """Land inside the cells that have a current."""
+
+    @cached_property
+    def coast_outline(self) -> Float64Array:
+        if self.coast is None:
+            return np.empty((0, 4))
+        return walls.outline(self.coast.depth == 0, self.coast.lat, self.coast.lon)
 
     @cached_property
     def outlines(self) -> dict[int, Float64Array]:
@@ -37,7 +45,7 @@ class Hazards:
         sides = np.median(np.diff(self.lat)), np.median(np.diff(self.lon))
         shallows = [walls.outline(each.depth < self.min_depth, each.lat, each.lon) for each in self.seabed.maps]
         return {
-            LAND: walls.outline(~self.wet, self.lat, self.lon),
+            LAND: np.concatenate([walls.outline(~self.wet, self.lat, self.lon), self.coast_outline]),
             SHALLOWS: walls.cut(np.concatenate([np.empty((0, 4)), *shallows]), float(max(sides))),
             KEEP_OUT: walls.fences(self.shapes, self.bounds, float(min(sides))),
         }
@@ -54,6 +62,8 @@ class Hazards:
         is_land = ~self.wet[self.cell_of(lat, lon)]
         for surveyed in (each for each in self.seabed.maps if each.source == GIVEN):
             is_land |= surveyed.at(lat, lon) <= 0
+        if self.coast:
+            is_land |= self.coast.at(lat, lon) == 0
         return np.where(is_land, LAND, kinds)
 
     def cell_of(self, lat: Float64Array, lon: Float64Array) -> tuple[Indices, Indices]:

@@ -50,7 +50,8 @@ class SeaOptions(Options):
         description="Metres kept from land, shallows and keep-out areas; up to 1,000 by default",
     )
     bathymetry: Bathymetry | None = pydantic.Field(
-        None, description="`none` ignores the seabed. By default it is the field's own, else the bundled relief"
+        None,
+        description="`none` ignores the seabed and the coastline. By default it is the field's own, else the bundled relief",
     )
     min_depth: Number | None = pydantic.Field(
         None,

@@ -117,7 +117,7 @@ def _bundled(lat: Float64Array, lon: Float64Array, bounds: Bounds, wet: Mask) ->
     contradicted = wet & all_land
     if not contradicted.any():
         return Seabed((relief,))
-    if contradicted.sum() > max(_FEW_CELLS, _MOST_CONTRADICTED * all_land.sum()):
+    if is_another_coast(contradicted, all_land):
         note = "The bundled relief has land where the currents have water, so it is left out. Give bathymetry."
         return Seabed(notes=(note,))
     doubted = np.zeros(relief.depth.shape, bool)
@@ -129,6 +129,10 @@ def _bundled(lat: Float64Array, lon: Float64Array, bounds: Bounds, wet: Mask) ->
         "them. Give bathymetry."
     )
     return Seabed((relief.without(doubted),), (note,))
+
+
+def is_another_coast(contradicted: Mask, all_land: Mask) -> bool:
+    return bool(contradicted.sum() > max(_FEW_CELLS, _MOST_CONTRADICTED * all_land.sum()))
 
 
 def _any_between(rows: Mask, edges: Indices) -> Mask:

@@ -112,6 +112,6 @@ def _step(cell: float, stages: list[float]) -> float:
 def _resolution(chart: Chart, speed: float, stages: list[float]) -> SearchResolution:
     sea, hazards = chart.sea, chart.hazards
     fenced = np.zeros(hazards.wet.shape, bool)
-    for kind in (SHALLOWS, KEEP_OUT):
-        fenced.flat[walls.cells_of(hazards.outlines[kind], hazards.lat, hazards.lon)] = True
+    for outline in (hazards.outlines[SHALLOWS], hazards.outlines[KEEP_OUT], hazards.coast_outline):
+        fenced.flat[walls.cells_of(outline, hazards.lat, hazards.lon)] = True
     return survey(sea.flow, sea.time.nodes, hazards.wet, fenced, chart.cell, speed, max(SHORTEST_STAGE, *stages))

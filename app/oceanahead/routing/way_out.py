@@ -19,6 +19,8 @@ _BEARINGS = np.radians(np.arange(0, 360, 5))
 _DISTANCES = np.geomspace(LEAST_CLEARANCE, 300_000, 330)
 _WORK = 100_000_000
 _SLOWEST = 5
+_COAST_DOUBT = 0.015
+"""Degrees around a fix on the bundled coastline's land within which that is taken to be wrong."""
 _CODES = {LAND: "on_land", SHALLOWS: "too_shallow", KEEP_OUT: "in_keep_out"}
 
 
@@ -33,10 +35,11 @@ def sea_for_leaving(chart: Chart, start: Place, kind: int) -> Sea:
     min_depth = hazards.min_depth
     if depth < min_depth or near_shallows:
         min_depth = float(np.fmin(depth, min_depth)) / 2
-    wet = hazards.wet.copy()
+    wet, coast = hazards.wet.copy(), hazards.coast
     if kind == LAND:
         wet[hazards.cell_of(np.array(lat), np.array(lon))] = True
-    remaining = replace(hazards, wet=wet, min_depth=min_depth, shapes=others).pieces
+        coast = coast and coast.without(np.hypot(coast.lat[:, None] - lat, coast.lon - lon) < _COAST_DOUBT)
+    remaining = replace(hazards, wet=wet, coast=coast, min_depth=min_depth, shapes=others).pieces
     remaining = remaining[walls.distances(remaining, lat, lon) >= LEAST_CLEARANCE]
     return chart.sea._replace(
         walls=walls.index_walls(remaining, hazards.lat, hazards.lon, chart.clearance, np.array([start]))
