@@ -30,6 +30,7 @@ from oceanahead.api.page import add_page
 from oceanahead.api.problems import handle_errors
 from oceanahead.api.request_logging import RequestLogging
 from oceanahead.api.service import Service
+from oceanahead.api.shortcut import Shortcut
 from oceanahead.settings import Settings, load_settings
 
 
@@ -41,7 +42,8 @@ class GuardedApp(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
         """Outside FastAPI's own layers, so that even a 500 gets its id and is counted."""
         service: Service = self.state.service
-        return guarded(super().build_middleware_stack(), service.settings, service.metrics)
+        routes = Shortcut(self, [*current.router.routes, *ssp.router.routes], super().build_middleware_stack())
+        return guarded(routes, service.settings, service.metrics)
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:

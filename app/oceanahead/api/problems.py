@@ -26,6 +26,15 @@ def problem_from(error: OceanAheadError) -> Response:
     return problem(error.status, error.code, error.detail)
 
 
+def problem_from_fault(error: Exception) -> Response:
+    """For what was not raised on purpose."""
+    if isinstance(error, MemoryError):
+        return problem(503, "out_of_memory", "The service has too little memory for this now. Ask for less, or later.")
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return problem(503, "disk_full", "The service's disk is full.")
+    return problem(500, "internal_error", "OceanAhead failed. The cause is in the service's log.")
+
+
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(OceanAheadError)
     async def ours(request: Request, error: OceanAheadError) -> Response:
@@ -41,11 +50,6 @@ def handle_errors(app: FastAPI) -> None:
         return problem(422, "bad_option", f"{fault['loc'][-1]}: {fault['msg']}.")
 
     @app.exception_handler(MemoryError)
-    async def out_of_memory(request: Request, error: MemoryError) -> Response:
-        return problem(503, "out_of_memory", "The service has too little memory for this now. Ask for less, or later.")
-
     @app.exception_handler(Exception)
     async def unforeseen(request: Request, error: Exception) -> Response:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            return problem(503, "disk_full", "The service's disk is full.")
-        return problem(500, "internal_error", "OceanAhead failed. The cause is in the service's log.")
+        return problem_from_fault(error)

@@ -19,7 +19,7 @@ from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.job import checkpoint
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import DAY, SECONDS_IN_DAY, describe
-from oceanahead.ocean.types import Mask, Values
+from oceanahead.ocean.types import Indices, Mask, Values
 from oceanahead.physics.daily import daily_means
 
 # Tiles bound a model's working memory. One with no halo can be small enough to stay in the CPU's cache.
@@ -51,14 +51,12 @@ def forecast_currents(field: Field, model: Model, steps: int = 1, *, wind: Field
     else:
         fitted = fit_wind_drift(window.u, window.v, wind, window.layout.grid, days.time[-1], steps)
         results, notes = _run_without_drift(window, fitted, model, steps), window.notes + fitted.notes
-    # A copy, so that the forecast does not keep its whole window alive.
-    last_day = {name: days[name][-1:].copy() for name in "uv"}
     return Forecast(
         model=model.id,
         variables={ours: window.layout.to_user(results[name]) for name, ours in _OUTPUTS.items() if name in results},
         grid=days.grid,
         time=None if days.time is None else days.time[-1] + DAY * np.arange(1, steps + 1),
-        last_observed=Field(variables=last_day, grid=days.grid),
+        last_observed=days.last_vectors(),
         notes=days.notes + notes,
     )
 
@@ -160,21 +158,28 @@ def _run_tiled(window: Window, model: Model, steps: int) -> dict[str, Values]:
     layout, manifest, grid = window.layout, model.manifest, window.layout.grid
     halo = manifest.halo(steps) if grid.is_rectilinear and not manifest.place else 0
     most_cells = prod(layout.shape) if manifest.place else _CELLS_WITH_HALO if halo else _CELLS_WITHOUT
-    results = {name: np.full((steps, *layout.shape), np.nan, np.float32) for name in model.outputs}
     shared: Inputs = {"gridded": np.array(grid.is_rectilinear, np.float32)}
     if "correlation" in model.inputs:
         shared["correlation"] = np.array(_daily_correlation(window), np.float32)
-    cut = tiles(layout.shape, most_cells, halo, halo > 0 and grid.circles_the_globe)
+
+    def run(layers: slice, y: slice | Indices, x: slice | Indices) -> dict[str, Values]:
+        checkpoint()
+        inputs = shared | {"u": window.u[:, layers, y, x], "v": window.v[:, layers, y, x]}
+        if "lat" in model.inputs:
+            inputs["lat"] = grid.latitudes[y, x]
+        if "cell_km" in model.inputs:
+            inputs["cell_km"] = grid.cell_km[:, y, x]
+        return _run_steps(inputs, model, steps)
+
+    wraps = halo > 0 and grid.circles_the_globe
+    if window.u[0].size <= min(most_cells, _CELLS_WITHOUT) and not wraps:  # Too small to be worth cutting.
+        return run(slice(None), slice(None), slice(None))
+    results = {name: np.full((steps, *layout.shape), np.nan, np.float32) for name in model.outputs}
+    cut = tiles(layout.shape, most_cells, halo, wraps)
     if halo and window.u[0].size >= _CELLS_WORTH_TRIMMING:
         cut = without_land(cut, np.asarray(np.isfinite(window.u).any(axis=0)))
     for layers, y, x in cut:
-        checkpoint()
-        inputs = shared | {"u": window.u[:, layers, y.read, x.read], "v": window.v[:, layers, y.read, x.read]}
-        if "lat" in model.inputs:
-            inputs["lat"] = grid.latitudes[y.read, x.read]
-        if "cell_km" in model.inputs:
-            inputs["cell_km"] = grid.cell_km[:, y.read, x.read]
-        for name, values in _run_steps(inputs, model, steps).items():
+        for name, values in run(layers, y.read, x.read).items():
             results[name][:, layers, y.own, x.own] = values[..., y.inner, x.inner]
     return results
 

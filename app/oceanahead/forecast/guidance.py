@@ -106,7 +106,7 @@ def _guided(field: Field, model: Model, count: int, now: np.datetime64, wind: Fi
         grid=field.grid,
         time=time,
         frame_span=np.timedelta64(0, "s") if step == "1h" else None,
-        last_observed=past and Field(variables={name: past[name][-1:].copy() for name in "uv"}, grid=field.grid),
+        last_observed=past and past.last_vectors(),
         notes=tuple(dict.fromkeys(notes)),
     )
 

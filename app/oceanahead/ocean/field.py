@@ -117,6 +117,13 @@ class Field:
         kept = {name: values[rows] for name, values in self.variables.items()}
         return replace(self, variables=kept, time=None if self.time is None else self.time[rows])
 
+    def last_vectors(self) -> "Field":
+        """The last frame of `u` and `v`, copied so that it does not keep the others alive, and not checked again."""
+        last = object.__new__(Field)
+        missing = None if self.missing is None else self.missing[-1:].copy()
+        vars(last).update(variables={name: self[name][-1:].copy() for name in "uv"}, grid=self.grid, missing=missing)
+        return last
+
     def select(self, picks: Picks) -> Self:
         """The field at some of its cells, as a method of `Grid` picked them."""
         return self.mapped(lambda values: self.grid.take(values, picks), self.grid.select(picks)) if picks else self
