@@ -51,7 +51,7 @@ class SeaOptions(Options):
     )
     bathymetry: Bathymetry | None = pydantic.Field(
         None,
-        description="`none` ignores the seabed and the coastline. By default it is the field's own, else the bundled relief",
+        description="`none` ignores seabed and coastline. By default, the field's own seabed, else the bundled one",
     )
     min_depth: Number | None = pydantic.Field(
         None,
