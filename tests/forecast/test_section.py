@@ -189,3 +189,10 @@ def test_the_client_gives_the_same_sections_and_profiles(server, tmp_path):
                 call(data, position=TRACK[1], at=AT, **options) for call in (forecast_ssp, client.forecast_ssp)
             )
             xr.testing.assert_identical(ours, theirs)
+
+
+def test_a_lake_is_as_deep_as_its_casts_all_along_the_track(http):
+    lake = {"time": AT, "lat": 47.7, "lon": -87.5, "depth": [0, 20, 45], "sound_speed": [1440, 1432, 1430]}
+    made = http.post("/predict/section", params={"waypoints": ["47.7,-87.5", "47.7,-87.2"]}, json={"casts": [lake]})
+    assert set(made.json()["seabed"]) == {45}
+    assert "how deep the casts went" in made.json()["notes"][-1]

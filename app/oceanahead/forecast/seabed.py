@@ -23,11 +23,15 @@ def given_seabed(bathymetry: Field, points: Points) -> Float64Array:
 
 
 def bundled_seabed(points: Points, casts: Sequence[Cast] = ()) -> Float64Array:
-    """Metres of water by the bundled relief, or as deep as the nearest cast went if that is beside it; 0 on land."""
-    seabed = np.maximum(seabed_at(points.lat, points.lon), _SHALLOWEST)
+    """Metres of water by the bundled relief; 0 on land.
+
+    Beside a cast, and in a lake, which the relief lacks, the water is at least as deep as the nearest cast went.
+    """
+    relief = seabed_at(points.lat, points.lon)
+    seabed = np.maximum(relief, _SHALLOWEST)
     if placed := [cast for cast in casts if cast.lat is not None]:
         km = points.apart_from(Points.of(placed))[0]
         for point, nearest in enumerate(km.argmin(axis=1)):
-            if km[point, nearest] <= SHORE_KM:
+            if km[point, nearest] <= SHORE_KM or not relief[point]:
                 seabed[point] = placed[nearest].without_gaps().depth.max(initial=seabed[point])
     return np.where(on_land(points, casts), 0.0, seabed)

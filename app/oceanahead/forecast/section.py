@@ -115,7 +115,10 @@ def _seabed(water: Sequence[Cast] | Field, points: Points, bathymetry: Field | N
     if bathymetry is not None:
         return given_seabed(bathymetry, points), "the given bathymetry"
     if not isinstance(water, Field):
-        return bundled_seabed(points, water), "the bundled relief, which is coarse and poor near coasts"
+        seabed = bundled_seabed(points, water)
+        if seabed.all() and not seabed_at(points.lat, points.lon).any():
+            return seabed, "how deep the casts went, since the bundled relief has no water here"
+        return seabed, "the bundled relief, which is coarse and poor near coasts"
     grid, corners = water.grid, Corners.of(water.grid, points, "The field")
     assert grid.depth is not None
     deepest = np.where(np.isfinite(corners.nearest(water["sound_speed"][0])), grid.depth[:, None], 0).max(axis=0)

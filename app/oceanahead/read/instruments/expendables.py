@@ -65,7 +65,8 @@ def with_salinity(
             "salinity": np.asarray(salinity, np.float64),
         }
     if "sound_speed" in cast:
-        findings.add("{n} XBT(s) keep their file's speed, which assumes a salinity. The atlas's needs a position.")
+        way_out = "" if options.prefer_measured else " The atlas's needs a position at sea."
+        findings.add("{n} XBT(s) keep their file's speed, which assumes a salinity." + way_out)
         return cast
     if lat is None:
         raise InvalidInput("missing_position", "An XBT needs the atlas's salinity: give the option position=LAT,LON.")
