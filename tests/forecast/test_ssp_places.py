@@ -135,10 +135,11 @@ def test_an_estuary_stays_brackish_above_the_first_sample(top):
     assert 3 > made.sound_speed_std[0, 0] > 2 * made.sound_speed_std[0, -1]
 
 
-def test_a_small_island_gets_a_wide_spread_and_a_warning():
-    oahu, offshore = (answer([], 1, position=place) for place in [(21.48, -158), (22.2, -158)])
-    assert oahu.sound_speed_std[0, 0] > 8 > 3 > offshore.sound_speed_std[0, 0]
-    assert "Take a cast" in " ".join(oahu.notes)
+def test_an_island_that_the_relief_misses_is_land_and_its_shore_gets_a_wide_spread():
+    assert refusal([], 1, position=(21.48, -158)) == "on_land"  # The middle of Oahu.
+    shore, offshore = (answer([], 1, position=place) for place in [(21.27, -157.92), (22.2, -158)])
+    assert shore.sound_speed_std[0, 0] > 8 > 3 > offshore.sound_speed_std[0, 0]
+    assert "Take a cast" in " ".join(shore.notes)
 
 
 def test_a_series_that_has_come_onto_the_shelf_ends_at_its_seabed():

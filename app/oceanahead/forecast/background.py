@@ -9,12 +9,15 @@ from oceanahead.errors import InvalidInput
 from oceanahead.ocean.casts import Cast
 from oceanahead.ocean.places import Points
 from oceanahead.ocean.types import Float64Array, Mask
-from oceanahead.physics import atlas
+from oceanahead.physics import atlas, coast
 from oceanahead.physics.blind_extension import PRESSURE_GRADIENT
-from oceanahead.physics.relief import is_sea
+from oceanahead.physics.relief import is_sea, seabed_at
 
 # A cast shows that there is water this near it, whatever the relief says. In a lake it speaks for a wider area.
 SHORE_KM, LAKE_KM = 5.0, 50.0
+# The coastline is a cell or so off, so a place is inland only if the cells around it are. The relief is shallower than
+# this many metres at any island that it misses.
+_CELLS_AROUND, _NO_ISLAND_M = np.arange(-1, 2) / coast.CELLS_PER_DEGREE, 2000
 # With no atlas, in m/s: the unknown seasons, which fade over some metres; the weather; and the deep sea.
 _SEASONS, _SEASONS_M, _WEATHER, _WEATHER_M, _DEEP = 9.0, 80.0, 4.0, 700.0, 0.5
 
@@ -67,8 +70,10 @@ def usable_casts(casts: Sequence[Cast], points: Points) -> list[Cast]:
 
 
 def on_land(points: Points, casts: Sequence[Cast]) -> Mask:
-    """Where the bundled relief has no sea, and no cast shows water."""
+    """Where the bundled relief or coastline has no sea, and no cast shows water."""
     dry = ~is_sea(points.lat, points.lon)
+    for point in np.flatnonzero(~dry & (seabed_at(points.lat, points.lon) < _NO_ISLAND_M)):
+        dry[point] = coast.is_land(points.lat[point] + _CELLS_AROUND, points.lon[point] + _CELLS_AROUND).all()
     places = Points.of([cast for cast in casts if cast.lat is not None])
     if dry.any() and len(places.time):
         inland = ~atlas.columns(places.lat, places.lon).known & ~is_sea(places.lat, places.lon)
