@@ -199,3 +199,18 @@ def test_on_a_site_a_glider_drifts_at_its_own_depth_and_not_in_the_mean(http):
     ends = [http.post("/plan/drift", json=asked | more).json()["track"][-1] for more in ({}, {"depth": 150})]
     http.delete("/sites/adrift")
     assert [(end["lon"] - START[1]) / KM for end in ends] == pytest.approx([14.4, 3.6], rel=0.15)
+
+
+def test_a_drift_strands_on_a_cape_that_the_currents_take_for_sea():
+    """Cap Corse, from 5 km to its west."""
+    eastward = sea(0.2 + 0j, lat=(42.8, 43.4), lon=(8.9, 9.9))
+    drift = oceanahead.drift(eastward, (42.92, 9.27), hours=24, depart=stamp(0), sea_error=0.01)
+    assert drift.stranding_share == 1
+    assert any("wind's push" in note for note in drift.notes)
+
+
+def test_a_drift_starts_where_the_bundled_coastline_has_land():
+    eastward = sea(0.2 + 0j, lat=(42.8, 43.4), lon=(8.9, 9.9))
+    drift = oceanahead.drift(eastward, (42.92, 9.46), hours=6, depart=stamp(0), sea_error=0.01)
+    assert drift.track[-1].lon == pytest.approx(9.513, abs=0.001)
+    assert any("coastline has land at the start" in note for note in drift.notes)

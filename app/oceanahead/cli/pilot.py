@@ -96,7 +96,8 @@ def _show(plan: "MissionRoute") -> None:
     if passed:
         console.print(f"Passed {len(passed)} of {len(plan.stations)} stations, the last {printable(passed[-1].name)}")
     for station in left if len(left) <= _MOST_STATIONS_SHOWN else (*left[: _MOST_STATIONS_SHOWN - 1], left[-1]):
-        arrival = f"arrives {stamp(station.arrival)}" if station.arrival else "not planned"
+        verb = "arrived" if station.arrival and station.arrival <= fix.time else "arrives"
+        arrival = f"{verb} {stamp(station.arrival)}" if station.arrival else "not planned"
         hold = f", holds until {stamp(station.hold_until)}" if station.hold_until else ""
         console.print(f"{printable(station.name)}: {arrival}{hold}")
     if left and plan.arrival_earliest and plan.arrival_latest:

@@ -7,10 +7,12 @@ from typer import BadParameter, Option
 
 from oceanahead.cli import planning
 from oceanahead.cli.options import Files, FormatName, Output, Reading, reads_files
-from oceanahead.cli.output import choose_format, console, deliver, show_notes, show_table
+from oceanahead.cli.output import choose_format, console, deliver, messages, show_notes, show_table
 from oceanahead.write.routes.formats import ROUTE_FORMATS
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from oceanahead.ocean.route import Route
 
 
@@ -83,7 +85,8 @@ def route(
     inputs = read_route_inputs(PlanRequest(forecast, reading | options | files, logs or None, wind=wind or None))
     charted = chart_route(inputs)
     if chosen:
-        deliver(chosen.write(charted, inputs.options), output, charted.route.notes)
+        deliver(chosen.write(charted, inputs.options), output)
+        _show_remarks(charted.route, messages)
     else:
         _show(charted.route)
 
@@ -100,4 +103,10 @@ def _show(planned: "Route") -> None:
             for point, depth in zip(planned.waypoints, depths, strict=True)
         ),
     )
-    show_notes(planned.notes)
+    _show_remarks(planned, console)
+
+
+def _show_remarks(planned: "Route", where: "Console") -> None:
+    show_notes((note for note in planned.notes if note not in planned.warnings), where)
+    for warning in planned.warnings:
+        where.print(f"Warning: {warning}")

@@ -29,6 +29,11 @@ from oceanahead.routing.options import GliderOptions, Stop
 Start = Sequence[float] | Mapping[str, float] | str
 
 _AFLOAT_METRES = 1.0
+_DOUBTED: dict[str, tuple[dict[str, Any], str]] = {
+    "too_shallow": ({"min_depth": 0.0}, "The seabed is too shallow at the start, so only land counts as aground."),
+    "on_land": ({"bathymetry": "none"}, "The bundled coastline has land at the start, so it is left out."),
+}
+"""A glider floats where it is, whatever a coarse chart says: by each refusal, what to ignore."""
 
 
 class OutlookOptions(GliderOptions):
@@ -106,6 +111,8 @@ def chart_drift(inputs: PlanInputs[DriftOptions]) -> ChartedOutlook:
         level = learned.field
     # What drifts runs aground only where the water is no deeper than it is.
     options = options.model_copy(update={"min_depth": max(options.depth, _AFLOAT_METRES)})
+    if not options.depth:
+        level = level.noted("The wind's push on a glider at the surface is left out: search downwind too.")
     frames = frames_for(level, options)
     # One level needs no average over a dive, nor the note that there was none.
     unaveraged = depth_average(level, options.dive_depth).notes[-1]
@@ -114,10 +121,11 @@ def chart_drift(inputs: PlanInputs[DriftOptions]) -> ChartedOutlook:
     try:
         return drift_from(frames, options, start, options.hours)
     except InvalidInput as error:
-        if error.code != "too_shallow" or options.bathymetry is not None:
+        if error.code not in _DOUBTED or options.bathymetry is not None:
             raise
-    # The glider floats there, whatever the coarse relief says.
-    return drift_from(frames, options.model_copy(update={"bathymetry": "none"}), start, options.hours)
+        changes, note = _DOUBTED[error.code]
+    frames = replace(frames, field=frames.field.noted(note))
+    return drift_from(frames, options.model_copy(update=changes), start, options.hours)
 
 
 def outlook_inputs(
