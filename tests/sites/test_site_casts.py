@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from oceanahead.ocean.times import DAY
 from oceanahead.sites.casts import MOST_LEVELS
@@ -99,6 +100,33 @@ def test_an_added_or_corrected_position_is_a_revision_that_the_next_answer_shows
     assert push_placed(site, *series(None)) == (0, 0, 3)
     assert push_placed(site, (2, None, 1510)) == (0, 1, 0)
     assert [cast["lat"] for cast in site.get("/casts")["casts"]] == [36] * 3
+
+
+@pytest.mark.parametrize(
+    ("time", "measured"),
+    [
+        ("2024-03-01T10:00:00", {"pressure": [1, 50, 900], "sound_speed": [1520, 1517, 1500]}),
+        ("2024-03-01T10:00:00", {"depth": [1, 50, 900], "temperature": [20, 18, 6], "salinity": [36, 36, 35]}),
+        ("2024-03-01T10:00:07", {"pressure": [1, 50, 900], "temperature": [20, 18, 6], "salinity": [36, 36, 35]}),
+    ],
+)
+def test_a_corrected_position_is_a_revision_though_it_changes_the_depths_and_speeds(site, time, measured):
+    def push(lat, lon):
+        body = {"casts": [{"time": time, "lat": lat, "lon": lon, **measured}]}
+        return answer_of(site.http.post(f"{site.path}/casts", json=body))
+
+    push(6, 140)
+    assert push(36, -40)["revised"] == 1
+    assert [cast["lat"] for cast in site.get("/casts")["casts"]] == [36]
+
+
+def test_a_position_that_the_casts_own_overrules_is_noted(site):
+    def notes(lat):
+        pushed = site.http.post(f"{site.path}/casts?position=37,-40", json=placed((0, lat, 1520)))
+        return " ".join(answer_of(pushed)["notes"])
+
+    assert "keep the positions" not in notes(None)
+    assert "keep the positions" in notes(36)
 
 
 def test_casts_of_one_time_from_several_places_are_all_kept(site):

@@ -11,6 +11,7 @@ from oceanahead.api.query import JsonQuery, Query, respond
 from oceanahead.api.schema import CURRENTS, PROFILES, operation
 from oceanahead.api.service import service_of
 from oceanahead.ocean.options import Options
+from oceanahead.ocean.places import km_between
 from oceanahead.ocean.times import stamps
 from oceanahead.read.inputs import read_currents, read_profiles
 from oceanahead.sites.options import CastPushOptions, PushOptions, RecentOptions, SkillOptions, interval_seconds
@@ -79,8 +80,14 @@ async def push_casts(request: Request, name: Name) -> Response:
     """Add casts, creating the site. Earlier forecasts are scored against them, and the next is issued."""
     options = CASTS_QUERY(request)
     sources = await read_sources(request)
-    sites = service_of(request).sites
-    return _json(await sites.push(name, lambda store: store.keep(name, read_profiles(sources, options))))
+
+    def keep(store: "SiteStore") -> dict[str, Any]:
+        profiles = read_profiles(sources, options)
+        if options.position and profiles.position and km_between(profiles.position, options.position) > 0.001:
+            profiles = profiles.noted("The casts keep the positions that their files state. Correct a wrong one there.")
+        return store.keep(name, profiles)
+
+    return _json(await service_of(request).sites.push(name, keep))
 
 
 @router.get("/sites/{name}/currents", openapi_extra=operation(DAYS_QUERY))

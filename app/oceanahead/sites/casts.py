@@ -24,6 +24,9 @@ MOST_CASTS_AT_ONCE = 500
 # Two casts of one time, with other values, are one cast revised unless they are further apart than this.
 _SAME_STATION_KM = 1.0
 _SAME_POSITION_KM = 0.001
+# A file read for another position gives other numbers: gravity changes its depths by up to this share, and the local
+# seawater its speeds by so many m/s. An XBT's change more, as it takes the salinity of the place.
+_DEPTH_CHANGE, _SPEED_CHANGE, _XBT_CHANGE = 0.006, 0.05, 1.5
 
 
 def casts_of(record: Record) -> list[Cast]:
@@ -90,7 +93,11 @@ def _merged(stored: list[Cast], pushed: list[Cast], changes: Changes) -> list[Ca
     merged, unmatched = list(stored), set(range(len(stored)))
     for cast in pushed:
         likeness = {row: (not _same_values(cast, stored[row]), km_apart(cast, stored[row])) for row in unmatched}
-        candidates = [row for row, (differs, km) in likeness.items() if not differs or km <= _SAME_STATION_KM]
+        candidates = [
+            row
+            for row, (differs, km) in likeness.items()
+            if not differs or km <= _SAME_STATION_KM or (len(pushed) == 1 and _is_moved(cast, stored[row]))
+        ]
         if not candidates:
             merged.append(cast)
             changes.added.append(cast.time)
@@ -149,3 +156,14 @@ def _same_values(a: Cast, b: Cast) -> bool:
     """Whether two casts measured the same. Empty levels follow the other casts in a push."""
     in_a, in_b = np.isfinite(a.sound_speed), np.isfinite(b.sound_speed)
     return np.array_equal(a.sound_speed[in_a], b.sound_speed[in_b]) and np.array_equal(a.depth[in_a], b.depth[in_b])
+
+
+def _is_moved(a: Cast, b: Cast) -> bool:
+    """Whether two casts of one time differ only as one file does when it is read for two positions."""
+    a, b = a.without_gaps(), b.without_gaps()
+    if not np.isclose(a.depth[-1], b.depth[-1], rtol=_DEPTH_CHANGE):
+        return False
+    on_b = np.interp(b.depth, a.depth * (b.depth[-1] / a.depth[-1] if a.depth[-1] else 1), a.sound_speed)
+    # Many places can share a round time, as a model's cells do, but hardly the very second and nearly the same water.
+    is_round_time = a.time == a.time.astype("datetime64[m]")
+    return bool(np.quantile(abs(on_b - b.sound_speed), 0.9) <= (_SPEED_CHANGE if is_round_time else _XBT_CHANGE))
