@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from oceanahead.read.inputs import read_currents
+from oceanahead.read.inputs import read_currents, read_wind
 from oceanahead.read.options import ReadOptions
 from tests.read.builders import (
     DAYS,
@@ -181,3 +181,46 @@ def test_a_short_series_keeps_its_first_incomplete_day(tmp_path):
     hours = np.datetime64("2024-03-01T13") + np.arange(49)
     path = saved(tmp_path, "csv", {"time": hours.astype("M8[s]"), "u": (0.1, SPEED), "v": (0.1, SPEED)})
     assert read_currents(path, ReadOptions(), last_days=30).time[0] == hours[0]
+
+
+def test_a_flag_named_where_units_stand(tmp_path):
+    columns = {"pres": PRESSURE, "temp": TEMPERATURE, "salinity": SALINITY, "temp (flag)": [1] * 7 + [4]}
+    assert_is_the_cast(profiles(saved(tmp_path, "csv", STATION | columns)), slice(7))
+
+
+def test_water_pressure_beats_a_bare_pressure(tmp_path):
+    columns = {"pressure": PRESSURE + 10, "water pressure": PRESSURE, "temp": TEMPERATURE, "salinity": SALINITY}
+    assert_is_the_cast(profiles(saved(tmp_path, "csv", STATION | columns)))
+
+
+def test_a_clock_beside_a_date_is_not_passed_over():
+    rows = f"{UV}\n2024-03-01,18:00,0.1,0"
+    assert currents(f"Date,Start time,{rows}").time[0] == np.datetime64("2024-03-01T18")
+    assert currents(f"Date,Elapsed time,{rows}").time[0] == np.datetime64("2024-03-01")
+    for name in ("Local time", "Time_PST"):
+        assert "Give UTC" in refusal(currents, f"Date,{name},{rows}").detail
+
+
+def test_a_buoys_currents_are_not_its_wind(tmp_path):
+    (tmp_path / "buoy.csv").write_text(table(f"{UV},Wind Speed (m/s),Wind Dir", "0.2,0.1,10,270"))
+    assert_allclose(read_wind(tmp_path / "buoy.csv")["u10"], 10)
+    assert_allclose(currents(tmp_path / "buoy.csv").u, 0.2)
+
+
+def test_a_total_current_that_only_its_long_name_tells(tmp_path):
+    columns = {"time": (np.arange(3.0), DAYS)}
+    for part, compass in (("u", "eastward"), ("v", "northward")):
+        attrs = SPEED | {"standard_name": f"{compass}_sea_water_velocity"}
+        columns |= {f"{part}o": (0.1, attrs), f"{part}t": (0.5, attrs | {"long_name": f"{compass} total velocity"})}
+    assert_allclose(currents(saved(tmp_path, "nc", columns)).u, 0.5)
+
+
+def test_what_a_directions_comment_says(tmp_path):
+    def commented(comment):
+        columns = {"current_speed": (0.3, SPEED), "current_direction": (270.0, {"comment": comment})}
+        return saved(tmp_path, "nc", {"time": (np.arange(3.0), DAYS)} | columns)
+
+    assert_allclose(currents(commented("Direction from which the current is coming")).u, 0.3)
+    assert_allclose(currents(commented("Where it goes to, and not where it comes from")).u, -0.3)
+    assert_allclose(currents(commented("Was relative to magnetic north, and has been corrected")).u, -0.3)
+    assert "magnetic" in refusal(currents, commented("Relative to magnetic north")).detail

@@ -25,7 +25,9 @@ _FROM_SENSOR = re.compile(
     r"|^(bin|cell)? ?(dist(ance)?|range)\b"
 )
 _NAMED_AS_HEIGHT = re.compile(r"(bin|cell)? ?(height|dist(ance)?|range|z|hab|mab)\b")
-_LOCAL_TIME = re.compile(r"\blocal (standard )?(date ?)?time\b|\btime local\b")
+_LOCAL_TIME = re.compile(
+    r"\b(local|pacific|mountain|central|eastern|atlantic|summer) (standard |daylight )?(date ?)?time\b|\btime local\b"
+)
 _ZONE = ("time_zone", "timezone")
 _OWN_ZONE = re.compile(r"(?i)(z|utc|gmt|:\d\d(\.\d*)? ?[-+][\d:]+)$")
 _WITH_THE_AIR = re.compile(r"\b(abs(olute)?|total|psia|dbara)\b")

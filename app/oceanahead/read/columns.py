@@ -127,7 +127,9 @@ def _lazy(table: Table, name: str, dtype: Any, parse: Callable[[], Any], attrs: 
 def _labels(column: Column) -> Any:
     """A number for each station, whatever the case and the spaces in its name."""
     codes, spellings = pd.factorize(column.cells, use_na_sentinel=False)
-    return pd.factorize(np.array(["".join(str(name).casefold().split()) for name in spellings]))[0][codes]
+    return pd.factorize(np.array(["".join(str(name).casefold().replace("\u200b", "").split()) for name in spellings]))[
+        0
+    ][codes]
 
 
 def _time(table: Table, options: ReadOptions) -> list[Variable]:

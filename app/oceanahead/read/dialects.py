@@ -139,6 +139,8 @@ def _flags_named(table: Table) -> Table:
             owner = plain(named[0]) if named else columns[at - 1].name
             scheme = "flag_w" if "woce" in column.name else "wodflag" if "wod" in column.name else "qf"
             columns[at] = replace(column, name=f"{owner}_{scheme}")
+        elif plain(column.units or "") in flags.OF_EVERYTHING:  # As in `Temperature (flag)`.
+            columns[at] = replace(column, name=f"{column.name}_flag", units=None)
         elif at and counts[column.name] > 1 and column.name in flags.OF_EVERYTHING:
             columns[at] = replace(column, name=f"{columns[at - 1].name}_flag")
     return replace(table, columns=tuple(columns))

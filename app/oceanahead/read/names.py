@@ -95,8 +95,8 @@ KNOWN = {
     "pressure": Known(
         "sea_water_pressure_due_to_sea_water sea_water_pressure",
         "pressure pres press ctdprs ctd_pressure prdm prsm prm pr prs prde prse pre pr50m pr50e "
-        "absolute_pressure total_pressure pressure_abs",
-        "sea_pressure seapressure pres_rel gauge_pressure",
+        "absolute_pressure total_pressure pressure_abs abs_pressure pr50m1 pr50e1 fgp0",
+        "sea_pressure seapressure pres_rel gauge_pressure hydrostatic_pressure water_pressure",
     ),
     "temperature": Known(
         "sea_water_temperature",

@@ -33,6 +33,7 @@ _TIMES_ARE_IN = re.compile(
     r"(?i)\btime(?:s|stamps| reference| base)(?: are)?(?: given)?(?: in|:)? "
     r"(local|(?:utc|gmt) ?[-+][\d:]+|[a-z]{1,2}[sd]t)\b"
 )
+_OTHER_CLOCK = re.compile(r"(start|cast|sample|sampling|obs|observation|measurement)_?time|time_(start|of_day)")
 _OWN_OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$")
 
 
@@ -94,7 +95,20 @@ def find(table: "Table", name: str | None = None) -> TimeColumns | None:
     if parts.keys() >= {"year", "month"} and ("day" in parts or date is None):
         return TimeColumns(table, parts["year"], time or parts.get("hour"), parts)
     clock_parts = {part: column for part, column in parts.items() if part in CALENDAR_PARTS[3:]}
-    return TimeColumns(table, date, time or parts.get("hour"), clock_parts) if date else None
+    if date is None:
+        return None
+    return TimeColumns(table, date, time or parts.get("hour") or _other_clock(table, date), clock_parts)
+
+
+def _other_clock(table: "Table", date: "Column") -> "Column | None":
+    """Passed over, a clock under a less usual name would leave every row at midnight."""
+    if ":" in str(date.cells.iloc[0]):
+        return None
+    timed = (column for column in table.columns if "time" in column.name)
+    clocks = [column for column in timed if dates.are_clock_times(column.cells, beside_a_date=False)]
+    for clock in clocks:
+        dates.check_zone(clock.name.replace("_", " "), table.where(clock))
+    return next((clock for clock in clocks if _OTHER_CLOCK.fullmatch(_UTC.sub("", clock.name))), None)
 
 
 def _in_utc(table: "Table", names: Iterable[str]) -> "Column | None":

@@ -33,6 +33,9 @@ _REFERENCE = re.compile(
     r"\b(to|from) ((true|mag|magnetic|geographic) )?(north|n)\b|\b(deg\w*|clockwise) from (true|mag)"
     r"|\b(relative|respect) to\b"
 )
+_TOTAL = re.compile(r"\btotal (\w+ ){0,3}(velocity|current)")
+_COMES_FROM = re.compile(r"\bfrom which\b|\b(comes|coming) from\b")
+_AGAINST_MAGNETIC = re.compile(r"\b(relative to|referenced to|against|clockwise from) magnetic north")
 _NO_BEARING = re.compile(r"\b(ccw|(counter|anti) ?clockwise|from (the )?(east|e)|cartesian)\b")
 # No current comes near this, in m/s, but in a few tidal races.
 _RACE_SPEED = 4
@@ -88,7 +91,10 @@ def _find(kind: _Kind, contents: Contents, options: ReadOptions, findings: Findi
     offered = {name: v.attrs for name, v in contents.variables.items() if _may_be(kind, v)}
     wants_polar = not stated.keys().isdisjoint(("speed", "direction_to", "direction_from"))
     found = {} if wants_polar else _components(kind, contents, offered, stated)
-    if len(found) < 2 and stated.keys().isdisjoint(COMPASS):
+    # Beside a wind's speed and direction, a bare u and v are the water's.
+    is_bare = kind is _WIND and "u" in found and not _says_wind(contents.variables[found["u"]])
+    has_wind_speed = is_bare and _says_wind(contents.variables.get(names.find(kind.speed, offered) or ""))
+    if (len(found) < 2 or has_wind_speed) and stated.keys().isdisjoint(COMPASS):
         found = _speed_and_direction(kind, contents, offered, stated) or found
     if not found:
         raise InvalidInput(
@@ -123,6 +129,12 @@ def _find(kind: _Kind, contents: Contents, options: ReadOptions, findings: Findi
     return Reading(found, tuple(ours.get(role, role) for role in roles), convert)
 
 
+def _says_wind(variable: Variable | None) -> bool:
+    return variable is not None and (
+        names.plain(variable.name) not in ("u", "speed", "spd") or bool(_WIND.own_words.search(variable.description))
+    )
+
+
 def _is_called(name: str, role: str) -> bool:
     return names.plain(name) in (role, f"{role}10")
 
@@ -143,11 +155,12 @@ def _components(
 ) -> dict[str, str]:
     """A file may hold `u` or `v` alone."""
     found: dict[str, str] = {}
+    totals = {name: attrs for name, attrs in offered.items() if _TOTAL.search(contents.variables[name].description)}
     for pair in kind.components:
         for role, known_as in zip(COMPASS, pair, strict=True):
             if role in stated:
                 found[role] = names.named_by_option(role, stated[role], contents.offered)
-            elif name := names.find(known_as, offered):
+            elif name := names.find(known_as, totals) or names.find(known_as, offered):
                 found[role] = name
         if found:
             break
@@ -176,6 +189,9 @@ def _speed_and_direction(
         )
     if sense := re.search(r"\b(to|towards?|from)\b", _REFERENCE.sub("", said)):
         return {"speed": speed, "direction_from" if sense[1] == "from" else "direction_to": direction}
+    comment = cf.text(contents.variables[direction], "comment").lower()
+    if _COMES_FROM.search(comment) and not re.search(r"\b(to|towards?|not)\b", _REFERENCE.sub("", comment)):
+        return {"speed": speed, "direction_from": direction}
     is_windy = contents.named("gust", "gst") is not None
     if kind is _CURRENT and is_windy and not kind.own_words.search(said):
         return {}
@@ -207,6 +223,8 @@ def _declination(variables: Mapping[str, Variable], contents: Contents, findings
     pointing = next(variable for role, variable in variables.items() if role != "speed")
     stated = [pointing.attrs.get(name, "") for name in _REFERENCE_ATTRIBUTES]
     stated += [contents.attribute(*_REFERENCE_ATTRIBUTES) or ""]
+    comments = (cf.text(pointing, "comment").lower(), str(contents.attribute("comment")).lower())
+    stated += [comment for comment in comments if _AGAINST_MAGNETIC.search(comment) and len(comment) < 200]
     words = " ".join([pointing.description, _unit_words(pointing), *(names.plain(str(one)) for one in stated)])
     words = words.replace("_", " ")
     if not _MAGNETIC.search(words) or _ALREADY_TRUE.search(words):
