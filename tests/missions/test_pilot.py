@@ -278,3 +278,23 @@ def test_http_gives_what_python_does(http, desk):
     assert "num_waypoints" in post([*parts, ("keep_out", "plans/areas.geojson")]).text
     (desk / "areas.geojson").write_text(json.dumps(AREA))
     assert post(parts).json()["code"] == "bad_option"  # The service opens no file that a request names.
+
+
+def test_a_station_passed_on_the_way_out_is_not_passed_on_the_way_back():
+    """One dive goes over Back, and ends at Out."""
+    route = plan([station("Out", 8.6), station("Back", 6)], eastward(2))
+    assert [(each.name, each.passed) for each in route.stations] == [("Out", True), ("Back", False)]
+    assert route.next_waypoints[-1].name == "Back"
+
+
+def test_a_visit_earlier_in_the_dive_than_begins_does_not_count():
+    route = plan([station("A", 6), station("B", 40)], eastward(2), begins=stamp(7.8))
+    assert not route.stations[0].passed
+
+
+def test_circling_at_a_held_station_is_no_visit_to_its_neighbour():
+    """Each dive is long enough for a way to B and back."""
+    log = fixes((0, 0, 0), (4, 4.3, 0), (8, 4.5, 0.2), (12, 4.2, -0.1), (16, 4.4, 0.1))
+    route = plan([station("A", 4.3, hold_hours=6), station("B", 7.2), station("C", 40)], log)
+    assert [each.passed for each in route.stations] == [True, False, False]
+    assert route.next_waypoints[0].name == "B"

@@ -38,8 +38,8 @@ def missed_land(
         return None, ("The bundled coastline has land where the currents have water, so it is left out.",)
     # A whole cell of land with a current is a lake or a lagoon.
     land &= (wet & ~all_land).repeat(np.diff(first_rows), axis=0).repeat(np.diff(first_columns), axis=1)
-    y, x = np.nonzero(land)
     for surveyed in (each for each in seabed.maps if each.source == GIVEN):
+        y, x = np.nonzero(land)
         land[y, x] = np.isnan(surveyed.at(fine_lat[y], fine_lon[x]))
     if not land.any():
         return None, ()

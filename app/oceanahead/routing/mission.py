@@ -22,15 +22,13 @@ from oceanahead.ocean.times import HOUR, describe
 from oceanahead.ocean.track import Track, offset
 from oceanahead.routing.mission_hold import hold
 from oceanahead.routing.mission_options import Mission, Station
-from oceanahead.routing.mission_progress import progress_of
+from oceanahead.routing.mission_progress import RADII_HELD, progress_of
 from oceanahead.routing.options import MOST_WAYPOINTS, GliderOptions, RouteOptions, Stop
 from oceanahead.routing.planner import plan
 
 RISK_HOURS = 48
 _WAYPOINTS_IN_STAGE = 6
 _FOR_A_WINDING_STAGE = 30
-_RADII_HELD = 2
-"""A station is held while the glider stays within this many radii of it."""
 _HOURS_WORTH_A_HOLD, _HAZARD_WORTH_A_HOLD = 2.0, 0.02
 _NO_WAY = ("unreachable", "too_few_waypoints")
 
@@ -154,7 +152,7 @@ class _Planner:
         options = self._options([station.stop] * 2, since, sea_error=0)
         chart = make_chart(frames_for(self._from(since), options), options, {station.name: station.place})
         metres, meets_hazard = hold(chart.sea, tuple(chart.places[0]), options.speed, 3600 * (until - since) / HOUR)
-        if metres <= _RADII_HELD * radius and not meets_hazard:
+        if metres <= RADII_HELD * radius and not meets_hazard:
             return None
         hazard = ", and onto land, shallows or a keep-out area" if meets_hazard else ""
         return (

@@ -6,10 +6,12 @@ import numpy as np
 
 from oceanahead.ocean.times import HOUR, SECOND, describe
 from oceanahead.ocean.track import ComplexArray, Track, offset
-from oceanahead.ocean.types import Float64Array
+from oceanahead.ocean.types import Float64Array, Mask
 from oceanahead.routing.mission_options import Mission, Station
 from oceanahead.routing.trip import SHORTEST_STAGE
 
+RADII_HELD = 2
+"""A station is held while the glider stays within this many radii of it."""
 _USUAL_RADIUS = 1000.0
 _SPEED_TOLERANCE = 1.08
 _LONGEST_DIVE_SECONDS = 13 * 3600
@@ -29,20 +31,23 @@ def progress_of(stations: list[Station], mission: Mission, track: Track, now: np
     radius, speed = mission.radius or _USUAL_RADIUS, track.speed or mission.speed
     after = track.time[0] if mission.begins is None else np.datetime64(mission.begins, "s")
     passed: list[tuple[Station, np.datetime64]] = []
+    circling = np.zeros(len(track), bool)
     for station in stations:
         # Being at one station must not count as being at its neighbour too.
         apart = float(abs(offset(*passed[-1][0].place, *station.place))) if passed else np.inf
         near = radius if mission.radius or apart < SHORTEST_STAGE else min(radius, apart / 3)
-        arrival = first_visit(track, station.place, near, speed, after)
+        arrival = first_visit(track, station.place, near, speed, after, circling)
         if arrival is None:
             break
         if (now - arrival) / HOUR < station.hold_hours:
             return Progress(passed, arrival, [])
         passed.append((station, arrival))
         after = arrival + round(3600 * station.hold_hours) * SECOND
+        if station.hold_hours:
+            circling = np.abs(offset(*station.place, track.lat, track.lon)) <= RADII_HELD * radius
 
     left = stations[len(passed) :]
-    visit = first_visit(track, left[1].place, radius, speed, after) if len(left) > 1 else None
+    visit = first_visit(track, left[1].place, radius, speed, after, circling) if len(left) > 1 else None
     # A glider that was there from the start has skipped nothing.
     if visit is None or visit <= after + HOUR:
         return Progress(passed, None, [])
@@ -54,12 +59,13 @@ def progress_of(stations: list[Station], mission: Mission, track: Track, now: np
 
 
 def first_visit(
-    track: Track, place: tuple[float, float], radius: float, speed: float, after: np.datetime64
+    track: Track, place: tuple[float, float], radius: float, speed: float, after: np.datetime64, circling: Mask
 ) -> np.datetime64 | None:
     """When the glider first came within `radius` metres of `place`, at or after `after`. None if it has not.
 
     A glider turns at a station under water, so the line between two fixes cuts that corner. A dive also counts
     if its length fits a way through the station, and it ends beyond the station or is too long to have been straight.
+    Not so between fixes that are `circling` at a held station: such a dive fits a way through anything near.
     """
     fixes = offset(*place, track.lat, track.lon)
     if len(track) == 1 or after >= track.time[-1]:
@@ -80,8 +86,10 @@ def first_visit(
         has_turned = np.abs(detour - seconds) < np.abs(_seconds_to_go(move, current, speed) - seconds)
         turns = (
             (np.abs(before) > radius)
+            & ~(circling[:-1] & circling[1:])
             & (seconds <= _LONGEST_DIVE_SECONDS)
             & (detour <= _SPEED_TOLERANCE * seconds)
+            & (to_station >= earliest * detour)
             & (has_turned | (_dot(inward, onward) > 0))
         )
         share = np.clip(np.where(turns, to_station / detour, nearest), earliest, 1)
