@@ -122,7 +122,7 @@ def _stamp(header: str, *patterns: str) -> np.datetime64 | None:
 def _typed_time(header: str, label: str, order: str | None, date_is_enough: bool) -> np.datetime64 | None:
     """As the operator typed it, on one line or as a date and a time."""
     date, clock = (re.search(_TYPED.format(name), header) for name in (r"date(?: ?[/&]? ?time)?", "time"))
-    clock_text = re.sub(r"^(\d\d)(\d\d)\b", r"\1:\2", clock[1]) if clock else ""
+    clock_text = re.sub(r"^(\d\d)(\d\d)\b(?![-/.]\d\d?[-/.])", r"\1:\2", clock[1]) if clock else ""
     typed = f"{date[1] if date else ''} {clock_text}".strip()
     if not typed or not (":" in typed or date_is_enough):
         return None

@@ -22,7 +22,7 @@ _POSSIBLE = {
     **dict.fromkeys(("salinity", "absolute_salinity"), (0.0, 45.0, "parts per thousand")),
     "sound_speed": (SLOWEST, FASTEST, "m/s"),
 }
-_FILLS = np.array([99, 99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9.99, 9], np.float32)
+_FILLS = np.array([99, 99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9.999, 9.99, 9], np.float32)
 _MID_LATITUDE = 45.0
 _CLOSE_SAMPLES = 1.1
 """Metres. Between samples further apart, the water itself may differ by anything."""
@@ -186,7 +186,9 @@ def _by_teos10(
     if salt == "conductivity":
         salt, salinity = "salinity", seawater.salinity_of(salinity.clip(-1, 1e6), temperature, depth, lat)
     salinity = _possible(salt, salinity, findings)
-    if np.fmin.reduce(salinity, axis=None) < 2:
+    if (freshest := np.fmin.reduce(salinity, axis=None)) < 10:
+        salinity = _without_nines(salinity, findings)
+    if freshest < 2:
         salinity = np.where(_dry(salinity, depth, findings), np.nan, salinity)
     return seawater.sound_speed_from({warmth: temperature, salt: salinity}, depth, lat, lon), how
 
@@ -210,6 +212,15 @@ def _possible(name: str, values: Floats, findings: Findings) -> Values:
         )
     findings.add(f"Dropped {{n}} impossible value(s) of {name} (outside {low:g} to {high:g} {units}).", len(outside))
     return np.where(impossible, np.nan, values)
+
+
+def _without_nines(salinity: Floats, findings: Findings) -> Floats:
+    """9.99 is a possible salinity, but it is a fill value where the rest of the profile is sea water."""
+    nines = np.isin(salinity.astype(np.float32), _FILLS)
+    others = np.fmin.reduce(np.where(nines, np.nan, salinity), axis=-1, keepdims=True)
+    fills = nines & (others > _BRACKISH)
+    findings.add("Dropped {n} salinity value(s) such as 9.99, which mark a gap.", fills.sum())
+    return np.where(fills, np.nan, salinity)
 
 
 def _dry(salt: Floats, depth: Float64Array, findings: Findings) -> NDArray[np.bool_]:

@@ -10,7 +10,7 @@ from oceanahead.errors import InvalidInput
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.types import Float64Array
 from oceanahead.physics.seawater import SALINITIES, TEMPERATURES
-from oceanahead.read import cf, names
+from oceanahead.read import axes, cf, names
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.units import to_ours
 from oceanahead.read.variables import Variable
@@ -20,7 +20,6 @@ MEASURED = (*VERTICALS, *TEMPERATURES, *SALINITIES, "sound_speed")
 NAMEABLE = ("time", "lat", "lon", "cast", *MEASURED)
 
 ATMOSPHERE_DBAR = 10.1325
-_ABSOLUTE = re.compile(r"\b(abs(olute)?|total|psia|dbara)\b")
 # Sea water in S/m has the figures that nearly fresh water has in mS/cm.
 _SEA_IN_SIEMENS = (2.5, 7.0)
 
@@ -106,9 +105,8 @@ def _includes_the_air(measured: Mapping[str, Float64Array], pressure: Variable) 
         if shallow.any():
             excess = (measured["pressure"] - measured["depth"])[shallow]
             return bool(abs(np.median(excess) - ATMOSPHERE_DBAR) < 1.5 and np.std(excess) < 1.5)
-    said = f"{pressure.description} {names.plain(cf.text(pressure, 'units')).replace('_', ' ')}"
     lowest = np.fmin.reduce(measured["pressure"], axis=None, where=measured["pressure"] > -90, initial=np.inf)
-    return bool(_ABSOLUTE.search(said) and lowest > ATMOSPHERE_DBAR - 1.5)
+    return bool(axes.is_called_absolute(pressure) and lowest > ATMOSPHERE_DBAR - 1.5)
 
 
 def _says(attributes: Mapping[Any, Any], pattern: str) -> bool:
