@@ -59,6 +59,19 @@ def test_hours_follow_the_tide_through_the_end_of_the_guidance(minutes):
     assert 0 < made.u_std[0] < made.u_std[40] <= made.u_std[-1]
 
 
+@pytest.mark.parametrize("day", [8, 10, 12])
+def test_guidance_six_hours_apart_keeps_the_tide_between_its_frames(day):
+    made = forecast_ahead(tide(360, days=day + 4), EBB, 3, START + day * DAY)
+    np.testing.assert_allclose(made.u, tide_at(made.time), atol=0.1)
+
+
+def test_a_gap_days_ago_does_not_cut_the_guidances_tide():
+    field, now = tide(240), START + 9 * DAY
+    u = np.where((field.time == now - 3 * DAY)[:, None], np.float32(np.nan), field.u)
+    made = forecast_ahead(changed(field, u=u), EBB, 2, now)
+    np.testing.assert_allclose(made.u, tide_at(made.time), atol=0.06)
+
+
 def test_today_s_daily_mean_joins_the_observed_hours_and_the_provider_s():
     field = tide(60)
     made = forecast_ahead(field, GYRE, 1, START + 10 * DAY + 9 * HOUR)

@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oceanahead.ocean.times import HOUR
-from oceanahead.ocean.types import Times, Values
+from oceanahead.ocean.times import DAY, HOUR
+from oceanahead.ocean.types import Float64Array, Times, Values
+from oceanahead.physics.tides import CONSTITUENTS
 
-# Frames further off than this hardly move a spline.
-_SPLINE_REACH = 6
+# Frames 6 hours apart can all fall near slack water, and it takes a week of them to show the whole tide.
+_REACHES = (18 * HOUR, 7 * DAY)
+_SHOWS_THE_TIDE = np.timedelta64(210, "m")
+_TIDES = {"M2": 0.2, "K1": 0.06}
 
 
 def linear_in_time(values: NDArray[Any], time: Times, wanted: Times, longest_gap: np.timedelta64) -> NDArray[Any]:
@@ -30,20 +33,31 @@ def linear_in_time(values: NDArray[Any], time: Times, wanted: Times, longest_gap
 
 
 def smooth_in_time(values: Values, time: Times, wanted: Times, longest_gap: np.timedelta64) -> Values:
-    """As `linear_in_time`, but by a spline: straight lines between frames 3 hours apart cut a quarter off a tide."""
-    straight: Values = linear_in_time(values, time, wanted, longest_gap)
-    if len(time) < 3 or np.isin(wanted, time).all():
-        return straight
-    from scipy.interpolate import CubicSpline
+    """As `linear_in_time`, but keeping the tide, of which straight lines between frames 3 hours apart cut a quarter."""
+    result: Values = linear_in_time(values, time, wanted, longest_gap)
+    after = np.searchsorted(time, wanted).clip(max=len(time) - 1)
+    gap = time[after] - time[(after - 1).clip(min=0)]
+    is_curved = (wanted < time[after]) & (gap > HOUR) & (gap <= longest_gap)
+    if len(time) < 3 or not is_curved.any():
+        return result
+    at = wanted[is_curved]
+    one_an_hour = np.unique(time.astype("datetime64[h]"), return_index=True)[1]
+    # A cell with a missing value within a reach keeps what the shorter one gave it, or its straight lines.
+    for reach in _REACHES if gap[is_curved].max() > _SHOWS_THE_TIDE else _REACHES[:1]:
+        near = one_an_hour[(time[one_an_hour] >= at[0] - reach) & (time[one_an_hour] <= at[-1] + reach)]
+        curved = np.tensordot(_weights((time[near] - at[0]) / HOUR, (at - at[0]) / HOUR), values[near], 1)
+        result[is_curved] = np.where(np.isnan(curved), result[is_curved], curved)
+    return result
 
-    first, last = np.searchsorted(time, wanted[[0, -1]])
-    near = np.arange(max(first - _SPLINE_REACH, 0), min(last + _SPLINE_REACH, len(time)))
-    for run in np.split(near, np.flatnonzero(np.diff(time[near]) > longest_gap) + 1):
-        inside = (time[run[0]] < wanted) & (wanted < time[run[-1]])
-        if inside.any():
-            spline = CubicSpline((time[run] - time[0]) / HOUR, np.eye(len(run)))
-            weights = spline((wanted[inside] - time[0]) / HOUR).astype(np.float32)
-            curved = np.tensordot(weights, values[run[0] : run[-1] + 1], 1)
-            # A cell with a missing value keeps its straight lines.
-            straight[inside] = np.where(np.isnan(curved), straight[inside], curved)
-    return straight
+
+def _weights(known: Float64Array, wanted: Float64Array) -> Values:
+    """(wanted, known), by optimal interpolation between times in hours. Each row adds up to 1."""
+    weights = np.linalg.solve(_covariance(known[:, None] - known), _covariance(known[:, None] - wanted)).T
+    return np.asarray(weights + (1 - weights.sum(1, keepdims=True)) / len(known), np.float32)
+
+
+def _covariance(lag: Float64Array) -> Float64Array:
+    """Of a mean, weather over days, tides that keep their phase for weeks, and motions of a few hours."""
+    lag = np.abs(lag)
+    tides = sum(share * np.cos(2 * np.pi * CONSTITUENTS[name].frequency * lag) for name, share in _TIDES.items())
+    return np.asarray(10 + (1 + lag / 24) * np.exp(-lag / 24) + tides * np.exp(-lag / 400) + 0.03 * np.exp(-lag / 3))
