@@ -78,10 +78,20 @@ def measure(folder: Path) -> Iterator[tuple[Any, ...]]:
             longest, busy = np.max(probes, axis=0)
             status, size = sent.result()
             verdict = "" if min(longest, busy) <= LONGEST_STALL_SECONDS else "missed"
-            yield name, status, f"{size / 1e6:.1f}", f"{longest:.3f}", f"{busy:.2f}", megabytes(server, "VmRSS"), verdict
+            yield (
+                name,
+                status,
+                f"{size / 1e6:.1f}",
+                f"{longest:.3f}",
+                f"{busy:.2f}",
+                megabytes(server, "VmRSS"),
+                verdict,
+            )
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         rows = measure(Path(sys.argv[1] if sys.argv[1:] else temporary))
-        print_table(["Request", "Status", "Answer, MB", "Longest /health, s", "In CPU s", "Held afterwards, MB", ""], rows)
+        print_table(
+            ["Request", "Status", "Answer, MB", "Longest /health, s", "In CPU s", "Held afterwards, MB", ""], rows
+        )

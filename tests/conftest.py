@@ -3,13 +3,15 @@ from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 from oceanahead.api.app import create_app
 from oceanahead.settings import Settings
 from tests.support import RedisServer, Server, need
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+# Shrinking a failed route can take longer than all the other tests.
+_PHASES = (Phase.explicit, Phase.generate)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None, phases=_PHASES)
 settings.load_profile("seeded")
 
 REAL_DATA = Path(os.environ.get("OCEANAHEAD_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))

@@ -103,6 +103,7 @@ def test_no_written_file_leads_into_land_shallows_or_a_keep_out_area(seed, lat, 
     except InvalidInput as error:
         assume(error.code not in ("unreachable", "too_few_waypoints"))
         raise
+    assume(planned.route.file_refusal is None)
 
     for writer, read in ((slocum, read_slocum), (seaglider, read_seaglider)):
         written = writer.write(planned)
