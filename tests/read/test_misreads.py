@@ -330,3 +330,11 @@ def test_a_tables_position_keeps_its_hemisphere(header, cells):
 @pytest.mark.parametrize("above", ["# All times are local", "Times in PST", "Time zone,EST"])
 def test_a_line_above_a_table_may_say_that_it_is_not_in_utc(above):
     assert "Give UTC" in refusal(currents, f"{above}\ntime,u (m/s),v (m/s)\n2024-03-01 10:00,0.1,0\n").detail
+
+
+def test_an_island_of_zeros_is_land_in_a_file_that_also_has_missing_cells(tmp_path):
+    u = np.random.default_rng(0).uniform(0.1, 0.3, (5, 6, 6))
+    u[:, 2:4, 2:4] = 0
+    u[:, 0, 0] = np.nan
+    land = np.isnan(currents(gridded(tmp_path / "sea.nc", u)).u).reshape(5, 6, 6)
+    assert (land == ~(u > 0)).all()

@@ -10,20 +10,22 @@ _FRAMES_TO_BE_SURE = 3
 
 
 def without_zero_land(field: Field) -> Field:
-    """Where a field marks no land, cells that are exactly 0 in every frame of a moving sea are land or seabed."""
+    """Cells that are exactly 0 in every frame of a moving sea are land or seabed."""
     u, v = field.u, field.v
     if "u_std" in field.variables or not field.grid.is_rectilinear or not (u[0] == 0).any():
         return field
-    if field.missing is not None and field.missing.all(axis=0).any():
-        return field
-    still = np.asarray(~((np.abs(u) > 0) | (np.abs(v) > 0)).any(axis=0))
+    unmarked = np.ones(u.shape[1:], bool) if field.missing is None else ~field.missing.all(axis=0)
+    still = unmarked & ~((np.abs(u) > 0) | (np.abs(v) > 0)).any(axis=0)
     if len(u) < _FRAMES_TO_BE_SURE:
         still &= _beside_another(still)
-    if not still.any() or still.all():
+    if not still.any() or (still == unmarked).all():
+        return field
+    # A made-up flow, such as one steady jet, leaves some of its sea at rest.
+    is_steady = len(u) > 1 and all(np.array_equal(x[0], frame, equal_nan=True) for x in (u, v) for frame in x[1:])
+    if not unmarked.all() and (is_steady or len(u) < _FRAMES_TO_BE_SURE):
         return field
     count = f"{np.count_nonzero(still):,} cell(s)"
-    # A made-up flow, such as one steady jet, leaves most of its sea at rest.
-    if still.mean() > 0.5 and len(u) > 1 and (u == u[0]).all() and (v == v[0]).all():
+    if is_steady and still.mean() > 0.5:
         return field.noted(f"Took {count} with a current of exactly 0 for still water. Mark any land as missing.")
     land = field.mapped(lambda values: np.where(still, np.nan, values))
     return land.noted(f"Took {count} with a current of exactly 0 in every frame for land.")
