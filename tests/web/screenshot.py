@@ -14,9 +14,9 @@ if __name__ == "__main__":
         settings = {"OCEANAHEAD_DATABASE_URL": f"sqlite:///{folder}/sites.db", "OCEANAHEAD_LOG_LEVEL": "warning"}
         with Server("--demo", env=settings) as server:
             tab.visit(server.url, {"width": 1360, "height": 880}).wait()
-            tab.plan("35.4, -40.9", "36.4, -39.3")
+            tab.plan("", "36.3, -39.5")
             tab.waypoints()
-            tab["#day"].fill("3")
+            tab["#day"].fill("30")
             tab.read_map(0.8, 0.6)
             picture = Image.open(io.BytesIO(tab.page.screenshot()))
     # Steps of 3 in each colour do not show, and shrink the file by a fifth.
