@@ -15,7 +15,7 @@ def without_zero_land(field: Field) -> Field:
     if "u_std" in field.variables or not field.grid.is_rectilinear or not (u[0] == 0).any():
         return field
     unmarked = np.ones(u.shape[1:], bool) if field.missing is None else ~field.missing.all(axis=0)
-    still = unmarked & ~((np.abs(u) > 0) | (np.abs(v) > 0)).any(axis=0)
+    still = np.asarray(unmarked & ~((np.abs(u) > 0) | (np.abs(v) > 0)).any(axis=0))
     if len(u) < _FRAMES_TO_BE_SURE:
         still &= _beside_another(still)
     if not still.any() or (still == unmarked).all():
