@@ -129,3 +129,16 @@ def test_real_overlapping_runs_are_followed_by_the_hour(real_data):
     np.testing.assert_allclose(made.u.sel(time=last.time[1:]), last.uo[1:], atol=1e-6)
     hourly_change = np.sqrt((made.u.diff("time") ** 2).mean(("lat", "lon"))).values
     assert hourly_change[47] < 2 * np.median(hourly_change[:47])
+
+
+@pytest.mark.parametrize("model", [EBB, GYRE], ids=["ebb", "gyre"])
+@pytest.mark.parametrize("first_hour", [1, 13])
+def test_daily_means_after_hourly_frames_do_not_pass_for_hours(model, first_hour):
+    past = tide(60, days=20)
+    time = np.r_[past.time, past.time[-1] + first_hour * HOUR + DAY * np.arange(5)]
+    u = np.r_[past.u, np.full((5, 1), 0.1, np.float32)]
+    mixed = Field.of(u=u, v=0.5 * u, time=time, lat=np.array([54.0]), lon=np.array([6.0]))
+    made = forecast_ahead(mixed, model, 7, past.time[-1])
+    np.testing.assert_array_equal(made.u, forecast_ahead(past, model, 7).u)
+    assert "Left out 5 frame(s) after now" in " ".join(made.notes)
+    assert "Followed" not in " ".join(made.notes)

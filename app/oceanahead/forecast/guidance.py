@@ -47,7 +47,7 @@ def forecast_ahead(
     count = days * 24 if model.manifest.step == "1h" else days
     seen = observed_rows(field, now)
     if seen < len(field.u):
-        field = _without_empty_guidance(field, seen)
+        field = _without_lone_guidance(_without_empty_guidance(field, seen), seen)
     if wind is not None:
         if field.time is None:
             raise InvalidInput("no_time", "The currents have no time, so the wind cannot be matched to them.")
@@ -73,6 +73,25 @@ def _without_empty_guidance(field: Field, seen: int) -> Field:
         raise InvalidInput("no_data", "Every value of the currents is missing.")
     is_empty[:seen] = False
     return field.frames(np.flatnonzero(~is_empty)) if is_empty.any() else field
+
+
+def _without_lone_guidance(field: Field, seen: int) -> Field:
+    """Daily frames after hourly ones are means with no tide in them, and must not pass for the current at one hour."""
+    assert field.time is not None
+    longest_gap = _LONGEST_GAPS["1h"]
+    if seen in (0, len(field.u)) or field.step > longest_gap:
+        return field
+    is_close = np.diff(field.time) <= longest_gap
+    if seen < len(is_close):
+        is_close[seen - 1] = False  # A mean stamped just after the last observation is still a mean.
+    is_lone = ~(np.r_[False, is_close] | np.r_[is_close, False])
+    is_lone[:seen] = False
+    if not is_lone.any():
+        return field
+    return field.frames(np.flatnonzero(~is_lone)).noted(
+        f"Left out {is_lone.sum()} frame(s) after now that are too far apart to show the tide. "
+        "To follow a provider's daily means, send them without the hourly frames."
+    )
 
 
 def _guided(field: Field, model: Model, count: int, now: np.datetime64, wind: Field | None) -> Forecast:
