@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,9 @@ from tests.support import RedisServer, Server, need
 _PHASES = (Phase.explicit, Phase.generate)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None, phases=_PHASES)
 settings.load_profile("seeded")
+
+# A run in the background ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 REAL_DATA = Path(os.environ.get("OCEANAHEAD_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 

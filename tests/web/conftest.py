@@ -5,8 +5,9 @@ from tests.support import Server, need
 from tests.web.browser import WIDE, chromium, chromium_path
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def shared_tab():
+    """Closed after each file: while Playwright's event loop runs, no other test can start one."""
     need(chromium_path(), "chromium")
     with chromium() as running:
         yield running
