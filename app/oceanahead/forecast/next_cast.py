@@ -10,7 +10,8 @@ from oceanahead.forecast.members import draw_members
 from oceanahead.forecast.ssp_scattered import estimate
 from oceanahead.forecast.whole_profiles import down_to, on_depths
 from oceanahead.ocean.casts import Cast
-from oceanahead.ocean.places import Points, Position
+from oceanahead.ocean.geodesy import Place
+from oceanahead.ocean.places import Points
 from oceanahead.ocean.times import DAY, SECOND, describe
 from oceanahead.physics.rays import sounding_error
 
@@ -27,7 +28,7 @@ class Beam(NamedTuple):
 
 
 def next_cast(
-    casts: Sequence[Cast], position: Position, start: np.datetime64, bottom: float, beam: Beam
+    casts: Sequence[Cast], position: Place, start: np.datetime64, bottom: float, beam: Beam
 ) -> tuple[np.datetime64 | None, str]:
     """When the profile for `position` at `start` stops being good enough, if it does, and a note that says so."""
     points = Points.at(position, start + SECOND * _SECONDS_AHEAD)

@@ -14,9 +14,9 @@ from oceanahead.forecast.whole_profiles import count_depths, down_to, even_depth
 from oceanahead.ocean.axes import Box
 from oceanahead.ocean.casts import Cast
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.geodesy import toward, travel
+from oceanahead.ocean.geodesy import Place, toward, travel
 from oceanahead.ocean.limits import check_decoded_size
-from oceanahead.ocean.places import Points, Position
+from oceanahead.ocean.places import Points
 from oceanahead.ocean.section import Section
 from oceanahead.ocean.times import DAY, describe
 from oceanahead.ocean.types import Float64Array, ModelId, Values
@@ -32,7 +32,7 @@ _RELIEF_KM = 9.0
 
 def make_section(
     water: Sequence[Cast] | Field,
-    waypoints: Sequence[Position],
+    waypoints: Sequence[Place],
     time: np.datetime64,
     *,
     ranges: int,
@@ -87,18 +87,18 @@ def make_section(
     )
 
 
-def track_box(waypoints: Sequence[Position]) -> Box:
+def track_box(waypoints: Sequence[Place]) -> Box:
     """A box around the track, with room for the cells on either side of it."""
     track = _along(waypoints, np.linspace(0, _leg_km(waypoints).sum(), _FEWEST_LAND_CHECKS), np.datetime64(0, "s"))
     lon = np.unwrap(track.lon, period=360)
     return box_around(track.lat, lon)
 
 
-def _leg_km(waypoints: Sequence[Position]) -> Float64Array:
+def _leg_km(waypoints: Sequence[Place]) -> Float64Array:
     return np.array([toward(*start, *end)[0] / 1000 for start, end in pairwise(waypoints)])
 
 
-def _along(waypoints: Sequence[Position], km: Float64Array, time: np.datetime64) -> Points:
+def _along(waypoints: Sequence[Place], km: Float64Array, time: np.datetime64) -> Points:
     starts = np.append(0, _leg_km(waypoints).cumsum()[:-1])
     headings = [toward(*start, *end) for start, end in pairwise(waypoints)]
     legs = np.searchsorted(starts, km, "right") - 1

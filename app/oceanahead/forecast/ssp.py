@@ -24,8 +24,9 @@ from oceanahead.forecast.whole_profiles import count_depths, down_to, even_depth
 from oceanahead.inference.model import Model
 from oceanahead.ocean import clock
 from oceanahead.ocean.casts import Cast, every_cast, unstack
+from oceanahead.ocean.geodesy import Place
 from oceanahead.ocean.limits import check_decoded_size
-from oceanahead.ocean.places import DRIFT_KM_PER_DAY, Points, Position, great_circle_km, km_between
+from oceanahead.ocean.places import DRIFT_KM_PER_DAY, Points, great_circle_km, km_between
 from oceanahead.ocean.profiles import ProfileForecast, Profiles
 from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Float64Array, ModelId, Times, Values
@@ -59,7 +60,7 @@ def forecast_profiles(
     *,
     steps: int | None = None,
     at: Sequence[datetime] = (),
-    position: Position | None = None,
+    position: Place | None = None,
     bottom_depth: float | None = None,
     depth_step: float = 1.0,
     members: int = 0,
@@ -116,7 +117,7 @@ def _times(profiles: Profiles | None, steps: int | None, at: Sequence[datetime])
     return last + DAY + ahead, [note]
 
 
-def _suits_the_model(profiles: Profiles, model: Model, position: Position | None) -> bool:
+def _suits_the_model(profiles: Profiles, model: Model, position: Place | None) -> bool:
     """Whether the casts are a series that the model can forecast, at `position` if there is one."""
     # Only a model of any lead is stood in for: whoever names another is told what it lacks.
     if len(profiles.time) < model.manifest.shortest_window and model.manifest.steps is None:
@@ -134,7 +135,7 @@ def _suits_the_model(profiles: Profiles, model: Model, position: Position | None
     return bool(2 * is_under_way.sum() <= len(moved))
 
 
-def _modelled(profiles: Profiles, model: Model, position: Position | None, time: Times) -> _Part:
+def _modelled(profiles: Profiles, model: Model, position: Place | None, time: Times) -> _Part:
     levels = forecast_levels(profiles, model, at=time)
     if position and profiles.position and (km := km_between(position, profiles.position)) > _SAME_PLACE_KM:
         _check_is_water(Points.at(position, time), unstack(profiles)[-1:])
@@ -157,7 +158,7 @@ def _series_bottom(profiles: Profiles) -> float:
     return min(deepest, max(measured_here, float(np.ceil(seabed_at(*profiles.position)))))
 
 
-def _from_further_off(levels: LevelForecast, position: Position, km: float) -> LevelForecast:
+def _from_further_off(levels: LevelForecast, position: Place, km: float) -> LevelForecast:
     """The forecast of a place `km` from `position`, with the usual difference over that distance in its spread."""
     note = f"The profiles are from {km:.1f} km away."
     if levels.sound_speed_std is None:
@@ -168,7 +169,7 @@ def _from_further_off(levels: LevelForecast, position: Position, km: float) -> L
     return replace(levels, sound_speed_std=std, notes=(*levels.notes, f"{note} The spread allows for that."))
 
 
-def _estimated(profiles: Profiles | None, position: Position | None, time: Times) -> _Part:
+def _estimated(profiles: Profiles | None, position: Place | None, time: Times) -> _Part:
     casts = every_cast(profiles) if profiles else []
     if position is not None:
         points = Points.at(position, time)

@@ -12,15 +12,13 @@ from oceanahead.errors import InvalidInput
 from oceanahead.ocean.axes import KM_PER_DEGREE
 from oceanahead.ocean.casts import Cast, Stacked, stack
 from oceanahead.ocean.findings import Findings
-from oceanahead.ocean.geodesy import toward
+from oceanahead.ocean.geodesy import Place, toward
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Float64Array, Mask, Times
 
 NEAR_KM, DRIFT_KM_PER_DAY, FURTHEST_KM = 300.0, 50.0, 1000.0
 SEVERAL_PLACES = "The data hold profiles of several places at once. Pick one with position=LAT,LON."
-
-Position = tuple[float, float]
 
 
 class Points(NamedTuple):
@@ -36,7 +34,7 @@ class Points(NamedTuple):
         return cls(lat, lon, np.array([cast.time for cast in casts], "datetime64[s]"))
 
     @classmethod
-    def at(cls, position: Position, time: Times) -> Self:
+    def at(cls, position: Place, time: Times) -> Self:
         return cls(np.full(len(time), position[0], float), np.full(len(time), position[1], float), time)
 
     @property
@@ -68,11 +66,11 @@ def great_circle_km(lat: ArrayLike, lon: ArrayLike, to_lat: ArrayLike, to_lon: A
     return np.asarray(2 * KM_PER_DEGREE * np.degrees(np.arcsin(np.sqrt(haversine.clip(0, 1)))))
 
 
-def km_between(a: Position, b: Position) -> float:
+def km_between(a: Place, b: Place) -> float:
     return toward(*a, *b)[0] / 1000
 
 
-def gather(casts: Sequence[Cast], position: Position | None = None) -> Stacked:
+def gather(casts: Sequence[Cast], position: Place | None = None) -> Stacked:
     """Casts from any places as the series nearest `position`, which keeps the others as `elsewhere`."""
     findings = Findings()
     series = of_one_place(casts, position, findings)
@@ -81,7 +79,7 @@ def gather(casts: Sequence[Cast], position: Position | None = None) -> Stacked:
     return replace(stacked, elsewhere=elsewhere, notes=findings.notes + stacked.notes)
 
 
-def of_one_place(casts: Sequence[Cast], position: Position | None, findings: Findings) -> list[Cast]:
+def of_one_place(casts: Sequence[Cast], position: Place | None, findings: Findings) -> list[Cast]:
     """The casts that connect to the one nearest `position`, or to the latest."""
     places = {cast: (cast.lat, cast.lon) for cast in casts if cast.lat is not None and cast.lon is not None}
     if len(set(places.values())) < 2:
