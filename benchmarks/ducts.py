@@ -12,8 +12,8 @@ import numpy as np
 
 from benchmarks.bellhop import find_bellhop, transmission_loss
 from benchmarks.tables import print_table
-from oceanahead.forecast.ssp import forecast_profiles
-from oceanahead.forecast.ssp_series import run_model
+from oceanahead.forecast.sound.place import forecast_profiles
+from oceanahead.forecast.sound.series import run_model
 from oceanahead.inference.registry import Registry
 from oceanahead.physics.layers import layer_thickness
 from oceanahead.verify.sonic_layers import layers_of, score_layers

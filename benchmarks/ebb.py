@@ -12,8 +12,8 @@ from scipy.stats import gmean
 
 from benchmarks.tables import print_table
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.hourly import forecast_hours
-from oceanahead.forecast.wind import wind_at
+from oceanahead.forecast.currents.hourly import forecast_hours
+from oceanahead.forecast.currents.wind import wind_at
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import HOUR

@@ -14,7 +14,7 @@ import xarray as xr
 import oceanahead
 from benchmarks.ebb import EBB, WINDOW, utide_forecast, vectors
 from benchmarks.tables import print_table
-from oceanahead.forecast.hourly import forecast_hours
+from oceanahead.forecast.currents.hourly import forecast_hours
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import HOUR
 from oceanahead.read.inputs import read_currents

@@ -11,8 +11,8 @@ import msgspec
 import numpy as np
 import torch
 
-from oceanahead.forecast.current import forecast_currents
-from oceanahead.forecast.layout import Layout
+from oceanahead.forecast.currents.daily import forecast_currents
+from oceanahead.forecast.currents.layout import Layout
 from oceanahead.ocean.field import Field
 from oceanahead.verify.cases import Case
 from oceanahead.verify.periods import length, training_period

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.tables import print_table
-from oceanahead.forecast.ssp_scattered import estimate
-from oceanahead.forecast.whole_profiles import down_to
+from oceanahead.forecast.sound.scattered import estimate
+from oceanahead.forecast.sound.whole_profiles import down_to
 from oceanahead.ocean.casts import every_cast, unstack
 from oceanahead.ocean.places import Points
 from oceanahead.ocean.types import SIGMAS_FOR_90

@@ -19,7 +19,7 @@ from scipy.ndimage import label
 
 from benchmarks.frozen_astar import FrozenAStar, Place
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.current import forecast_currents
+from oceanahead.forecast.currents.daily import forecast_currents
 from oceanahead.inference.local import local_model
 from oceanahead.motion.draws import NO_ERROR
 from oceanahead.motion.frames import frames_for

@@ -13,7 +13,7 @@ import xarray as xr
 from scipy.ndimage import map_coordinates
 
 from benchmarks.tables import print_table
-from oceanahead.forecast.surfacings import forecast_at_glider
+from oceanahead.forecast.dives.surfacings import forecast_at_glider
 from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.ocean.track import Track
 from oceanahead.ocean.types import SIGMAS_FOR_90

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from oceanahead.demo.ocean import simulated_currents
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast import current
-from oceanahead.forecast.current import forecast_currents
+from oceanahead.forecast.currents import daily
+from oceanahead.forecast.currents.daily import forecast_currents
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
@@ -63,7 +63,7 @@ def test_it_keeps_its_skill_through_moving_gaps_and_missing_days():
 def test_tiles_give_the_forecast_of_the_whole_grid(monkeypatch):
     past = with_gaps(simulated_currents(TIME[:12], 90, 120), 0.1)
     whole = forecast_currents(past, GYRE, 3)
-    monkeypatch.setattr(current, "_CELLS_WITH_HALO", 47**2)
+    monkeypatch.setattr(daily, "_CELLS_WITH_HALO", 47**2)
     np.testing.assert_allclose(everything(forecast_currents(past, GYRE, 3)), everything(whole), atol=2e-6)
 
 
@@ -116,8 +116,8 @@ def test_leaving_out_land_at_the_edges_changes_no_forecast(monkeypatch):
     y, x = np.indices((60, 90))
     past = with_values(past, lambda values: np.where((x < 50 - y / 4) | (y > 51), np.nan, values))
     whole = forecast_currents(past, GYRE, 3)
-    monkeypatch.setattr(current, "_CELLS_WORTH_TRIMMING", 0)
-    monkeypatch.setattr(current, "_CELLS_WITH_HALO", 35**2)
+    monkeypatch.setattr(daily, "_CELLS_WORTH_TRIMMING", 0)
+    monkeypatch.setattr(daily, "_CELLS_WITH_HALO", 35**2)
     np.testing.assert_allclose(everything(forecast_currents(past, GYRE, 3)), everything(whole), atol=2e-6)
 
 

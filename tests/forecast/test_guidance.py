@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import oceanahead
 from oceanahead.demo.ocean import simulated_currents
-from oceanahead.forecast.guidance import forecast_ahead
+from oceanahead.forecast.currents.guidance import forecast_ahead
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR

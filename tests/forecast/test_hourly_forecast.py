@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 
 from oceanahead.errors import InvalidInput, TooLarge
-from oceanahead.forecast import hourly
-from oceanahead.forecast.hourly import forecast_hours
+from oceanahead.forecast.currents import hourly
+from oceanahead.forecast.currents.hourly import forecast_hours
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR, SECOND

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.next_cast import Beam
-from oceanahead.forecast.ssp import forecast_profiles
+from oceanahead.forecast.sound.next_cast import Beam
+from oceanahead.forecast.sound.place import forecast_profiles
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.casts import Cast
 from oceanahead.ocean.places import gather

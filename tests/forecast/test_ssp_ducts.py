@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.ssp import forecast_profiles
-from oceanahead.forecast.ssp_series import run_model
+from oceanahead.forecast.sound.place import forecast_profiles
+from oceanahead.forecast.sound.series import run_model
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oceanahead.errors import InvalidInput, TooLarge
-from oceanahead.forecast.ssp import forecast_levels, forecast_profiles
+from oceanahead.forecast.sound.place import forecast_levels, forecast_profiles
 from oceanahead.inference.manifest import Manifest, Place
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.profiles import Profiles

@@ -8,8 +8,8 @@ import pytest
 
 from oceanahead import forecast_ssp
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.next_cast import Beam
-from oceanahead.forecast.ssp import forecast_levels, forecast_profiles
+from oceanahead.forecast.sound.next_cast import Beam
+from oceanahead.forecast.sound.place import forecast_levels, forecast_profiles
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.casts import Cast, every_cast
 from oceanahead.ocean.places import gather

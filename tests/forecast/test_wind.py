@@ -5,8 +5,8 @@ import pytest
 
 from oceanahead.demo.ocean import simulated_currents
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.guidance import forecast_ahead
-from oceanahead.forecast.wind import wind_at
+from oceanahead.forecast.currents.guidance import forecast_ahead
+from oceanahead.forecast.currents.wind import wind_at
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from oceanahead.forecast.current import forecast_currents
+from oceanahead.forecast.currents.daily import forecast_currents
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY
 from oceanahead.write.currents.dataset import to_dataset

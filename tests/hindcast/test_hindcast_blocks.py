@@ -7,7 +7,7 @@ import pytest
 import xarray as xr
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.hourly import forecast_hours
+from oceanahead.forecast.currents.hourly import forecast_hours
 from oceanahead.hindcast import archive, run
 from oceanahead.hindcast.plan import HindcastOptions
 from oceanahead.inference.local import local_model

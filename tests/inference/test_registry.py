@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from oceanahead.errors import BrokenModel
-from oceanahead.forecast.current import forecast_currents
+from oceanahead.forecast.currents.daily import forecast_currents
 from oceanahead.inference.registry import BUNDLED_DIR, Registry
 from oceanahead.ocean.field import Field
 from tests.support import free_port, run_cli

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from oceanahead.forecast.correction import corrected, learn
-from oceanahead.forecast.surfacings import forecast_at_glider
+from oceanahead.forecast.dives.correction import corrected, learn
+from oceanahead.forecast.dives.surfacings import forecast_at_glider
 from oceanahead.ocean.field import Field
 from oceanahead.read.gliders import read_surfacings
 from tests.missions.logs import T0, dives, sea, tide

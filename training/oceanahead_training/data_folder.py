@@ -5,7 +5,7 @@ from pathlib import Path
 import netCDF4
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.ssp_window import with_data
+from oceanahead.forecast.sound.window import with_data
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.physics.daily import daily_means

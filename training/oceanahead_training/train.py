@@ -9,7 +9,7 @@ import msgspec
 import pydantic
 
 from oceanahead.errors import InvalidInput, quoted
-from oceanahead.forecast.ssp_window import with_data
+from oceanahead.forecast.sound.window import with_data
 from oceanahead.inference.manifest import Score, Task
 from oceanahead.inference.model import Model
 from oceanahead.inference.registry import Registry

@@ -6,10 +6,10 @@ import numpy as np
 
 from oceanahead.cli.output import console, show_notes
 from oceanahead.errors import InvalidInput, OceanAheadError
-from oceanahead.forecast import hourly
-from oceanahead.forecast.cadence import describe_days
-from oceanahead.forecast.current import check_forecastable
-from oceanahead.forecast.ssp import forecast_levels
+from oceanahead.forecast.currents import hourly
+from oceanahead.forecast.currents.daily import check_forecastable
+from oceanahead.forecast.sound.cadence import describe_days
+from oceanahead.forecast.sound.place import forecast_levels
 from oceanahead.inference.local import local_registry
 from oceanahead.inference.manifest import Step, Task
 from oceanahead.inference.model import Model

@@ -23,7 +23,7 @@ from oceanahead.client.parts import (
 )
 from oceanahead.client.signatures import like, like_on_site
 from oceanahead.client.transport import Transport
-from oceanahead.forecast.section import track_box
+from oceanahead.forecast.sound.section import track_box
 from oceanahead.ocean.axes import Box
 from oceanahead.ocean.casts import every_cast
 from oceanahead.ocean.comparison import Comparison

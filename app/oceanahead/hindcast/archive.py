@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.tiles import Tile
+from oceanahead.forecast.currents.tiles import Tile
 from oceanahead.inference.model import Model
 from oceanahead.ocean.axes import wrap_longitude
 from oceanahead.ocean.field import Field

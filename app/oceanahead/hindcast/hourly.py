@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.hourly import forecast_hours
-from oceanahead.forecast.hourly_window import HourlyWindow
-from oceanahead.forecast.tiles import Tile
+from oceanahead.forecast.currents.hourly import forecast_hours
+from oceanahead.forecast.currents.hourly_window import HourlyWindow
+from oceanahead.forecast.currents.tiles import Tile
 from oceanahead.hindcast.archive import Archive
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field, Forecast

@@ -9,8 +9,8 @@ import numpy as np
 import pydantic
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.current import checked_window
-from oceanahead.forecast.tiles import Tile, spans, tiles
+from oceanahead.forecast.currents.daily import checked_window
+from oceanahead.forecast.currents.tiles import Tile, spans, tiles
 from oceanahead.hindcast.archive import Archive
 from oceanahead.hindcast.hourly import HOURLY_VARIABLES, try_on_still_water
 from oceanahead.inference.model import Model

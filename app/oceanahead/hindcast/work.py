@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from oceanahead.errors import BrokenModel, InvalidInput
-from oceanahead.forecast.current import forecast_currents
-from oceanahead.forecast.tiles import Tile
+from oceanahead.forecast.currents.daily import forecast_currents
+from oceanahead.forecast.currents.tiles import Tile
 from oceanahead.hindcast.archive import Archive, open_archive
 from oceanahead.hindcast.hourly import hourly_forecasts
 from oceanahead.hindcast.output import HindcastFingerprint, Output

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.matching import frame_times
+from oceanahead.forecast.dives.matching import frame_times
 from oceanahead.inference.local import local_model
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import MOST_CURRENT_STEPS

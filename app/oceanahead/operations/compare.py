@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from oceanahead.errors import InvalidInput, OceanAheadError
-from oceanahead.forecast.comparison import compare_with_dives
+from oceanahead.forecast.dives.comparison import compare_with_dives
 from oceanahead.ocean.comparison import Comparison
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import Depth, parse_options

@@ -9,8 +9,8 @@ import numpy as np
 import pydantic
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.guidance import STEP_LENGTHS, forecast_ahead
-from oceanahead.forecast.hourly import is_fine_enough
+from oceanahead.forecast.currents.guidance import STEP_LENGTHS, forecast_ahead
+from oceanahead.forecast.currents.hourly import is_fine_enough
 from oceanahead.inference.local import local_model
 from oceanahead.inference.manifest import Step, Task
 from oceanahead.inference.model import Model
@@ -204,7 +204,7 @@ def _averaged_last(field: AnyField, options: CurrentOptions) -> AnyField:
 def _corrected(forecast: Forecast, field: Field, options: CurrentOptions, track: Track | None) -> Forecast:
     if track is None:
         return forecast
-    from oceanahead.forecast.correction import corrected
+    from oceanahead.forecast.dives.correction import corrected
 
     # Guidance counts too: the newest dives may lie in its first frames.
     return corrected(forecast, track, field, options.depth_average or _DEFAULT_DIVE_DEPTH)
@@ -215,7 +215,7 @@ def _at_glider(track: Track | None, options: CurrentOptions, has_wind: bool) -> 
         raise InvalidInput("no_data", "Give currents to forecast from, or a glider's surfacings.")
     if options.model:
         raise InvalidInput("bad_option", "model: surfacings alone need none. Leave it out, or give currents too.")
-    from oceanahead.forecast.surfacings import forecast_at_glider
+    from oceanahead.forecast.dives.surfacings import forecast_at_glider
 
     forecast = forecast_at_glider(track, 24 * options.steps, 24 if options.every == "1d" else 1)
     return forecast.noted("Left the wind out: it is used only with currents.") if has_wind else forecast

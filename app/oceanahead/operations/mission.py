@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.correction import Learned
-from oceanahead.forecast.matching import frame_times
+from oceanahead.forecast.dives.correction import Learned
+from oceanahead.forecast.dives.matching import frame_times
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.mission import ChartedMission, MissionRoute
 from oceanahead.ocean.route import ChartedRoute, Route

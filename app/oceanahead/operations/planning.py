@@ -25,7 +25,7 @@ from oceanahead.read.options import ReadOptions
 from oceanahead.read.source import Source
 
 if TYPE_CHECKING:
-    from oceanahead.forecast.correction import Learned
+    from oceanahead.forecast.dives.correction import Learned
     from oceanahead.operations.current import FindModel
 
 # Only arrays are read without a Python object for each number.
@@ -120,7 +120,7 @@ def needed_since(options: SeaOptions, has_surfacings: bool) -> np.datetime64 | N
 
 def learn_from(currents: Field, track: Track, options: Asked, level: Field | None = None) -> tuple["Learned", Asked]:
     """What the surfacings measured fills in `speed` and `sea_error`, unless those were given."""
-    from oceanahead.forecast.correction import learn
+    from oceanahead.forecast.dives.correction import learn
 
     if options.now is not None:
         track = track.until(options.present())

@@ -9,7 +9,7 @@ import numpy as np
 import pydantic
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.section import make_section, track_box
+from oceanahead.forecast.sound.section import make_section, track_box
 from oceanahead.ocean import clock
 from oceanahead.ocean.axes import DEEPEST
 from oceanahead.ocean.casts import Cast, every_cast

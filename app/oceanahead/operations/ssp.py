@@ -15,10 +15,10 @@ from pydantic import (
 )
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.columns import box_around
-from oceanahead.forecast.next_cast import Beam
-from oceanahead.forecast.seabed import bundled_seabed, given_seabed
-from oceanahead.forecast.ssp import forecast_profiles
+from oceanahead.forecast.sound.columns import box_around
+from oceanahead.forecast.sound.next_cast import Beam
+from oceanahead.forecast.sound.place import forecast_profiles
+from oceanahead.forecast.sound.seabed import bundled_seabed, given_seabed
 from oceanahead.inference.local import local_model
 from oceanahead.inference.model import Model
 from oceanahead.ocean import field as ocean_field

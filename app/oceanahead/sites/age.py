@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from oceanahead.forecast.cadence import Cadence, describe_days
+from oceanahead.forecast.sound.cadence import Cadence, describe_days
 from oceanahead.inference.manifest import Task
 from oceanahead.ocean import clock
 from oceanahead.ocean.times import DAY, describe

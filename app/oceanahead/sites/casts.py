@@ -8,7 +8,7 @@ from math import inf
 import numpy as np
 
 from oceanahead.errors import InvalidInput, TooLarge
-from oceanahead.forecast.cadence import CADENCE_PROFILES
+from oceanahead.forecast.sound.cadence import CADENCE_PROFILES
 from oceanahead.ocean.casts import Cast, every_cast
 from oceanahead.ocean.places import DRIFT_KM_PER_DAY, FURTHEST_KM, NEAR_KM, km_between
 from oceanahead.ocean.profiles import Profiles

@@ -11,7 +11,7 @@ from cachetools import LRUCache
 
 from oceanahead.demo.ocean import SIMULATED
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.cadence import CADENCE_PROFILES
+from oceanahead.forecast.sound.cadence import CADENCE_PROFILES
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.grid import Grid, Picks

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from oceanahead.errors import InvalidInput, TooLarge
-from oceanahead.forecast.cadence import CADENCE_PROFILES, Cadence
-from oceanahead.forecast.guidance import run_model
-from oceanahead.forecast.hourly import is_fine_enough
-from oceanahead.forecast.interpolation import smooth_in_time
-from oceanahead.forecast.ssp import forecast_levels
+from oceanahead.forecast.currents.guidance import run_model
+from oceanahead.forecast.currents.hourly import is_fine_enough
+from oceanahead.forecast.currents.interpolation import smooth_in_time
+from oceanahead.forecast.sound.cadence import CADENCE_PROFILES, Cadence
+from oceanahead.forecast.sound.place import forecast_levels
 from oceanahead.inference.model import Model
 from oceanahead.ocean.casts import Cast
 from oceanahead.ocean.field import Field

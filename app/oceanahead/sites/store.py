@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from oceanahead.errors import InvalidInput, NotFound, Unavailable, quoted
-from oceanahead.forecast.cadence import CADENCE_PROFILES
+from oceanahead.forecast.sound.cadence import CADENCE_PROFILES
 from oceanahead.inference.manifest import Task
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.casts import Cast

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from oceanahead.forecast.guidance import forecast_ahead
-from oceanahead.forecast.interpolation import linear_in_time
+from oceanahead.forecast.currents.guidance import forecast_ahead
+from oceanahead.forecast.currents.interpolation import linear_in_time
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import MOST_CURRENT_STEPS

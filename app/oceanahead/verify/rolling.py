@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.hourly import is_fine_enough
+from oceanahead.forecast.currents.hourly import is_fine_enough
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.limits import check_decoded_size

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oceanahead.forecast.sonic_layer import DEEPEST_TOP
+from oceanahead.forecast.sound.sonic_layer import DEEPEST_TOP
 from oceanahead.ocean.types import Float64Array, Values
 from oceanahead.physics.ducts import layer_levels
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.ssp_scattered import estimate
-from oceanahead.forecast.whole_profiles import down_to
+from oceanahead.forecast.sound.scattered import estimate
+from oceanahead.forecast.sound.whole_profiles import down_to
 from oceanahead.ocean.casts import Cast
 from oceanahead.ocean.places import Points
 from oceanahead.ocean.types import SIGMAS_FOR_90, Float64Array

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from oceanahead import forecast_current
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.current import forecast_currents
+from oceanahead.forecast.currents.daily import forecast_currents
 from oceanahead.inference.local import local_model
 from oceanahead.write.currents.formats import CURRENT_FORMATS
 from tests.read.currents.current_builders import DAY, HOUR, assert_holds, grid, read, refusal, saved

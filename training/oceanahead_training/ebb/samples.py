@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from oceanahead.forecast.hourly_window import has_enough
+from oceanahead.forecast.currents.hourly_window import has_enough
 from oceanahead.physics.tides import inertial_frequency
 from oceanahead_training.ebb.simulate import Sea
 from oceanahead_training.ebb.waves import Waves

@@ -9,7 +9,7 @@ import onnx_ir as ir
 import torch
 from torch import Tensor, nn
 
-from oceanahead.forecast.current import make_window
+from oceanahead.forecast.currents.daily import make_window
 from oceanahead.inference.manifest import GRAPH_FILE, Manifest
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor
 
-from oceanahead.forecast.cadence import YEAR_DAYS
+from oceanahead.forecast.sound.cadence import YEAR_DAYS
 from oceanahead_training.networks.strata_layers import (
     PERIODS,
     PRESSURE_GRADIENT,

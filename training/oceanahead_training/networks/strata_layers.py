@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from oceanahead.forecast.cadence import YEAR_DAYS
+from oceanahead.forecast.sound.cadence import YEAR_DAYS
 
 PRESSURE_GRADIENT = 0.0165  # m/s for each metre
 # Days: the year and two overtones, then the M2 and K1 tides (the latter stands for the sun too).

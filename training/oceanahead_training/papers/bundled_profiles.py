@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from oceanahead.forecast.cadence import Cadence
+from oceanahead.forecast.sound.cadence import Cadence
 from oceanahead.inference.manifest import Manifest
 from oceanahead.ocean.profiles import Profiles
 from oceanahead_training.networks.h_lstm import SharedLstm

@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 
 from oceanahead.errors import InvalidInput, TooLarge
-from oceanahead.forecast import current, ssp_window
-from oceanahead.forecast.cadence import Cadence
-from oceanahead.forecast.layout import Layout
+from oceanahead.forecast.currents import daily
+from oceanahead.forecast.currents.layout import Layout
+from oceanahead.forecast.sound import window as ssp_window
+from oceanahead.forecast.sound.cadence import Cadence
 from oceanahead.inference.manifest import Manifest
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
@@ -78,7 +79,7 @@ def current_samples(days: Field, manifest: Manifest) -> tuple[Samples, Groups]:
     _check_size(float(np.prod(shape, dtype=float)), "Choose a smaller --box, --max-depth or period.")
     windows = torch.empty(shape)
     for sample, origin in enumerate(origins):
-        window = current.make_window(days.frames(slice(max(origin - length, 0), origin)), manifest)
+        window = daily.make_window(days.frames(slice(max(origin - length, 0), origin)), manifest)
         windows[:, :, sample] = groups(torch.tensor(window.u), torch.tensor(window.v))
     targets = groups(torch.from_numpy(u[origins]), torch.from_numpy(v[origins])).contiguous()
     weights = groups.real[:, None] & groups(*[torch.from_numpy(scored)] * 2)

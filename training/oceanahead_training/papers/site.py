@@ -10,8 +10,8 @@ import torch
 from torch import nn
 
 from oceanahead.errors import InvalidInput, TooLarge
-from oceanahead.forecast.cadence import Cadence
-from oceanahead.forecast.layout import Layout
+from oceanahead.forecast.currents.layout import Layout
+from oceanahead.forecast.sound.cadence import Cadence
 from oceanahead.inference.manifest import Manifest, Place
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles

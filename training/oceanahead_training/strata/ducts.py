@@ -13,10 +13,10 @@ import torch
 from safetensors.numpy import save
 from torch.nn.utils.rnn import pad_sequence
 
-from oceanahead.forecast import sonic_layer
-from oceanahead.forecast.sonic_layer import Guides
-from oceanahead.forecast.ssp_scattered import estimate
-from oceanahead.forecast.ssp_series import LevelForecast, run_model, series_guides
+from oceanahead.forecast.sound import sonic_layer
+from oceanahead.forecast.sound.scattered import estimate
+from oceanahead.forecast.sound.series import LevelForecast, run_model, series_guides
+from oceanahead.forecast.sound.sonic_layer import Guides
 from oceanahead.inference.model import Model
 from oceanahead.inference.registry import BUNDLED_DIR
 from oceanahead.ocean.casts import Cast, unstack

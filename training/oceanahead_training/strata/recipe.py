@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from safetensors.numpy import save
 
-from oceanahead.forecast import sonic_layer
+from oceanahead.forecast.sound import sonic_layer
 from oceanahead.inference.manifest import Manifest
 from oceanahead.inference.model import Model
 from oceanahead.ocean.profiles import Profiles

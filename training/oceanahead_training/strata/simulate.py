@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from oceanahead.forecast.cadence import YEAR_DAYS
+from oceanahead.forecast.sound.cadence import YEAR_DAYS
 from oceanahead_training.networks.strata_layers import PERIODS, PRESSURE_GRADIENT
 from oceanahead_training.strata.batch import Batch, Dice, damage, target_steps
 

@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator
 
-from oceanahead.forecast.layout import Layout
+from oceanahead.forecast.currents.layout import Layout
 from oceanahead.ocean.axes import west_to_east, wrap_longitude
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR, describe

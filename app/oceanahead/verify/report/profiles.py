@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.cadence import Cadence
-from oceanahead.forecast.ssp import forecast_levels
-from oceanahead.forecast.ssp_window import with_data
+from oceanahead.forecast.sound.cadence import Cadence
+from oceanahead.forecast.sound.place import forecast_levels
+from oceanahead.forecast.sound.window import with_data
 from oceanahead.inference.model import Model
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import describe

@@ -10,10 +10,10 @@ from math import ceil
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.current import SMALLER, forecast_currents
-from oceanahead.forecast.hourly import forecast_hours
-from oceanahead.forecast.interpolation import linear_in_time, smooth_in_time
-from oceanahead.forecast.wind import checked_wind
+from oceanahead.forecast.currents.daily import SMALLER, forecast_currents
+from oceanahead.forecast.currents.hourly import forecast_hours
+from oceanahead.forecast.currents.interpolation import linear_in_time, smooth_in_time
+from oceanahead.forecast.currents.wind import checked_wind
 from oceanahead.inference.model import Model
 from oceanahead.ocean import clock
 from oceanahead.ocean.field import FASTEST, Field, Forecast

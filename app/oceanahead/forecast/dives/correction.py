@@ -9,8 +9,8 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from oceanahead.forecast.dive_model import DiveModel, Spans, correlation, nearness, recent_dives
-from oceanahead.forecast.matching import along_dives, frame_times, score
+from oceanahead.forecast.dives.dive_model import DiveModel, Spans, correlation, nearness, recent_dives
+from oceanahead.forecast.dives.matching import along_dives, frame_times, score
 from oceanahead.ocean.comparison import Scores
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.limits import check_decoded_size

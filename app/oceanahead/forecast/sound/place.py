@@ -11,16 +11,16 @@ from datetime import datetime
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.background import SHORE_KM, on_land
-from oceanahead.forecast.kriging import closeness
-from oceanahead.forecast.members import draw_members
-from oceanahead.forecast.next_cast import Beam, next_cast
-from oceanahead.forecast.sonic_layer import Guides, keep_duct
-from oceanahead.forecast.ssp_scattered import ATLAS, MOSTLY_ATLAS, Scattered, estimate
-from oceanahead.forecast.ssp_series import LevelForecast, at_depths, valid_times
-from oceanahead.forecast.ssp_series import forecast_levels as forecast_levels
-from oceanahead.forecast.ssp_window import with_data
-from oceanahead.forecast.whole_profiles import count_depths, down_to, even_depths, on_depths
+from oceanahead.forecast.sound.background import SHORE_KM, on_land
+from oceanahead.forecast.sound.kriging import closeness
+from oceanahead.forecast.sound.members import draw_members
+from oceanahead.forecast.sound.next_cast import Beam, next_cast
+from oceanahead.forecast.sound.scattered import ATLAS, MOSTLY_ATLAS, Scattered, estimate
+from oceanahead.forecast.sound.series import LevelForecast, at_depths, valid_times
+from oceanahead.forecast.sound.series import forecast_levels as forecast_levels
+from oceanahead.forecast.sound.sonic_layer import Guides, keep_duct
+from oceanahead.forecast.sound.whole_profiles import count_depths, down_to, even_depths, on_depths
+from oceanahead.forecast.sound.window import with_data
 from oceanahead.inference.model import Model
 from oceanahead.ocean import clock
 from oceanahead.ocean.casts import Cast, every_cast, unstack

@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oceanahead.errors import InvalidInput, TooLarge
-from oceanahead.forecast.hourly_wind import wind_driven
-from oceanahead.forecast.hourly_window import (
+from oceanahead.forecast.currents.hourly_wind import wind_driven
+from oceanahead.forecast.currents.hourly_window import (
     FEWEST_VALUES,
     OLDEST_LAST_VALUE_HOURS,
     SHORTEST_SPAN_HOURS,
     HourlyWindow,
     has_enough,
 )
-from oceanahead.forecast.tiles import tiles
-from oceanahead.forecast.wind import Vectors, wind_at
+from oceanahead.forecast.currents.tiles import tiles
+from oceanahead.forecast.currents.wind import Vectors, wind_at
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.grid import Grid

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from safetensors.numpy import load
 
-from oceanahead.forecast.cadence import YEAR_DAYS
+from oceanahead.forecast.sound.cadence import YEAR_DAYS
 from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Float64Array, Indices, Times, Values
 from oceanahead.physics.blind_extension import PRESSURE_GRADIENT

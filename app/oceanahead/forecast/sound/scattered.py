@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from oceanahead.forecast.background import usable_casts
-from oceanahead.forecast.cadence import describe_days
-from oceanahead.forecast.kriging import Kriged, krige
-from oceanahead.forecast.sonic_layer import Guides, keep_duct
-from oceanahead.forecast.ssp_series import LevelForecast
+from oceanahead.forecast.sound.background import usable_casts
+from oceanahead.forecast.sound.cadence import describe_days
+from oceanahead.forecast.sound.kriging import Kriged, krige
+from oceanahead.forecast.sound.series import LevelForecast
+from oceanahead.forecast.sound.sonic_layer import Guides, keep_duct
 from oceanahead.ocean.casts import Cast
 from oceanahead.ocean.places import Points
 from oceanahead.ocean.types import ModelId

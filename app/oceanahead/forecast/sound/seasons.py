@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from oceanahead.forecast.kriging import krige
+from oceanahead.forecast.sound.kriging import krige
 from oceanahead.ocean.casts import unstack
 from oceanahead.ocean.places import Points
 from oceanahead.ocean.profiles import Profiles

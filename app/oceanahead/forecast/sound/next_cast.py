@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oceanahead.forecast.cadence import describe_days
-from oceanahead.forecast.members import draw_members
-from oceanahead.forecast.ssp_scattered import estimate
-from oceanahead.forecast.whole_profiles import down_to, on_depths
+from oceanahead.forecast.sound.cadence import describe_days
+from oceanahead.forecast.sound.members import draw_members
+from oceanahead.forecast.sound.scattered import estimate
+from oceanahead.forecast.sound.whole_profiles import down_to, on_depths
 from oceanahead.ocean.casts import Cast
 from oceanahead.ocean.geodesy import Place
 from oceanahead.ocean.places import Points

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oceanahead.forecast.background import Background, background
+from oceanahead.forecast.sound.background import Background, background
 from oceanahead.ocean.casts import Cast, common_levels
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.places import Points

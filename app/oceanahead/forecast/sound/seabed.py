@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from oceanahead.forecast.background import SHORE_KM, on_land
-from oceanahead.forecast.columns import Corners
+from oceanahead.forecast.sound.background import SHORE_KM, on_land
+from oceanahead.forecast.sound.columns import Corners
 from oceanahead.ocean.casts import Cast
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.places import Points

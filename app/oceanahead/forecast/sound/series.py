@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.cadence import CADENCE_PROFILES, Cadence, describe_days
-from oceanahead.forecast.kriging import closeness
-from oceanahead.forecast.seasons import lean_on_seasons
-from oceanahead.forecast.sonic_layer import Guides, LayerOdds, keep_duct
-from oceanahead.forecast.ssp_window import ProfileWindow, make_window, on_trained_levels, with_data
-from oceanahead.forecast.stale_levels import join_stale_levels, narrow_holes
+from oceanahead.forecast.sound.cadence import CADENCE_PROFILES, Cadence, describe_days
+from oceanahead.forecast.sound.kriging import closeness
+from oceanahead.forecast.sound.seasons import lean_on_seasons
+from oceanahead.forecast.sound.sonic_layer import Guides, LayerOdds, keep_duct
+from oceanahead.forecast.sound.stale_levels import join_stale_levels, narrow_holes
+from oceanahead.forecast.sound.window import ProfileWindow, make_window, on_trained_levels, with_data
 from oceanahead.inference.model import Model
 from oceanahead.ocean.job import checkpoint
 from oceanahead.ocean.limits import check_decoded_size

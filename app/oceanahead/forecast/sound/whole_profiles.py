@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.ssp_series import LevelForecast, at_depths
+from oceanahead.forecast.sound.series import LevelForecast, at_depths
 from oceanahead.ocean.places import Points
 from oceanahead.ocean.profiles import FASTEST, SLOWEST
 from oceanahead.ocean.types import Float64Array

@@ -6,7 +6,7 @@ from datetime import UTC
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.matching import along_dives, score
+from oceanahead.forecast.dives.matching import along_dives, score
 from oceanahead.ocean.comparison import Comparison, Current, Dive
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import describe

@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.columns import Corners, box_around
-from oceanahead.forecast.seabed import bundled_seabed, given_seabed
-from oceanahead.forecast.ssp_scattered import estimate
-from oceanahead.forecast.ssp_series import LevelForecast
-from oceanahead.forecast.whole_profiles import count_depths, down_to, even_depths, on_depths
+from oceanahead.forecast.sound.columns import Corners, box_around
+from oceanahead.forecast.sound.scattered import estimate
+from oceanahead.forecast.sound.seabed import bundled_seabed, given_seabed
+from oceanahead.forecast.sound.series import LevelForecast
+from oceanahead.forecast.sound.whole_profiles import count_depths, down_to, even_depths, on_depths
 from oceanahead.ocean.axes import Box
 from oceanahead.ocean.casts import Cast
 from oceanahead.ocean.field import Field

@@ -3,7 +3,7 @@
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.dive_model import DiveModel, Spans, recent_dives
+from oceanahead.forecast.dives.dive_model import DiveModel, Spans, recent_dives
 from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.times import DAY, HOUR, describe, start_of_day
 from oceanahead.ocean.track import Track

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oceanahead.forecast.wind import Vectors
+from oceanahead.forecast.currents.wind import Vectors
 from oceanahead.ocean.types import Values
 
 # The sea answers at once, within hours and within days, and rings at the inertial frequency.

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.layout import Layout
-from oceanahead.forecast.tiles import tiles, without_land
-from oceanahead.forecast.wind_drift import WindDrift, fit_wind_drift
+from oceanahead.forecast.currents.daily_wind import WindDrift, fit_wind_drift
+from oceanahead.forecast.currents.layout import Layout
+from oceanahead.forecast.currents.tiles import tiles, without_land
 from oceanahead.inference.manifest import Manifest
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field, Forecast

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from oceanahead.forecast.sonic_layer import LayerOdds, rebuilt
+from oceanahead.forecast.sound.sonic_layer import LayerOdds, rebuilt
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.types import Float64Array, Values
 

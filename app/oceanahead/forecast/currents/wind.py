@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.interpolation import linear_in_time
+from oceanahead.forecast.currents.interpolation import linear_in_time
 from oceanahead.ocean.axes import KM_PER_DEGREE, wrap_longitude
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid

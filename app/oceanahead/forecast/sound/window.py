@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.cadence import YEAR_DAYS, Cadence, describe_days
+from oceanahead.forecast.sound.cadence import YEAR_DAYS, Cadence, describe_days
 from oceanahead.inference.manifest import Manifest, Place
 from oceanahead.ocean.places import km_between
 from oceanahead.ocean.profiles import Profiles

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oceanahead.forecast.wind import Vectors, at_times, onto_cells
+from oceanahead.forecast.currents.wind import Vectors, at_times, onto_cells
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid
 from oceanahead.ocean.limits import check_decoded_size

@@ -1,0 +1,1 @@
+"""Forecasts of currents, by the day and by the hour, with wind and a provider's forecast."""

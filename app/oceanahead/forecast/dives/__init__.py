@@ -1,0 +1,1 @@
+"""What a glider's own dives say of the currents."""
