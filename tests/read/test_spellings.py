@@ -177,6 +177,92 @@ def test_a_mask_that_explains_itself_in_words(tmp_path, attrs):
     assert np.flatnonzero(currents(path).missing).tolist() == [1]
 
 
+ISLAND = np.array([[0, 1], [0, 0]])
+
+
+def masked(folder, form, name, mask, on_land=0.4):
+    """Two days on four cells, of which the second is land."""
+    u = np.where(ISLAND, on_land, 0.1)
+    if form == "csv":
+        day, row, column = np.indices((2, 2, 2)).reshape(3, -1)
+        parts = dict.fromkeys("uv", (u[row, column], SPEED))
+        return saved(folder, form, {"time": (day, DAYS), "lat": row, "lon": column, **parts, name: mask[row, column]})
+    axes = {"time": ("time", [0.0, 1], DAYS), "lat": ("lat", [1.0, 2], {}), "lon": ("lon", [1.0, 2], {})}
+    parts = dict.fromkeys("uv", ("time lat lon", [u, u], SPEED))
+    return netcdf(folder / "a.nc", **axes, **parts, **{name: ("lat lon", mask, {})})
+
+
+@pytest.mark.parametrize("form", ["nc", "csv"])
+@pytest.mark.parametrize(
+    ("name", "mask", "on_land", "options"),
+    [
+        ("land_mask", ISLAND, 0.4, {}),
+        ("LANDMASK", np.where(ISLAND, 1, np.nan), 0.4, {}),
+        ("sea_mask", 1 - ISLAND, 0.4, {}),
+        ("land_mask", 1 - ISLAND, 0.0, {}),
+        ("mask", ISLAND, 0.0, {}),
+        ("mask", 1 - ISLAND, np.nan, {}),
+        ("mask", ISLAND, 0.4, {"variables": "land=mask"}),
+        ("lsm", 1 - ISLAND, 0.4, {"variables": "sea=lsm"}),
+    ],
+)
+def test_a_mask_with_no_attributes(tmp_path, form, name, mask, on_land, options):
+    field = currents(masked(tmp_path, form, name, mask, on_land), **options)
+    assert field.missing[0].ravel().tolist() == [False, True, False, False]
+
+
+@pytest.mark.parametrize("form", ["nc", "csv"])
+def test_a_mask_that_may_count_either_way_is_refused(tmp_path, form):
+    assert "land=mask" in refusal(currents, masked(tmp_path, form, "mask", ISLAND)).detail
+    assert currents(masked(tmp_path, form, "mask", ISLAND + 2)).missing is None
+
+
+@pytest.mark.parametrize(
+    ("remark", "is_magnetic"),
+    [
+        ("Directions are magnetic", True),
+        ("Current direction in degrees magnetic", True),
+        ("Velocities have not been corrected for magnetic declination", True),
+        ("No declination correction was applied. Times are UTC", True),
+        ("Magnetic variation applied: no", True),
+        ("Headings were magnetic. They have been rotated to true north", False),
+        ("Corrected for magnetic declination", False),
+        ("Wind directions are magnetic", False),
+        ("The instrument has a magnetic compass", False),
+    ],
+)
+@pytest.mark.parametrize("form", ["nc", "csv"])
+def test_magnetic_north_in_a_remark(tmp_path, form, remark, is_magnetic):
+    if form == "nc":
+        data = mooring(tmp_path, {"summary": remark, "magnetic_declination": 90.0, "missing_value": -88})
+    else:
+        data = table(UV, "0.2,0.1", above=f"# {remark}\n# Magnetic declination: 90 E\n")
+    field = currents(data)
+    assert_allclose([field.u[0, 0], field.v[0, 0]], [0.1, -0.2] if is_magnetic else [0.2, 0.1], atol=1e-6)
+
+
+@pytest.mark.parametrize(("zone", "hour"), [("UTC-8", 8), ("-08:00", 8), ("UTC", 0), ("19", 0), ("central", 0)])
+def test_a_column_called_zone(zone, hour):
+    assert currents(table(f"zone,{UV}", f"{zone},0.2,0.1")).time[0] == np.datetime64(f"2024-03-01T{hour:02}")
+
+
+@pytest.mark.parametrize(("zone", "cause"), [("PST", "PST"), ("Europe/Rome", "Rome"), ("+8", "utc_offset")])
+def test_a_zone_that_gives_no_sure_offset_is_refused(zone, cause):
+    assert cause in refusal(currents, table(f"zone,{UV}", f"{zone},0.2,0.1")).detail
+
+
+def test_a_ship_may_cross_many_zones():
+    rows = [f"2024-03-0{day} 12:00,{day},0.2,0.1" for day in range(1, 6)]
+    times = currents("\n".join([f"time,utc_offset,{UV}", *rows])).time
+    assert [time.hour for time in times.tolist()] == [11, 10, 9, 8, 7]
+
+
+def test_woces_flags_run_together(tmp_path):
+    water = {"CTDPRS": PRESSURE, "CTDTMP": TEMPERATURE, "CTDSAL": SALINITY, "NUMBER": 24}
+    assert_is_the_cast(profiles(saved(tmp_path, "csv", STATION | water | {"QUALT1": [222] * 6 + [242, 223]})), slice(6))
+    assert "one flag for each" in refusal(profiles, saved(tmp_path, "csv", STATION | water | {"QUALT1": 22})).detail
+
+
 def test_a_short_series_keeps_its_first_incomplete_day(tmp_path):
     hours = np.datetime64("2024-03-01T13") + np.arange(49)
     path = saved(tmp_path, "csv", {"time": hours.astype("M8[s]"), "u": (0.1, SPEED), "v": (0.1, SPEED)})

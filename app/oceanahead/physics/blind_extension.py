@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load
 
 from oceanahead.ocean.types import Float64Array, Values
+from oceanahead.physics.seawater import MID_LATITUDE
 
 WEIGHTS_FILE = "extension.safetensors"
 OPEN_OCEAN = "open_ocean"
@@ -35,7 +36,6 @@ PRESSURE_GRADIENT = 0.0165
 """How sound speed rises in uniform water, in m/s for each metre."""
 _SALINITY = 35.0
 _TEMPERATURES = np.arange(-3.0, 37.0, 2.0)
-_MID_LATITUDE = 45.0
 _DOUBT_PER_M = 3e-4  # m/s: an allowance, not a fit, for water below the climatology
 _SPACING = np.linspace(0, 1, 41)[1:] ** 2
 
@@ -99,7 +99,7 @@ def read_depths(depth: Float64Array) -> Float64Array:
 
 def speed_of(temperature: Floats, depth: Floats | float, lat: float | None) -> Floats:
     """The sound speed of standard sea water."""
-    pressure = gsw.p_from_z(-np.asarray(depth), _MID_LATITUDE if lat is None else lat)
+    pressure = gsw.p_from_z(-np.asarray(depth), MID_LATITUDE if lat is None else lat)
     return np.asarray(gsw.sound_speed(_SALINITY, temperature, pressure))
 
 

@@ -12,6 +12,9 @@ TEMPERATURES = ("temperature", "conservative_temperature", "potential_temperatur
 """In °C, best first. `temperature` is in situ."""
 SALINITIES = ("salinity", "absolute_salinity", "conductivity")
 """Practical, g/kg and mS/cm, best first."""
+ATMOSPHERE_DBAR = 10.1325
+MID_LATITUDE = 45.0
+"""For data with no position. It puts a pressure's depth out by 0.3% at most."""
 
 Measured = Mapping[str, NDArray[np.floating]]
 

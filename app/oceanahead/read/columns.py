@@ -49,7 +49,8 @@ def contents_of(table: Table, options: ReadOptions) -> Contents:
             while name in variables:
                 name += " "  # The same name to `names.find`, which asks the user to choose.
         variables[name] = _variable(table, name, column, role_of.get(column))
-    contents = Contents(variables, table.stated_above, table.columns[0].cells.index.to_numpy())
+    attrs = table.stated_above | {"preamble": "\n".join(line[:200] for line in table.preamble)}
+    contents = Contents(variables, attrs, table.columns[0].cells.index.to_numpy())
     return contents.assign(*_time(table, options), *_position_above(contents))
 
 
@@ -127,9 +128,9 @@ def _lazy(table: Table, name: str, dtype: Any, parse: Callable[[], Any], attrs: 
 def _labels(column: Column) -> Any:
     """A number for each station, whatever the case and the spaces in its name."""
     codes, spellings = pd.factorize(column.cells, use_na_sentinel=False)
-    return pd.factorize(np.array(["".join(str(name).casefold().replace("\u200b", "").split()) for name in spellings]))[
-        0
-    ][codes]
+    tidied = ["".join(str(name).casefold().replace("\u200b", "").split()) for name in spellings]
+    station_of_spelling, _ = pd.factorize(np.array(tidied))
+    return station_of_spelling[codes]
 
 
 def _time(table: Table, options: ReadOptions) -> list[Variable]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -23,6 +24,7 @@ _NDBC_UNITS = {"wdir": "degT", "wspd": "m/s", "dep": "m", "dir": "degT", "spd": 
 _NDBC_BIN = re.compile(r"(dep|dir|spd)(\d\d)")
 _OPEN_METEO_HEADER = b"latitude,longitude,elevation,utc_offset_seconds,"
 _CO_OPS_KEYS = {"t": "Date Time", "s": "Speed", "d": "Direction", "b": "Bin", "g": "Gust"}
+_WOCE_UNFLAGGED = ("number", "obs", "ctdnobs", "expocode", "sampno", "ctdraw", "theta")
 _LEVEL_HEADER = re.compile(r"(\d+(?:\.\d+|,\d\d?)?) ?m?")
 
 
@@ -40,14 +42,14 @@ class _JsonTable(msgspec.Struct):
     data: list[dict[str, str | float | None]] = []
 
 
-def plain_table(source: Source, is_known: Any) -> Table:
+def plain_table(source: Source, is_known: Callable[[str], bool]) -> Table:
     if source.kind == "json":
         return read_table(Source(source.name, _json_as_csv(source).encode()), is_known)
     if _NDBC_HEADER.match(source.head(100).decode("latin-1")):
         return _ndbc(source, is_known)
     if source.head(100).startswith(_OPEN_METEO_HEADER):
         return _open_meteo(source, is_known)
-    return _co_ops(_station_rows_filled(_flags_named(read_table(source, is_known))))
+    return _co_ops(_station_rows_filled(_flags_named(_woce_flags_apart(read_table(source, is_known)))))
 
 
 def levels_unfolded(table: Table, quantity: str) -> Table | None:
@@ -88,7 +90,7 @@ def _co_ops(table: Table) -> Table:
     return table
 
 
-def _open_meteo(source: Source, is_known: Any) -> Table:
+def _open_meteo(source: Source, is_known: Callable[[str], bool]) -> Table:
     """Open-Meteo gives the place and the offset from UTC in a table of one row, above the data."""
     _, place, rows = (source.read_text() + "\n\n").split("\n", 2)
     if not (stated := re.match(r"([^,]*),([^,]*),[^,]*,(-?\d{1,5}),", place)):
@@ -97,7 +99,7 @@ def _open_meteo(source: Source, is_known: Any) -> Table:
     return replace(table, preamble=(f"lat: {stated[1]}", f"lon: {stated[2]}", f"tz: {int(stated[3]) / 3600:g}"))
 
 
-def _ndbc(source: Source, is_known: Any) -> Table:
+def _ndbc(source: Source, is_known: Callable[[str], bool]) -> Table:
     """The National Data Buoy Center tells months from minutes by case, and writes `MM` or nines for no value."""
     header, _, rows = source.read_text().strip().partition("\n")
     header = _NDBC_HEADER.sub(lambda match: "year month day hour" + " minute" * bool(match["minute"]), header)
@@ -124,6 +126,24 @@ def _ndbc(source: Source, is_known: Any) -> Table:
     depth[(depth >= 9999) | np.isnan(speed)] = np.nan
     named = {("depth", "m"): depth, ("current_direction", "degT"): direction, ("current_speed", "cm/s"): speed}
     return _unfolded(table, kept, named)
+
+
+def _woce_flags_apart(table: Table) -> Table:
+    """WOCE's older files run a row's flags together in `QUALT1`, a digit for each measured column in turn."""
+    if (packed := table.find(["qualt1"])) is None:
+        return table
+    before = table.columns[: table.columns.index(packed)]
+    measured = [column for column in before if not (_places_a_row(column) or column.name in _WOCE_UNFLAGGED)]
+    digits = packed.cells.astype(str).str.strip().str.removesuffix(".0")
+    if (wrong := packed.cells.notna() & (digits.str.len() != len(measured))).any():
+        raise InvalidInput(
+            "bad_csv",
+            f"{table.where(packed)}, line {table.line(int(wrong.argmax()))} does not have one flag for each of the "
+            f"{len(measured)} measured columns. Use the WHP-Exchange file, which has a column for each flag.",
+        )
+    flag_names = (f"{column.name}_flag_w" for column in measured)
+    apart = [Column(name, name, None, digits.str[at]) for at, name in enumerate(flag_names)]
+    return replace(table, columns=(*table.columns, *apart))
 
 
 def _flags_named(table: Table) -> Table:

@@ -68,13 +68,7 @@ def of_fix(contents: Contents, names: Iterable[str]) -> list[Flag]:
 def of_everything(contents: Contents) -> list[Flag]:
     """Flags of whole rows or cells, and land masks."""
     found = [_flag(flag, _BAD) for name in OF_EVERYTHING if (flag := contents.by_plain_name.get(name))]
-    for variable in contents.variables.values():
-        land = _LAND.get(cf.text(variable, "standard_name"))
-        if land is None and "mask" in variable.description:
-            land = _land_codes(variable)
-        if land:
-            found.append(Flag(variable, land, ON_LAND))
-    return found
+    return found + [Flag(mask, land, ON_LAND) for mask in contents.variables.values() if (land := land_codes(mask))]
 
 
 def belonging_to(contents: Contents, name: str) -> list[Variable]:
@@ -110,8 +104,12 @@ def is_flag(name: str) -> bool:
     return plain(name) in OF_EVERYTHING or owner_of(name) is not None
 
 
-def _land_codes(mask: Variable) -> tuple[float, ...]:
-    """By its meanings, by ROMS's `option_0`, or by a description such as `1 = sea, 0 = land`."""
+def land_codes(mask: Variable) -> tuple[float, ...]:
+    """By its standard name, its meanings, ROMS's `option_0`, or a description such as `1 = sea, 0 = land`."""
+    if land := _LAND.get(cf.text(mask, "standard_name")):
+        return land
+    if "mask" not in mask.description:
+        return ()
     meanings = _meanings(mask) or {code: cf.text(mask, f"option_{code}") for code in (0, 1)}
     if stated := _LAND_CODE.search(f"{cf.text(mask, 'long_name')} {cf.text(mask, 'comment')}".lower()):
         meanings = {float(stated[1] or stated[2]): "land"} | {code: word for code, word in meanings.items() if word}

@@ -133,8 +133,10 @@ def read_table(source: Source, is_known: Callable[[str], bool]) -> Table:
     for repeated in top[at:start]:  # Files joined end to end repeat their header.
         body = body.replace(f"\n{repeated}\n", "\n\n")
     body = _REMARK.sub("\n", body)[1:]
-    # A clock time such as 0015 needs its zeros.
-    clocks = [index for index, header in enumerate(headers) if re.search("time|utc", _name_and_units(header)[0])]
+    # A clock time such as 0015 needs its zeros, and a zone its sign.
+    clocks = [
+        index for index, header in enumerate(headers) if re.search("time|utc|zone|^zd$", _name_and_units(header)[0])
+    ]
     frame = _read_rows(body, separator, len(headers), clocks, start + 1, source.label)
     _check_none_short(frame, body, separator, start + 1, source.label)
     columns = [_column(header, units[index], frame[index]) for index, header in enumerate(headers)]

@@ -29,6 +29,9 @@ _ZONE_NAMES = (
 )
 _UTC = re.compile(r"_?(utc|gmt|zulu)(_?0+(_00)?)?$|_z$|^(utc|gmt|zulu)_?")
 _OFFSET = re.compile(r"(?:utc?|gmt|z)? ?(?:([-+]?)(\d\d?)(?::?(\d\d)(?::00)?|(\.\d+))?)?")
+_IS_A_ZONE = re.compile(
+    r"(?i)z|local|lt|0|(utc?|gmt) ?([-+][\d:.]+)?|[-+][\d:.]+|[a-z]{1,2}[sd]t|[cwe]et|[a-z]{4,}/[a-z_/]+"
+)
 _TIMES_ARE_IN = re.compile(
     r"(?i)\btime(?:s|stamps| reference| base)(?: are)?(?: given)?(?: in|:)? "
     r"(local|(?:utc|gmt) ?[-+][\d:]+|[a-z]{1,2}[sd]t)\b"
@@ -70,7 +73,7 @@ class TimeColumns(NamedTuple):
 
     def _ahead_of_utc(self) -> NDArray[np.timedelta64]:
         """By a column of offsets, or a line above the table."""
-        if (column := self.table.find(_ZONE_NAMES)) and column.cells.nunique() <= 3:
+        if column := _zone_column(self.table):
             codes, zones = pd.factorize(column.cells.ffill().bfill().fillna(0))
             return np.array([_offset(zone, self.table.where(column)) for zone in zones])[codes]
         stated = (self.table.stated_above[name] for name in _ZONE_NAMES if name in self.table.stated_above)
@@ -98,6 +101,24 @@ def find(table: "Table", name: str | None = None) -> TimeColumns | None:
     if date is None:
         return None
     return TimeColumns(table, date, time or parts.get("hour") or _other_clock(table, date), clock_parts)
+
+
+def _zone_column(table: "Table") -> "Column | None":
+    if column := table.find(_ZONE_NAMES):
+        counts_from_the_start = column.name in ("time_offset", "timeoffset") and column.cells.nunique() > 3
+        return None if counts_from_the_start else column
+    # A bare `zone` may as well be a survey's or a map's.
+    column = table.find(["zone", "zone_description", "zd"])
+    zones = [str(zone).strip() for zone in column.cells.dropna().unique()[:50]] if column else []
+    if not column or not zones or not all(map(_IS_A_ZONE.fullmatch, zones)):
+        return None
+    if any(re.fullmatch(r"[-+][1-9]\d?(\.\d+)?", zone) for zone in zones):
+        raise InvalidInput(
+            "bad_time",
+            f"{table.where(column)} may be hours ahead of UTC or, as in a ship's log, behind it. "
+            "Name it utc_offset if it is hours ahead, or give the times in UTC.",
+        )
+    return column
 
 
 def _other_clock(table: "Table", date: "Column") -> "Column | None":

@@ -10,7 +10,7 @@ from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.findings import Findings
 from oceanahead.read import arrays, axes, names, opening, regional, units
-from oceanahead.read.fields import places, rows
+from oceanahead.read.fields import land, places, rows
 from oceanahead.read.fields.join import Part, join
 from oceanahead.read.fields.scalars import WATER
 from oceanahead.read.fields.stored import StoredField, describe
@@ -75,7 +75,7 @@ class _Gathered:
     """The headers of the files so far."""
 
     def __init__(self, subject: Subject, options: ReadOptions, early_values: int = 0) -> None:
-        names.check_roles(options.variables, (*subject.roles, *axes.AXES), f"the {subject.what}")
+        names.check_roles(options.variables, (*subject.roles, *axes.AXES, *land.MASK_ROLES), f"the {subject.what}")
         self.subject, self.options = subject, options
         self.skipped = Skipped(subject.what)
         self._parts: list[Part] = []

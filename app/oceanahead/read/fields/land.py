@@ -1,12 +1,64 @@
-"""Land that a file writes as still water."""
+"""Land that a file writes as still water, or marks with a mask that does not explain itself."""
+
+import re
+from collections.abc import Mapping
 
 import numpy as np
 
+from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.types import Mask
+from oceanahead.read import blocks, flags, names
+from oceanahead.read.variables import Contents, Variable
 
 # In fewer frames than this, a lone cell of packed data may be zero by chance.
 _FRAMES_TO_BE_SURE = 3
+
+MASK_ROLES = ("land", "sea")
+"""With these, the `variables` option names a mask that is 1 on land, or 1 at sea."""
+_LAND_IS_ONE = re.compile(r"(is_?)?land(_?(mask|flag))?|mask_land")
+_SEA_IS_ONE = re.compile(
+    r"is_?(sea|ocean|water|wet)|(sea|ocean|water|wet)_?mask|mask_(sea|ocean|water|rho)|wet|[tuv]mask"
+)
+_EITHER_IS_ONE = re.compile(r"mask(_?[23]d)?|ls_?m(ask)?|(land_?(sea|ocean|water)|sea_?land)(_?mask)?")
+
+
+def bare_masks(
+    beside: Contents, measured: Variable, picks: blocks.Picks, stated: Mapping[str, str] | None
+) -> list[flags.Flag]:
+    """The masks that have no attributes to say which value is land. `picks` are the cells to judge by."""
+    for role, name in (stated or {}).items():
+        if role in MASK_ROLES:
+            mask = beside.variables[names.named_by_option(role, name, beside.offered)]
+            return [_flag(mask, sea_is_one=role == "sea")]
+    found = []
+    for name, mask in beside.by_plain_name.items():
+        is_mask = any(kind.fullmatch(name) for kind in (_LAND_IS_ONE, _SEA_IS_ONE, _EITHER_IS_ONE))
+        if is_mask and mask.ndim and mask.dtype.kind in "fiub" and not flags.land_codes(mask):
+            sea_is_one = _sea_is_one(mask, measured, picks)
+            found += [] if sea_is_one is None else [_flag(mask, sea_is_one)]
+    return found
+
+
+def _sea_is_one(mask: Variable, measured: Variable, picks: blocks.Picks) -> bool | None:
+    """By where the values lie or, if they lie under both 0 and 1, by the mask's name. None if it is no land mask."""
+    codes, values = np.broadcast_arrays(np.nan_to_num(blocks.read(mask, picks)), blocks.read(measured, picks))
+    under_values = set(np.unique(codes[np.abs(values) > 0]).tolist())
+    if not under_values or not under_values <= {0, 1}:  # Such as a mask that numbers basins.
+        return None
+    if len(under_values) == 1:
+        return under_values == {1}
+    if not _EITHER_IS_ONE.fullmatch(name := names.plain(mask.name)):
+        return bool(_SEA_IS_ONE.fullmatch(name))
+    raise InvalidInput(
+        "ambiguous_mask",
+        f"{quoted(mask.name)} does not say which of 0 and 1 is land, and there are values under both. Say so with "
+        f"the variables option: land={mask.name} if it is 1 on land, or sea={mask.name} if it is 1 at sea.",
+    )
+
+
+def _flag(mask: Variable, sea_is_one: bool) -> flags.Flag:
+    return flags.Flag(mask, (1,), flags.ON_LAND, codes_are_good=sea_is_one)
 
 
 def without_zero_land(field: Field) -> Field:

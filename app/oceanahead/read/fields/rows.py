@@ -13,7 +13,7 @@ from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import describe
 from oceanahead.ocean.types import Float64Array, Indices, Mask, Times, Values
 from oceanahead.read import axes, blocks, cf, fills
-from oceanahead.read.fields import stored
+from oceanahead.read.fields import land, stored
 from oceanahead.read.fields.places import fixed_position, moving_platform
 from oceanahead.read.fields.subjects import Reading, Subject
 from oceanahead.read.fields.vectors import missing_component
@@ -54,9 +54,10 @@ def of(contents: Contents, reading: Reading, subject: Subject, options: ReadOpti
     _check_columns(found, reading, subject)
     check_decoded_size(16 * measured.size, "The table", "Send fewer rows.")
     picks = blocks.whole(measured.sizes)
-    arrays = reading.convert(
-        blocks.load(beside, reading.sources, picks, findings, subject.noun, axes.fix_flags(beside, found))
-    )
+    row_flags = axes.fix_flags(beside, found)
+    if subject.has_depths and "lat" in found:
+        row_flags += land.bare_masks(beside, measured, picks, options.variables)
+    arrays = reading.convert(blocks.load(beside, reading.sources, picks, findings, subject.noun, row_flags))
     coordinates: dict[str, Float64Array] = {
         axis: axes.degrees(beside, found[axis]).values for axis in ("lat", "lon") if axis in found
     }

@@ -15,18 +15,17 @@ from oceanahead.ocean.grid import Grid, Picks
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.types import Float64Array, Indices, Times, Values
 from oceanahead.physics import seawater
+from oceanahead.physics.seawater import ATMOSPHERE_DBAR, MID_LATITUDE
 from oceanahead.read import axes, blocks, cf, fills, names, units
-from oceanahead.read.fields import places, scalars
+from oceanahead.read.fields import land, places, scalars
 from oceanahead.read.fields.places import REGRID, Places
 from oceanahead.read.fields.subjects import Arrays, Reading, Subject
 from oceanahead.read.options import ReadOptions
-from oceanahead.read.profiles.quantities import ATMOSPHERE_DBAR
 from oceanahead.read.variables import Contents, Variable
 
 _ALONG_THE_GRID = re.compile(r"(^|_)[xy]_(sea_water_)?(velocity|wind)")
 _MODEL_LEVELS = re.compile(r"s_rho|s_w|sig.*")
 _SNAPSHOTS = re.compile(r"time\w*: *point")
-_MID_LATITUDE = 45.0
 _WIND_HEIGHT = 10
 
 
@@ -125,7 +124,10 @@ def describe(
         grid.is_rectilinear and cells.lat is not None
     ):
         raise InvalidInput("unsupported_grid", f"{quoted(measured.name)} runs along a projected grid's axes. {REGRID}")
-    fix_flags = axes.fix_flags(beside, found)
+    cell_flags = axes.fix_flags(beside, found)
+    if subject.has_depths and all(measured.shape):
+        first_frame = {dim: pick[:1] for dim, pick in frames.items()} | {dim: pick[:1] for dim, pick in levels.items()}
+        cell_flags += land.bare_masks(beside, measured, first_frame | cells.picks, options.variables)
 
     def in_file(picks: Picks) -> dict[str, Indices]:
         pairs = zip(grid.dims, along, strict=False)
@@ -133,7 +135,7 @@ def describe(
 
     def load(rows: Indices, picks: Picks, findings: Findings) -> Arrays:
         wanted = {dim: pick[rows] for dim, pick in frames.items()} | levels | in_file(picks)
-        loaded = blocks.load(beside, reading.sources, wanted, findings, subject.noun, fix_flags)
+        loaded = blocks.load(beside, reading.sources, wanted, findings, subject.noun, cell_flags)
         shape = [len(picks[dim]) if dim in picks else size for dim, size in zip(grid.dims, grid.shape, strict=True)]
         return {name: values.reshape(len(rows), *shape) for name, values in reading.convert(loaded).items()}
 
@@ -244,7 +246,7 @@ def depths(
     if axes.is_called_absolute(vertical) and not (pressure < ATMOSPHERE_DBAR - 1.5).any():
         findings.add(f"The pressure includes the air's: took {ATMOSPHERE_DBAR} dbar off it.")
         pressure = pressure - ATMOSPHERE_DBAR
-    return np.maximum(seawater.depth_of(pressure, _MID_LATITUDE if lat is None else np.nanmean(lat)), 0)
+    return np.maximum(seawater.depth_of(pressure, MID_LATITUDE if lat is None else np.nanmean(lat)), 0)
 
 
 def _is_length(vertical: Variable) -> bool:

@@ -10,6 +10,7 @@ from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.types import Values
 from oceanahead.read import cf, fills, names, units
+from oceanahead.read.fields import north
 from oceanahead.read.fields.subjects import Arrays, Reading, Subject
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.variables import Contents, Variable
@@ -17,17 +18,6 @@ from oceanahead.read.variables import Contents, Variable
 COMPASS = {"u": "eastward", "v": "northward"}
 _ROLES = ("u", "v", "u_std", "v_std", "speed", "direction_to", "direction_from")
 
-_NOT_EAST_AND_NORTH = re.compile(
-    r"\b(instrument|beam|ship|sensor|principal|xyz|major|minor) (\w )?(ax[ie]s|coordinates?|frame|velocity)"
-    r"|\balong (instrument|beam)|\bbeam \d|\b(forward|starboard|longshore|streamwise) (velocity|current|component)"
-    r"|\b(along|cross|across) ?(shore|shelf|channel|strait|estuary|track|stream|slope|isobath|beam)"
-    r"|\b(velocity|current) relative to (the )?(instrument|ship|vessel)"
-)
-_OWN_AXES = re.compile(r"\s*(inst|beam|xyz|ship|sfm|principal)(?!\w*_(depth|id|name))", re.IGNORECASE)
-_SYSTEM_ATTRIBUTE = re.compile(
-    r"(instrument_|velocity_|oce_?)?(coord(inate)?s?_?(sys|system|frame|transform)?|transform)"
-    r"|frame_of_reference|reference_frame"
-)
 # In `degrees from N` and `relative to true north`, the word says nothing of where the flow goes.
 _REFERENCE = re.compile(
     r"\b(to|from) ((true|mag|magnetic|geographic) )?(north|n)\b|\b(deg\w*|clockwise) from (true|mag)"
@@ -35,14 +25,9 @@ _REFERENCE = re.compile(
 )
 _TOTAL = re.compile(r"\btotal (\w+ ){0,3}(velocity|current)")
 _COMES_FROM = re.compile(r"\bfrom which\b|\b(comes|coming) from\b")
-_AGAINST_MAGNETIC = re.compile(r"\b(relative to|referenced to|against|clockwise from) magnetic north")
 _NO_BEARING = re.compile(r"\b(ccw|(counter|anti) ?clockwise|from (the )?(east|e)|cartesian)\b")
 # No current comes near this, in m/s, but in a few tidal races.
 _RACE_SPEED = 4
-_REFERENCE_ATTRIBUTES = ("compass_reference_datum", "reference_datum", "direction_reference", "north_reference")
-_MAGNETIC = re.compile(r"\bmag(netic)?\b|\bdeg ?m\b")
-_ALREADY_TRUE = re.compile(r"\btrue\b|(?<!not )\b(corrected|applied)")
-_DECLINATION = re.compile(r"([-+]?\d+(?:\.\d*)?) ?(?:°|deg(?:rees?)?)? ?(e|w|east|west)?")
 
 
 class _Kind(NamedTuple):
@@ -104,7 +89,7 @@ def _find(kind: _Kind, contents: Contents, options: ReadOptions, findings: Findi
         )
     variables = {role: contents.variables[name] for role, name in found.items()}
     if "u" not in stated and not wants_polar:
-        _check_east_and_north(variables, contents)
+        north.check_east_and_north(variables, contents)
     if renamed := [f"{quoted(name)} as {role}" for role, name in found.items() if not _is_called(name, role)]:
         findings.add(f"Read {' and '.join(renamed)}.")
     first_units = cf.text(next(iter(variables.values())), "units")
@@ -115,7 +100,7 @@ def _find(kind: _Kind, contents: Contents, options: ReadOptions, findings: Findi
             scales[role] = units.to_ours(role, own, options.units, findings, f"the {kind.what}")
     roles = ("u", "v") if "speed" in found else found
     ours = {"u": kind.components[0][0], "v": kind.components[0][1]}
-    declination = _declination(variables, contents, findings)
+    declination = north.declination(variables, contents, findings, is_wind=kind is _WIND)
 
     def convert(arrays: Arrays) -> Arrays:
         _check_no_fills({role: arrays[role] for role in scales}, variables, scales, kind)
@@ -141,7 +126,7 @@ def _is_called(name: str, role: str) -> bool:
 
 def _may_be(kind: _Kind, variable: Variable) -> bool:
     stated_units = units.usual_spelling(cf.text(variable, "units"))
-    if stated_units and stated_units[0] == "m" and _unit_words(variable) != "deg m":  # An easting in metres.
+    if stated_units and stated_units[0] == "m" and north.unit_words(variable) != "deg m":  # An easting in metres.
         return False
     standard_name = names.plain(cf.text(variable, "standard_name")).replace("_", " ")
     description = standard_name or variable.description
@@ -167,8 +152,8 @@ def _components(
     if len(found) == 2 and found["u"] == found["v"]:
         raise InvalidInput("bad_option", f"variables: {quoted(found['u'])} cannot be both u and v.")
     if len(found) == 2 and kind is _CURRENT and ("u_std" in stated or names.plain(found["u"]) == "u"):
-        east, north = (names.find(role, contents.offered, stated) for role in ("u_std", "v_std"))
-        found |= {"u_std": east, "v_std": north} if east and north else {}
+        u_std, v_std = (names.find(role, contents.offered, stated) for role in ("u_std", "v_std"))
+        found |= {"u_std": u_std, "v_std": v_std} if u_std and v_std else {}
     return found
 
 
@@ -182,7 +167,7 @@ def _speed_and_direction(
     direction = names.find(kind.direction, offered)
     if not speed or not direction:
         return {}
-    said = f"{contents.variables[direction].description} {_unit_words(contents.variables[direction])}"
+    said = f"{contents.variables[direction].description} {north.unit_words(contents.variables[direction])}"
     if _NO_BEARING.search(said):
         raise InvalidInput(
             "ambiguous_direction", f"{quoted(direction)} is no compass bearing. Give degrees clockwise from north."
@@ -202,54 +187,6 @@ def _speed_and_direction(
         f"{quoted(direction)} does not say whether it is where the flow goes or where it comes from. Say so with the "
         f"variables option, as direction_to={direction[:40]} or direction_from={direction[:40]}.",
     )
-
-
-def _check_east_and_north(variables: Mapping[str, Variable], contents: Contents) -> None:
-    first = next(iter(variables.values()))
-    attributes = (*contents.attrs.items(), ("coordinate_system", cf.text(first, "coordinate_system")))
-    systems = (str(value) for name, value in attributes if _SYSTEM_ATTRIBUTE.fullmatch(names.plain(name)))
-    says_east = re.search("east|north|zonal|meridional", first.description)
-    described = _NOT_EAST_AND_NORTH.search(f"{first.description} {names.plain(cf.text(first, 'comment'))}")
-    if described or (not says_east and any(map(_OWN_AXES.match, systems))):
-        raise InvalidInput(
-            "unsupported_grid",
-            f"{quoted(first.name)} runs along an instrument's, a ship's or a coast's own axes, not east and north. "
-            "Turn the components to east and north first.",
-        )
-
-
-def _declination(variables: Mapping[str, Variable], contents: Contents, findings: Findings) -> float:
-    """Degrees that magnetic north lies east of true north; 0 unless the directions are magnetic."""
-    pointing = next(variable for role, variable in variables.items() if role != "speed")
-    stated = [pointing.attrs.get(name, "") for name in _REFERENCE_ATTRIBUTES]
-    stated += [contents.attribute(*_REFERENCE_ATTRIBUTES) or ""]
-    comments = (cf.text(pointing, "comment").lower(), str(contents.attribute("comment")).lower())
-    stated += [comment for comment in comments if _AGAINST_MAGNETIC.search(comment) and len(comment) < 200]
-    words = " ".join([pointing.description, _unit_words(pointing), *(names.plain(str(one)) for one in stated)])
-    words = words.replace("_", " ")
-    if not _MAGNETIC.search(words) or _ALREADY_TRUE.search(words):
-        return 0
-    known_as = names.KNOWN["declination"].names.split()
-    attribute = next((pointing.attrs[name] for name in known_as if name in pointing.attrs), None)
-    written = _DECLINATION.fullmatch(str(contents.attribute(*known_as) if attribute is None else attribute).lower())
-    degrees = np.nan
-    if variable := contents.named(*known_as):
-        values = units.north_or_east(cf.numbers(variable), cf.text(variable, "units"))
-        degrees = np.median(values[np.isfinite(values)]) if np.isfinite(values).any() else np.nan
-    elif written:
-        degrees = -abs(float(written[1])) if (written[2] or "").startswith("w") else float(written[1])
-    if not abs(degrees) <= 180 or (len(variables) == 1):
-        raise InvalidInput(
-            "magnetic_direction",
-            f"{quoted(pointing.name)} is against magnetic north, and the data give no declination. Add a variable, "
-            "column or attribute magnetic_declination, in degrees east, or turn the directions to true north.",
-        )
-    findings.add(f"Turned magnetic directions to true, by a declination of {degrees:g}° east.")
-    return float(degrees)
-
-
-def _unit_words(variable: Variable) -> str:
-    return names.plain(cf.text(variable, "units").replace("°", "deg ")).replace("_", " ")
 
 
 def _check_no_fills(
@@ -278,7 +215,7 @@ def _check_no_fills(
 def _from_polar(arrays: Arrays, variables: Mapping[str, Variable]) -> Arrays:
     role = "direction_to" if "direction_to" in arrays else "direction_from"
     speed, direction = arrays["speed"], arrays[role]
-    degrees = np.degrees(direction) if _unit_words(variables[role]).startswith("rad") else direction
+    degrees = np.degrees(direction) if north.unit_words(variables[role]).startswith("rad") else direction
     if fills.is_nines(-direction[direction < 0]).all():  # Unless bearings run from -180, -99 is no bearing.
         degrees = np.where(direction < 0, np.nan, degrees)
     # Calm water or air has no direction. Anything else past a full circle, or below zero, is a fill value.

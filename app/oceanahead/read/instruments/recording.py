@@ -12,6 +12,7 @@ from oceanahead.ocean.profiles import FASTEST, SLOWEST
 from oceanahead.ocean.times import DAY
 from oceanahead.ocean.types import Float64Array
 from oceanahead.physics import seawater
+from oceanahead.physics.seawater import ATMOSPHERE_DBAR
 from oceanahead.read import names
 from oceanahead.read.instruments import dips, expendables
 from oceanahead.read.instruments.columns import Column
@@ -34,8 +35,6 @@ _NAMES = {
     "conductivity": "conductivity cond c",
     "sound_speed": "sound_speed sound_velocity sv speed_of_sound sound calcsv calc_sv calc_sos calc_sound_velocity",
 }
-_STANDARD_AIR = 10.1325
-"""In dbar."""
 _LONGEST_WAIT = np.timedelta64(30, "m")
 """A dip that starts later than this after its file does is given its own time."""
 _MOST_DISAGREEMENT = 2.0
@@ -122,9 +121,9 @@ def _in_the_water(recording: Recording, findings: Findings) -> Samples:
         is_dry = speed <= 0
         samples["sound_speed"] = np.where(is_dry, np.nan, speed)
     if (pressure := samples.get("pressure")) is not None:
-        in_air = pressure[is_dry & (np.abs(pressure - _STANDARD_AIR) < 1)]
-        if recording.pressure_has_air or (len(in_air) >= 5 and not (pressure < _STANDARD_AIR - 1).any()):
-            air = np.median(in_air) if len(in_air) else _STANDARD_AIR
+        in_air = pressure[is_dry & (np.abs(pressure - ATMOSPHERE_DBAR) < 1)]
+        if recording.pressure_has_air or (len(in_air) >= 5 and not (pressure < ATMOSPHERE_DBAR - 1).any()):
+            air = np.median(in_air) if len(in_air) else ATMOSPHERE_DBAR
             samples["pressure"] = pressure - air
             samples.pop("depth", None)
             findings.add(f"The pressure includes the air's: took off {air:.2f} dbar.")

@@ -9,7 +9,7 @@ from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.profiles import FASTEST, SLOWEST
 from oceanahead.ocean.types import Float64Array, Mask, Values
 from oceanahead.physics import seawater
-from oceanahead.physics.seawater import SALINITIES, TEMPERATURES, Measured
+from oceanahead.physics.seawater import MID_LATITUDE, SALINITIES, TEMPERATURES, Measured
 
 Floats = NDArray[np.floating]
 Degrees = float | Float64Array | None
@@ -23,7 +23,6 @@ _POSSIBLE = {
     "sound_speed": (SLOWEST, FASTEST, "m/s"),
 }
 _FILLS = np.array([99, 99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9.999, 9.99, 9], np.float32)
-_MID_LATITUDE = 45.0
 _CLOSE_SAMPLES = 1.1
 """Metres. Between samples further apart, the water itself may differ by anything."""
 _SALT_FOR_A_DEGREE = 0.25
@@ -39,7 +38,7 @@ def depths(measured: Measured, lat: float | None, findings: Findings) -> Float64
     is_well_known = lat is not None or stretch > 1
     if placed["pressure"] > placed["depth"] or (placed["pressure"] == placed["depth"] and is_well_known):
         pressure = np.where(np.abs(measured["pressure"]) < 2 * DEEPEST_SEA, measured["pressure"], np.nan)
-        depth = stretch * seawater.depth_of(pressure, _MID_LATITUDE if lat is None else lat)
+        depth = stretch * seawater.depth_of(pressure, MID_LATITUDE if lat is None else lat)
         findings.add("{n} cast(s) are of fresh or brackish water, where a pressure lies deeper.", stretch > 1)
         findings.add("Converted pressure to depth" + (" as at 45°, for want of a position." if lat is None else "."))
     else:

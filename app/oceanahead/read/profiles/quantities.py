@@ -9,7 +9,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.types import Float64Array
-from oceanahead.physics.seawater import SALINITIES, TEMPERATURES
+from oceanahead.physics.seawater import ATMOSPHERE_DBAR, SALINITIES, TEMPERATURES
 from oceanahead.read import axes, cf, names
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.units import to_ours
@@ -19,7 +19,6 @@ VERTICALS = ("pressure", "depth")
 MEASURED = (*VERTICALS, *TEMPERATURES, *SALINITIES, "sound_speed")
 NAMEABLE = ("time", "lat", "lon", "cast", *MEASURED)
 
-ATMOSPHERE_DBAR = 10.1325
 # Sea water in S/m has the figures that nearly fresh water has in mS/cm.
 _SEA_IN_SIEMENS = (2.5, 7.0)
 

@@ -148,9 +148,8 @@ def find_samples(contents: Contents, options: ReadOptions, label: str) -> tuple[
     roles = {axis: variable.name for axis, variable in placing.items()}
     if cast := names.find("cast", beside.offered, options.variables) if contents.lines is not None else None:
         roles["cast"] = cast
-    return Samples(contents.assign(*beside.variables.values()), found, roles), quantities.shortfall(
-        found, label, listing
-    )
+    samples = Samples(contents.assign(*beside.variables.values()), found, roles)
+    return samples, quantities.shortfall(found, label, listing)
 
 
 def _at_one_time(contents: Contents, time: np.datetime64, measured: Variable, options: ReadOptions) -> Contents:
