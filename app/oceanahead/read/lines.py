@@ -1,13 +1,13 @@
 """The track of a section, from a route's file in any format that routes are written in."""
 
-import csv
 import re
 from html.parser import HTMLParser
 from typing import Any
 
 from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.ocean.limits import MIB
-from oceanahead.read import json
+from oceanahead.read import axes, json, names
+from oceanahead.read.options import ReadOptions
 from oceanahead.read.routes import read_glider_file
 from oceanahead.read.source import Source
 
@@ -27,10 +27,12 @@ def read_line(source: Source) -> list[Place]:
             places = _from_json(json.typed(text.encode(), dict[str, Any], source.label))
         elif text.startswith("<") and not text.startswith("<start:"):
             places = _from_xml(text)
+        elif re.search(r"(?i)<start:waypoints>|\bgoto=", text):
+            places = list(read_glider_file(source).waypoints)
         else:
-            places = _from_table(text) or list(read_glider_file(source).waypoints)
+            places = _from_table(source)
         places = [{"lat": place["lat"], "lon": place["lon"]} for place in places]
-    except (KeyError, IndexError, TypeError, AttributeError, csv.Error):
+    except (KeyError, IndexError, TypeError, AttributeError):
         places = []
     if len(places) < 2:
         raise InvalidInput("bad_track", f"{source.label} holds no route or line of two or more positions.")
@@ -82,9 +84,11 @@ def _from_xml(text: str) -> list[Place]:
     return next(filter(None, [*marks.gpx.values(), *lines]), [point for line in marks.kml for point in line])
 
 
-def _from_table(text: str) -> list[Place]:
-    """Empty unless the first row names a latitude and a longitude."""
-    header, *rows = text.splitlines()
-    separator = max(",;\t", key=header.count)
-    names = [re.sub("(itude|gitude|g)$", "", name.strip(' "').lower()) for name in header.split(separator)]
-    return list(csv.DictReader(rows, names, delimiter=separator)) if {"lat", "lon"} <= {*names} else []
+def _from_table(source: Source) -> list[Place]:
+    from oceanahead.read import columns  # It loads pandas.
+
+    as_it_is = ReadOptions()
+    contents = columns.contents_of(columns.table_of(source, as_it_is), as_it_is)
+    found = [names.find(axis, contents.offered) or "" for axis in ("lat", "lon")]
+    lats, lons = (axes.degrees(contents, contents.variables[name]).values.ravel().tolist() for name in found)
+    return [{"lat": lat, "lon": lon} for lat, lon in zip(lats, lons, strict=True)]
