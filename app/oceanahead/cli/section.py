@@ -43,17 +43,14 @@ def section(
     if (start or via or end) if track else not (start and end):
         raise InvalidInput("bad_option", "Give either --from and --to, or --track FILE.")
     from oceanahead.cli.sound_summary import summarise_section
-    from oceanahead.ocean.options import parse_options
+    from oceanahead.ocean.options import options_among
     from oceanahead.operations.section import SectionOptions, section_forecast
     from oceanahead.read.lines import read_line
     from oceanahead.read.source import Source
     from oceanahead.write.profiles.bellhop import section_files
 
     waypoints = read_line(Source.at(track)) if track else [start, *(via or ()), end]
-    asked = {"waypoints": waypoints, "at": at, "ranges": ranges, "depth_step": depth_step, "bottom_depth": bottom_depth}
-    bellhop = {"run": run, "frequency": frequency, "range_km": range_km}
-    depths = {"source_depth": source_depth, "receiver_depth": receiver_depth}
-    options = parse_options(SectionOptions, reading | asked | bellhop | depths)
+    options = options_among(SectionOptions, locals() | reading)
     made = section_forecast(files, options, bathymetry)
     if bellhop_paths:
         for suffix, content in section_files(made, options).items():

@@ -51,14 +51,10 @@ def ssp(
     chosen = choose_format(SSP_FORMATS, output, format_name, [*(files or ()), *filter(None, [bathymetry])])
     from oceanahead.cli.sound_summary import summarise_profiles
     from oceanahead.inference.local import local_model
-    from oceanahead.ocean.options import parse_options
+    from oceanahead.ocean.options import options_among
     from oceanahead.operations.ssp import SspOptions, ssp_forecast
 
-    asked = {"model": model, "steps": steps, "at": at, "bottom_depth": bottom_depth, "depth_step": depth_step}
-    more = {"members": members, "beam_angle": beam_angle, "tolerance": tolerance}
-    bellhop = {"run": run, "frequency": frequency, "range_km": range_km}
-    depths = {"source_depth": source_depth, "receiver_depth": receiver_depth}
-    options = parse_options(SspOptions, reading | asked | more | bellhop | depths)
+    options = options_among(SspOptions, locals() | reading)
     forecast = ssp_forecast(files, options, local_model("ssp", options.model), bathymetry)
     if chosen:
         deliver(chosen.write(forecast, options), output, forecast.notes)

@@ -28,7 +28,7 @@ from oceanahead.ocean.axes import Box
 from oceanahead.ocean.casts import every_cast
 from oceanahead.ocean.comparison import Comparison
 from oceanahead.ocean.mission import MissionRoute
-from oceanahead.ocean.options import parse_options
+from oceanahead.ocean.options import options_among, parse_options
 from oceanahead.ocean.outlook import Drift, Reach
 from oceanahead.ocean.route import Route
 from oceanahead.ocean.times import SECOND
@@ -186,7 +186,7 @@ class Client:
         Frames later than `now`, which is the clock by default, are kept as a provider's forecast.
         The other keywords say how to read `dataset`, as for `forecast_current`.
         """
-        asked = parse_options(PushOptions, _keywords(locals()))
+        asked = options_among(PushOptions, locals())
         field = read_currents(dataset, asked)
         if interval is None and field.time is not None and field.frame_span:
             interval = f"{interval_of_means(field.time, field.frame_span) // SECOND}s"
@@ -211,7 +211,7 @@ class Client:
         prefer_measured: bool = False,
     ) -> dict[str, Any]:
         """Add casts to a site, creating it. The keywords say how to read `dataset`, as for `forecast_ssp`."""
-        profiles = read_profiles(dataset, parse_options(ReadOptions, _keywords(locals())))
+        profiles = read_profiles(dataset, options_among(ReadOptions, locals()))
         return self._push(_site_path(site, "/casts"), cast_parts(every_cast(profiles)), {}, profiles.notes)
 
     def site_current(
@@ -231,7 +231,7 @@ class Client:
         until: str | date | None = None,
     ) -> "Dataset":
         """A site's latest forecast, as `forecast_current` gives it. `lat` with `lon` asks for one point."""
-        asked = parse_options(SiteCurrentOptions, _keywords(locals()))
+        asked = options_among(SiteCurrentOptions, locals())
         from oceanahead.write.currents.dataset import to_dataset
 
         return to_dataset(current_answer(self._fetch(_site_path(site, "/current"), asked)))
@@ -305,11 +305,6 @@ class Client:
         """Arrays out and back, as safetensors. The reading options have done their work already."""
         params = options.model_dump(mode="json", exclude_defaults=True, exclude=set(ReadOptions.model_fields))
         return self._request("POST", path, params=params | more | {"format": "safetensors"}, **body_of(parts)).content
-
-
-def _keywords(arguments: dict[str, Any]) -> dict[str, Any]:
-    """A method's `locals()` on entry, less what is not an option."""
-    return {name: value for name, value in arguments.items() if name not in ("self", "site", "dataset")}
 
 
 def _site_path(site: str, rest: str = "") -> str:

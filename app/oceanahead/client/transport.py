@@ -1,14 +1,11 @@
 """Requests to a service, tried again after passing faults, with its refusals raised as errors."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception, retry_if_result, stop_after_attempt, wait_exponential
 
 from oceanahead.errors import OceanAheadError, Unavailable
-
-if TYPE_CHECKING:
-    pass
 
 _ERROR_OF_STATUS = {error.status: error for error in OceanAheadError.__subclasses__() if error.status != 500}
 _PASSING_STATUSES = {502, 503, 504}

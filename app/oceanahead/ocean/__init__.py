@@ -1,1 +1,1 @@
-"""Plain types and physics. Nothing here knows of files, models or HTTP."""
+"""Plain types. Nothing here knows of files, models or HTTP."""

@@ -49,6 +49,12 @@ class Options(BaseModel):
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
 
+def options_among(kind: type[Parsed], arguments: Mapping[str, Any]) -> Parsed:
+    """Those of a function's arguments that are options of this kind, checked."""
+    names = (field.alias or name for name, field in kind.model_fields.items())
+    return parse_options(kind, {name: arguments.get(name) for name in names})
+
+
 def parse_options(kind: type[Parsed], given: Mapping[str, Any]) -> Parsed:
     """`given` as checked options. None stands for an option's default."""
     try:

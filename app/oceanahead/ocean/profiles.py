@@ -8,7 +8,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.axes import check_distinct, check_range
 from oceanahead.ocean.times import check_times, distinct_in_order
-from oceanahead.ocean.types import Float64Array, Indices, ModelId, Times, Values, first_index
+from oceanahead.ocean.types import Float64Array, Indices, ModelId, Times, Values, first_index, is_rising
 
 SLOWEST, FASTEST = 1350.0, 1750.0
 
@@ -63,7 +63,7 @@ class Profiles:
 
     def in_order(self) -> Self:
         """Sorted by time and depth. Equal repeats of a time merge, and differing ones are refused."""
-        if (self.time[1:] > self.time[:-1]).all() and (self.depth[1:] > self.depth[:-1]).all():
+        if is_rising(self.time) and is_rising(self.depth):
             return self
         speed = self.sound_speed
         rows = distinct_in_order(self.time, lambda a, b: np.array_equal(speed[a], speed[b], equal_nan=True))

@@ -14,7 +14,7 @@ from oceanahead.inference.local import local_model
 from oceanahead.inference.manifest import Task
 from oceanahead.ocean.casts import every_cast
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.options import MOST_CURRENT_STEPS, MOST_SSP_STEPS, Moment, parse_options
+from oceanahead.ocean.options import MOST_CURRENT_STEPS, MOST_SSP_STEPS, Moment, options_among
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import describe
 from oceanahead.operations.current import CurrentOptions, Every, choose_model
@@ -94,16 +94,7 @@ def evaluate(
         prefer_measured: Use a file's own sound speed where TEOS-10 could compute one.
     """
     names = [str(model)] if isinstance(model, str | Path) else model and [str(name) for name in model]
-    asked = {"model": names, "steps": steps, "every": every, "skip": skip, "from": from_, "most": most, "task": task}
-    reading: dict[str, object] = {
-        "units": units,
-        "variables": variables,
-        "position": position,
-        "box": box,
-        "max_depth": max_depth,
-    }
-    reading |= {"since": since, "until": until, "date_order": date_order, "prefer_measured": prefer_measured}
-    return evaluation_of(dataset, parse_options(EvaluateOptions, asked | reading), wind)
+    return evaluation_of(dataset, options_among(EvaluateOptions, locals() | {"model": names, "from": from_}), wind)
 
 
 def evaluation_of(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 from os import PathLike
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 import pydantic
@@ -14,7 +14,7 @@ from oceanahead.ocean import clock
 from oceanahead.ocean.axes import DEEPEST
 from oceanahead.ocean.casts import Cast, every_cast
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.options import Depth, Moment, parse_options
+from oceanahead.ocean.options import Depth, Moment, options_among
 from oceanahead.ocean.places import SEVERAL_PLACES
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.section import Section
@@ -70,7 +70,7 @@ def forecast_section(
     max_depth: float | None = None,
     since: str | date | None = None,
     until: str | date | None = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
+    date_order: str | None = None,
     cast_time: str | date | None = None,
     prefer_measured: bool = False,
 ) -> "Dataset":
@@ -92,22 +92,13 @@ def forecast_section(
         max_depth: Read nothing deeper, in metres.
         since: Read nothing earlier.
         until: Read nothing later. A date includes that whole day.
-        date_order: How to read a date such as 01/03/2024.
+        date_order: "dmy" or "mdy", for dates such as 01/03/2024.
         cast_time: When one cast was taken, if its file has no time or a wrong one.
         prefer_measured: Use a file's own sound speed where TEOS-10 could compute one.
     """
     from oceanahead.write.profiles.dataset import section_dataset
 
-    asked = {
-        "waypoints": track_of(waypoints),
-        "at": at,
-        "ranges": ranges,
-        "depth_step": depth_step,
-        "bottom_depth": bottom_depth,
-    }
-    reading = {"units": units, "variables": variables, "position": position, "box": box, "max_depth": max_depth}
-    dates = {"since": since, "until": until, "date_order": date_order, "cast_time": cast_time}
-    options = parse_options(SectionOptions, asked | reading | dates | {"prefer_measured": prefer_measured})
+    options = options_among(SectionOptions, locals() | {"waypoints": track_of(waypoints)})
     return section_dataset(section_forecast(dataset, options, bathymetry))
 
 

@@ -24,7 +24,7 @@ from oceanahead.inference.model import Model
 from oceanahead.ocean import field as ocean_field
 from oceanahead.ocean.axes import DEEPEST, Box
 from oceanahead.ocean.casts import every_cast
-from oceanahead.ocean.options import MOST_SSP_STEPS, Depth, Moment, parse_options
+from oceanahead.ocean.options import MOST_SSP_STEPS, Depth, Moment, options_among
 from oceanahead.ocean.places import Points
 from oceanahead.ocean.profiles import ProfileForecast, Profiles
 from oceanahead.read.inputs import Data, read_field, read_profiles
@@ -99,7 +99,7 @@ def forecast_ssp(
     max_depth: float | None = None,
     since: str | date | None = None,
     until: str | date | None = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
+    date_order: str | None = None,
     cast_time: str | date | None = None,
     prefer_measured: bool = False,
 ) -> "Dataset":
@@ -123,17 +123,13 @@ def forecast_ssp(
         max_depth: Read nothing deeper, in metres.
         since: Read nothing earlier.
         until: Read nothing later. A date includes that whole day.
-        date_order: How to read a date such as 01/03/2024.
+        date_order: "dmy" or "mdy", for dates such as 01/03/2024.
         cast_time: When one cast was taken, if its file has no time or a wrong one.
         prefer_measured: Use a file's own sound speed where TEOS-10 could compute one.
     """
     from oceanahead.write.profiles.dataset import to_dataset
 
-    asked = {"steps": steps, "at": at, "position": position, "bottom_depth": bottom_depth, "depth_step": depth_step}
-    more = {"members": members, "beam_angle": beam_angle, "tolerance": tolerance, "model": model}
-    reading = {"units": units, "variables": variables, "box": box, "max_depth": max_depth}
-    dates = {"since": since, "until": until, "date_order": date_order, "cast_time": cast_time}
-    options = parse_options(SspOptions, asked | more | reading | dates | {"prefer_measured": prefer_measured})
+    options = options_among(SspOptions, locals())
     return to_dataset(ssp_forecast(dataset, options, local_model("ssp", options.model), bathymetry))
 
 
