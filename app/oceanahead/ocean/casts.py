@@ -63,6 +63,12 @@ def unstack(profiles: Profiles) -> list[Cast]:
     return [Cast(time, ordered.depth, speed, *place) for time, speed, place in rows]
 
 
+def own_positions(profiles: Profiles) -> Float64Array | None:
+    """On (time, 2), each profile's latitude and longitude, if they are all known and are not all the same."""
+    positions = np.array([(cast.lat, cast.lon) for cast in unstack(profiles)], float)
+    return positions if np.isfinite(positions).all() and np.ptp(positions, axis=0).any() else None
+
+
 def every_cast(profiles: Profiles) -> list[Cast]:
     """The series' casts, and then those that came with it from other places."""
     return [*unstack(profiles), *(profiles.elsewhere if isinstance(profiles, Stacked) else ())]

@@ -12,6 +12,7 @@ SECOND = np.timedelta64(1, "s")
 HOUR = np.timedelta64(3600, "s")
 SECONDS_IN_DAY = 86_400
 DAY = np.timedelta64(SECONDS_IN_DAY, "s")
+YEAR_DAYS = 365.2425
 _LONGEST_PART_OF_DAY = 18 * HOUR
 EARLIEST, LATEST = np.datetime64("1800-01-01", "s"), np.datetime64("2200-01-01", "s")
 
@@ -34,6 +35,10 @@ def parse_times(texts: Sequence[str], name: str = "time[{}]") -> Times:
 def stamps(times: Times) -> list[str]:
     """ISO 8601 text, such as `2024-03-01T00:00:00Z`."""
     return [f"{moment.isoformat()}Z" for moment in times.astype("datetime64[s]").tolist()]
+
+
+def stamp(time: np.datetime64) -> str:
+    return stamps(np.array([time]))[0]
 
 
 def start_of_day(times: Times) -> Times:

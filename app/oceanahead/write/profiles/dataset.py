@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from oceanahead.ocean.casts import own_positions
 from oceanahead.ocean.profiles import ProfileForecast, Profiles
 from oceanahead.ocean.section import Section
-from oceanahead.ocean.times import stamps
+from oceanahead.ocean.times import stamp
 from oceanahead.physics import acoustics
 from oceanahead.write.netcdf import AXIS_ATTRIBUTES
 
@@ -21,11 +22,7 @@ def to_dataset(profiles: Profiles | ProfileForecast) -> xr.Dataset:
     coordinates = {
         "time": ("time", profiles.time, AXIS_ATTRIBUTES["time"]),
         "depth": ("depth", profiles.depth, AXIS_ATTRIBUTES["depth"]),
-        **{
-            name: ((), at, AXIS_ATTRIBUTES[name])
-            for name in ("lat", "lon")
-            if (at := getattr(profiles, name)) is not None
-        },
+        **_position(profiles),
     }
     attributes: dict[str, Any] = {"Conventions": "CF-1.10", "title": "Sound speed profiles", "source": "OceanAhead"}
     if isinstance(profiles, ProfileForecast):
@@ -44,7 +41,7 @@ def to_dataset(profiles: Profiles | ProfileForecast) -> xr.Dataset:
             member = {"long_name": "sound speed of each member", "units": "m s-1"}
             variables["sound_speed_members"] = (("member", "time", "depth"), profiles.sound_speed_members, member)
         if profiles.next_cast is not None:
-            attributes["next_cast"] = stamps(np.array([profiles.next_cast]))[0]
+            attributes["next_cast"] = stamp(profiles.next_cast)
         unknown = np.full((len(profiles.time), 2), np.nan)
         layer_range = unknown if profiles.sonic_layer_range is None else profiles.sonic_layer_range
         described = {"long_name": "5th and 95th percentile of the sonic layer depth", "units": "m"}
@@ -54,6 +51,15 @@ def to_dataset(profiles: Profiles | ProfileForecast) -> xr.Dataset:
             values = np.array([dict(summary)[name] for summary in summaries], np.float64)
             variables[name] = ("time", values, {"long_name": name.replace("_", " "), "units": units})
     return xr.Dataset(variables, coordinates, attributes | {"notes": "\n".join(profiles.notes)})
+
+
+def _position(profiles: Profiles | ProfileForecast) -> dict[str, Any]:
+    """One for all the profiles, or one for each if they were taken at different places."""
+    if profiles.lat is None:
+        return {}
+    own = own_positions(profiles) if isinstance(profiles, Profiles) else None
+    dims, (lat, lon) = ((), (profiles.lat, profiles.lon)) if own is None else ("time", own.T)
+    return {"lat": (dims, lat, AXIS_ATTRIBUTES["lat"]), "lon": (dims, lon, AXIS_ATTRIBUTES["lon"])}
 
 
 def section_dataset(section: Section) -> xr.Dataset:
