@@ -1,1 +1,1 @@
-"""Offline training, export and evaluation of models."""
+"""Offline training and export of models."""

@@ -37,11 +37,10 @@ def current(
     chosen = choose_format(CURRENT_FORMATS, output, format_name, [*(files or ()), *(wind or ()), *(logs or ())])
     from oceanahead.cli.summary import summarise_currents
     from oceanahead.inference.local import local_model
-    from oceanahead.ocean.options import parse_options
+    from oceanahead.ocean.options import options_among
     from oceanahead.operations.current import CurrentOptions, forecast_inputs
 
-    asked = {"model": model, "steps": steps, "every": every, "now": now, "depth_average": depth_average}
-    options = parse_options(CurrentOptions, reading | asked)
+    options = options_among(CurrentOptions, locals() | reading)
     forecast = forecast_inputs(files or None, options, local_model, wind or None, logs or None)
     if chosen:
         deliver(chosen.write(forecast, options), output, forecast.notes)

@@ -43,11 +43,10 @@ def evaluate(
 ) -> None:
     """Score models on past data, beside simple baselines."""
     kind = _choose_format(output, format_name, [*files, *(wind or ())])
-    from oceanahead.ocean.options import parse_options
+    from oceanahead.ocean.options import options_among
     from oceanahead.operations.evaluate import EvaluateOptions, evaluation_of
 
-    asked = {"model": model, "steps": steps, "every": every, "skip": skip, "from": start, "most": most, "task": task}
-    options = parse_options(EvaluateOptions, reading | asked)
+    options = options_among(EvaluateOptions, locals() | reading | {"from": start})
     with progress_bar("Forecasts") as advance:
         evaluation = evaluation_of(files, options, wind or None, advance)
     if output is not None or kind is None:

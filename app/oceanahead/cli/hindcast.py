@@ -39,11 +39,10 @@ def hindcast(
         raise InvalidInput("bad_option", "Give --scheduler or --workers, not both.")
     from oceanahead.hindcast.plan import HindcastOptions
     from oceanahead.hindcast.run import run_hindcast
-    from oceanahead.ocean.options import parse_options
+    from oceanahead.ocean.options import options_among
     from oceanahead.ocean.times import describe
 
-    asked = {"model": model, "steps": steps, "every": every, "from": start, "tile": tile}
-    options = parse_options(HindcastOptions, reading | asked)
+    options = options_among(HindcastOptions, locals() | reading | {"from": start})
     try:
         with progress_bar("Blocks") as advance:
             made = run_hindcast(store, output, options, scheduler=scheduler, workers=workers, progress=advance)

@@ -11,8 +11,7 @@ _HOURS_SHOWN = 24
 
 
 def summarise_currents(forecast: Forecast) -> None:
-    shape = " × ".join(f"{size} {dim}" for dim, size in zip(forecast.dims[1:], forecast.u.shape[1:], strict=True))
-    console.print(f"Currents by {forecast.model.name}, on {shape}. Speeds are in m/s.")
+    console.print(f"Currents by {forecast.model.name}, on {forecast.grid}. Speeds are in m/s.")
     rows = []
     is_hourly = forecast.step < DAY
     for step in range(min(len(forecast.u), _HOURS_SHOWN)):

@@ -39,14 +39,12 @@ def train(
     """Train a model on your own data, and score it against persistence."""
     if not all(map(find_spec, ("torch", "onnxscript"))):
         raise Unavailable("missing_extra", "Training needs PyTorch: pip install 'oceanahead[train]'.")
-    from oceanahead.ocean.options import parse_options
+    from oceanahead.ocean.options import options_among, parse_options
     from oceanahead.read.inputs import read_currents, read_profiles
     from oceanahead.read.options import ReadOptions
     from oceanahead_training import train as training
 
-    schedule = {"epochs": epochs, "patience": patience, "learning_rate": learning_rate, "batch": batch}
-    shape = {"omega": omega, "window": window, "hidden": hidden}
-    options = parse_options(training.TrainOptions, {"holdout": holdout, "seed": seed} | schedule | shape)
+    options = options_among(training.TrainOptions, locals())
     read = read_currents if training.check_request(model, options) == "current" else read_profiles
     series = read(files, parse_options(ReadOptions, reading))
     sources = [path.name for path in files[:_NAMED_FILES]] + ["…"] * (len(files) > _NAMED_FILES)

@@ -1,5 +1,7 @@
 """Latitude, longitude and depth axes."""
 
+from typing import TypeVar
+
 import numpy as np
 
 from oceanahead.errors import InvalidInput
@@ -13,6 +15,7 @@ RANGES = {"lat": (-90.0, 90.0), "lon": (-360.0, 720.0), "depth": (0.0, DEEPEST)}
 SAME_DEGREES, SAME_METRES = 1e-4, 0.01
 UNITS = {"lat": "degrees north", "lon": "degrees east", "depth": "metres, positive down"}
 
+Degrees = TypeVar("Degrees", float, Float64Array)
 Box = tuple[float, float, float, float]
 """South, west, north and east."""
 
@@ -45,7 +48,7 @@ def check_axis(name: str, values: Float64Array) -> None:
     check_distinct(name, values)
 
 
-def wrap_longitude(lon: Float64Array) -> Float64Array:
+def wrap_longitude(lon: Degrees) -> Degrees:
     """The same longitudes, from -180 up to 180."""
     return (lon + 180) % 360 - 180
 

@@ -10,7 +10,7 @@ import gsw
 import numpy as np
 from numpy.typing import ArrayLike
 
-from oceanahead.ocean.times import DAY
+from oceanahead.ocean.times import DAY, YEAR_DAYS
 from oceanahead.ocean.types import Float64Array, Mask, Times
 from oceanahead.physics.bands import GlobalArray
 from oceanahead.physics.relief import is_by_shore, seabed_at, sill_at
@@ -34,7 +34,7 @@ STEP, MISSING = 0.01, -32768
 """The unit of the stored values, and their mark for land."""
 
 _SHALLOW_LEVEL = 4
-_MONTH_DAYS = 365.2425 / 12
+_MONTH_DAYS = YEAR_DAYS / 12
 # Allowances in m/s, not fits: for the atlas's own errors, and where it has no data of its own.
 _ANYWHERE, _FILLED_IN, _BEHIND_SILL, _COAST, _COAST_M = 0.2, 0.4, 1.0, 8.0, 50.0
 

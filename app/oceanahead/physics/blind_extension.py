@@ -32,8 +32,7 @@ SHARES = np.array([1, 0.85, 0.7, 0.5, 0.3, 0.1])
 FEATURES = len(SHARES) + 10
 REACH, DEPTHS, SHAPE, PREDICTORS = 0, slice(1, 5), slice(1, -4), slice(6, None)
 
-PRESSURE_GRADIENT = 0.0165
-"""How sound speed rises in uniform water, in m/s for each metre."""
+
 _SALINITY = 35.0
 _TEMPERATURES = np.arange(-3.0, 37.0, 2.0)
 _DOUBT_PER_M = 3e-4  # m/s: an allowance, not a fit, for water below the climatology

@@ -15,6 +15,8 @@ SALINITIES = ("salinity", "absolute_salinity", "conductivity")
 ATMOSPHERE_DBAR = 10.1325
 MID_LATITUDE = 45.0
 """For data with no position. It puts a pressure's depth out by 0.3% at most."""
+PRESSURE_GRADIENT = 0.0165
+"""How sound speed rises in uniform water, in m/s for each metre."""
 
 Measured = Mapping[str, NDArray[np.floating]]
 

@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor
 
-from oceanahead.forecast.sound.cadence import YEAR_DAYS
+from oceanahead.ocean.times import YEAR_DAYS
+from oceanahead.physics.seawater import PRESSURE_GRADIENT
 from oceanahead_training.networks.strata_layers import (
     PERIODS,
-    PRESSURE_GRADIENT,
     TINY,
     YEARLY,
     Column,

@@ -7,9 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from oceanahead.forecast.sound.cadence import YEAR_DAYS
+from oceanahead.ocean.times import YEAR_DAYS
 
-PRESSURE_GRADIENT = 0.0165  # m/s for each metre
 # Days: the year and two overtones, then the M2 and K1 tides (the latter stands for the sun too).
 PERIODS = (YEAR_DAYS, YEAR_DAYS / 2, YEAR_DAYS / 3, 0.5175251, 0.9972696)
 YEARLY = 3

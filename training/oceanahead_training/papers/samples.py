@@ -11,8 +11,8 @@ from torch import Tensor
 from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.forecast.currents import daily
 from oceanahead.forecast.currents.layout import Layout
-from oceanahead.forecast.sound import window as ssp_window
 from oceanahead.forecast.sound.cadence import Cadence
+from oceanahead.forecast.sound.window import ProfileWindow, make_window
 from oceanahead.inference.manifest import Manifest
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
@@ -99,14 +99,14 @@ def profile_samples(profiles: Profiles, manifest: Manifest) -> Samples:
     return Samples(windows.transpose(0, 1).contiguous()[..., None], targets.nan_to_num(), (~targets.isnan()).float())
 
 
-def profile_windows(profiles: Profiles, manifest: Manifest) -> Iterator[tuple[ssp_window.ProfileWindow, Values]]:
+def profile_windows(profiles: Profiles, manifest: Manifest) -> Iterator[tuple[ProfileWindow, Values]]:
     """Each window of `with_data(profiles)` that serving accepts, and the profile a step later, if any."""
     for origin in range(2, len(profiles.time)):
         step = Cadence.of(profiles.time[:origin]).position(profiles.time[origin : origin + 1])[0]
         if abs(step - 1) > _NEAR_NEXT_STEP:
             continue
         try:
-            window = ssp_window.make_window(profiles.rows(slice(origin)), manifest)
+            window = make_window(profiles.rows(slice(origin)), manifest)
         except InvalidInput:
             continue
         yield window, profiles.sound_speed[origin, window.levels]

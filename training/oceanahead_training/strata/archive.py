@@ -9,8 +9,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from oceanahead.forecast.sound.cadence import YEAR_DAYS
-from oceanahead_training.networks.strata_layers import PRESSURE_GRADIENT
+from oceanahead.ocean.times import YEAR_DAYS
+from oceanahead.physics.seawater import PRESSURE_GRADIENT
 from oceanahead_training.strata.batch import MOST_LEVELS, Batch, Dice, damage, target_steps
 
 

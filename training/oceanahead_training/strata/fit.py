@@ -9,13 +9,14 @@ import torch
 from torch import Tensor
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from oceanahead.ocean.types import SIGMAS_FOR_90
 from oceanahead_training.networks.strata import WINDOW, Strata
 from oceanahead_training.strata.archive import Archive
 from oceanahead_training.strata.batch import MOST_LEVELS, Batch, Dice
 from oceanahead_training.strata.simulate import simulate
 
 LEAD_WEIGHTS = (0.5, 0.17, 0.12, 0.13, 0.08)
-COVERAGE, COVERAGE_DEVIATIONS = 0.9, 1.645
+COVERAGE = 0.9
 # (profiles, levels). Windows of other sizes come from rows and levels that are lost.
 SHAPES = ((WINDOW, 12), (WINDOW, 24), (WINDOW, 40), (80, 32), (48, MOST_LEVELS), (24, 24))
 BATCHES_AT_ONCE = 8
@@ -70,7 +71,7 @@ def loss(network: Strata, batch: Batch) -> Tensor:
 
 def coverage_loss(error: Tensor, spread: Tensor) -> Tensor:
     """Least where 90% of errors lie within 1.645 spreads. It does not move the forecast itself."""
-    excess = (error.detach().abs() + 1e-3).log() - (COVERAGE_DEVIATIONS * spread).log()
+    excess = (error.detach().abs() + 1e-3).log() - (SIGMAS_FOR_90 * spread).log()
     return torch.maximum(COVERAGE * excess, (COVERAGE - 1) * excess)
 
 

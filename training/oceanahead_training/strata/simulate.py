@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from oceanahead.forecast.sound.cadence import YEAR_DAYS
-from oceanahead_training.networks.strata_layers import PERIODS, PRESSURE_GRADIENT
+from oceanahead.ocean.times import YEAR_DAYS
+from oceanahead.physics.seawater import PRESSURE_GRADIENT
+from oceanahead_training.networks.strata_layers import PERIODS
 from oceanahead_training.strata.batch import Batch, Dice, damage, target_steps
 
 WAVES, JUMPS = 96, 24

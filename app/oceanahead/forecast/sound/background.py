@@ -10,8 +10,8 @@ from oceanahead.ocean.casts import Cast
 from oceanahead.ocean.places import Points
 from oceanahead.ocean.types import Float64Array, Mask
 from oceanahead.physics import atlas, coast
-from oceanahead.physics.blind_extension import PRESSURE_GRADIENT
 from oceanahead.physics.relief import is_sea, seabed_at
+from oceanahead.physics.seawater import PRESSURE_GRADIENT
 
 # A cast shows that there is water this near it, whatever the relief says. In a lake it speaks for a wider area.
 SHORE_KM, LAKE_KM = 5.0, 50.0

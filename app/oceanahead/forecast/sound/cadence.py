@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oceanahead.errors import InvalidInput
-from oceanahead.ocean.times import DAY, SECOND, start_of_day
+from oceanahead.ocean.times import DAY, SECOND, SECONDS_IN_DAY, YEAR_DAYS, start_of_day
 from oceanahead.ocean.types import Times
 
-YEAR_DAYS = 365.2425
 # Every model steps by the same recent profiles, so that their forecasts share valid times.
 CADENCE_PROFILES = 120
 _MONTHLY_DAYS = (27, 33)
@@ -40,7 +39,7 @@ class Cadence:
     def times(self, steps: NDArray[np.int_]) -> Times:
         """The time of each step; zero is the last profile, and negative steps are before it."""
         if not self.monthly:
-            return np.asarray(self.last + SECOND * round(self.days * 86400) * steps)
+            return np.asarray(self.last + SECOND * round(self.days * SECONDS_IN_DAY) * steps)
         month, day = self.last.astype("datetime64[M]"), self.last.astype("datetime64[D]")
         firsts, nexts = ((month + shift).astype("datetime64[D]") for shift in (steps, steps + 1))
         days = nexts - 1 if self.month_ends else np.minimum(firsts + (day - month), nexts - 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.ocean.axes import Box
+from oceanahead.ocean.axes import Box, wrap_longitude
 from oceanahead.ocean.grid import Grid
 from oceanahead.ocean.places import Points
 from oceanahead.ocean.types import Float64Array, Indices, Values
@@ -65,7 +65,7 @@ def box_around(lat: Float64Array, lon: Float64Array) -> Box:
     west, east = lon.min() - _MARGIN_DEGREES, lon.max() + _MARGIN_DEGREES
     if east - west >= 360:
         return south, -180, north, 180
-    return float(south), float((west + 180) % 360 - 180), float(north), float((east + 180) % 360 - 180)
+    return float(south), wrap_longitude(float(west)), float(north), wrap_longitude(float(east))
 
 
 def _place_on(axis: Float64Array, values: Float64Array) -> Float64Array:

@@ -11,17 +11,17 @@ from oceanahead.forecast.sound.scattered import estimate
 from oceanahead.forecast.sound.seabed import bundled_seabed, given_seabed
 from oceanahead.forecast.sound.series import LevelForecast
 from oceanahead.forecast.sound.whole_profiles import count_depths, down_to, even_depths, on_depths
-from oceanahead.ocean.axes import Box
+from oceanahead.ocean.axes import Box, wrap_longitude
 from oceanahead.ocean.casts import Cast
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.geodesy import Place, toward, travel
 from oceanahead.ocean.limits import check_decoded_size
-from oceanahead.ocean.places import Points
+from oceanahead.ocean.places import Points, km_between
 from oceanahead.ocean.section import Section
 from oceanahead.ocean.times import DAY, describe
 from oceanahead.ocean.types import Float64Array, ModelId, Values
-from oceanahead.physics.blind_extension import PRESSURE_GRADIENT
 from oceanahead.physics.relief import is_sea, seabed_at
+from oceanahead.physics.seawater import PRESSURE_GRADIENT
 
 LONGEST_KM = 20_000
 FIELD = ModelId("field", "1")
@@ -64,14 +64,11 @@ def make_section(
         levels, model = scattered.with_ducts(points), scattered.model
     levels = down_to(bottom, levels, points)
     if depth_step:
-        check_decoded_size(
-            4 * ranges * count_depths(bottom, depth_step), "This section", "Ask for a larger depth_step."
-        )
-    depth = (
-        even_depths(bottom, depth_step)
-        if depth_step
-        else np.union1d([0, bottom], levels.depth[levels.depth < bottom].round(2))
-    )
+        values = 4 * ranges * count_depths(bottom, depth_step)
+        check_decoded_size(values, "This section", "Ask for a larger depth_step.")
+        depth = even_depths(bottom, depth_step)
+    else:
+        depth = np.union1d([0, bottom], levels.depth[levels.depth < bottom].round(2))
     whole = on_depths(depth, levels)
     return Section(
         model=model,
@@ -95,7 +92,7 @@ def track_box(waypoints: Sequence[Place]) -> Box:
 
 
 def _leg_km(waypoints: Sequence[Place]) -> Float64Array:
-    return np.array([toward(*start, *end)[0] / 1000 for start, end in pairwise(waypoints)])
+    return np.array([km_between(start, end) for start, end in pairwise(waypoints)])
 
 
 def _along(waypoints: Sequence[Place], km: Float64Array, time: np.datetime64) -> Points:
@@ -107,7 +104,7 @@ def _along(waypoints: Sequence[Place], km: Float64Array, time: np.datetime64) ->
         (lat, lon), (_, east, north) = waypoints[leg], headings[leg]
         places.append(travel(lat, lon, east, north, metres))
     lats, lons = np.array(places).T
-    return Points(lats, (lons + 180) % 360 - 180, np.full(len(km), time))
+    return Points(lats, wrap_longitude(lons), np.full(len(km), time))
 
 
 def _seabed(water: Sequence[Cast] | Field, points: Points, bathymetry: Field | None) -> tuple[Float64Array, str]:

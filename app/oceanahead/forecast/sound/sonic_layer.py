@@ -15,11 +15,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from safetensors.numpy import load
 
-from oceanahead.forecast.sound.cadence import YEAR_DAYS
-from oceanahead.ocean.times import DAY
+from oceanahead.ocean.times import DAY, YEAR_DAYS
 from oceanahead.ocean.types import Float64Array, Indices, Times, Values
-from oceanahead.physics.blind_extension import PRESSURE_GRADIENT
 from oceanahead.physics.ducts import layer_levels, with_layers
+from oceanahead.physics.seawater import PRESSURE_GRADIENT
 
 WEIGHTS_FILE = "sonic_layer.safetensors"
 FEWEST_LEVELS = 4

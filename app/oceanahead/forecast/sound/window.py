@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.forecast.sound.cadence import YEAR_DAYS, Cadence, describe_days
+from oceanahead.forecast.sound.cadence import Cadence, describe_days
 from oceanahead.inference.manifest import Manifest, Place
 from oceanahead.ocean.places import km_between
 from oceanahead.ocean.profiles import Profiles
-from oceanahead.ocean.times import DAY, describe
+from oceanahead.ocean.times import DAY, YEAR_DAYS, describe
 from oceanahead.ocean.types import Float64Array, Indices, Times, Values
 
 # A profile this near a whole step, in steps, is taken as it is.

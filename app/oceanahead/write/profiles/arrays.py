@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from oceanahead.ocean.profiles import ProfileForecast, Profiles
-from oceanahead.ocean.times import stamps
+from oceanahead.ocean.times import stamp
 from oceanahead.physics import acoustics
 
 
@@ -21,7 +21,7 @@ def name_profiles(profiles: Profiles | ProfileForecast) -> dict[str, Any]:
             **named,
             "extended_below": profiles.extended_below,
             "acoustics": acoustics.summarise(profiles.depth, profiles.sound_speed, profiles.sonic_layer_range),
-            "next_cast": None if profiles.next_cast is None else stamps(np.array([profiles.next_cast]))[0],
+            "next_cast": None if profiles.next_cast is None else stamp(profiles.next_cast),
         }
     elif profiles.positions is not None:
         named |= {"lat": profiles.positions[:, 0], "lon": profiles.positions[:, 1]}

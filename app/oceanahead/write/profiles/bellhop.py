@@ -10,7 +10,7 @@ from oceanahead.errors import InvalidInput
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.profiles import ProfileForecast
 from oceanahead.ocean.section import Section
-from oceanahead.ocean.times import stamps
+from oceanahead.ocean.times import stamp
 from oceanahead.ocean.types import Float64Array, ModelId
 from oceanahead.write.profiles import text
 from oceanahead.write.profiles.options import BellhopOptions, Run
@@ -83,7 +83,7 @@ def _water(
     # Q reads the water from the .ssp, and * the seabed from the .bty. T adds Thorp's absorption.
     interpolation, seabed = ("Q", "A*") if is_section else ("C", "A")
     return [
-        f"'OceanAhead {name} {stamps(np.array([time]))[0]}'",
+        f"'OceanAhead {name} {stamp(time)}'",
         f"{options.frequency or FREQUENCY}",
         "1",
         f"'{interpolation}VW{'' if run == 'arrivals' else 'T'}'",

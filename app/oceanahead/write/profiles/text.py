@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from oceanahead.errors import InvalidInput
+from oceanahead.ocean.axes import wrap_longitude
 from oceanahead.ocean.profiles import ProfileForecast
 from oceanahead.ocean.types import Float64Array, Indices
 
@@ -52,4 +53,4 @@ def stated_position(forecast: ProfileForecast, format_name: str) -> tuple[float,
             f"{format_name} states where a profile is, and the data have no position. "
             "Give lat and lon with them, or the option position=LAT,LON.",
         )
-    return forecast.lat, forecast.lon if -180 <= forecast.lon <= 180 else (forecast.lon + 180) % 360 - 180
+    return forecast.lat, forecast.lon if -180 <= forecast.lon <= 180 else wrap_longitude(forecast.lon)
