@@ -13,9 +13,8 @@ from tests.support import EXAMPLES, Server
 
 ROOT = EXAMPLES.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# These need a user's own files or a Docker engine; gliders.md is run with the route tests.
-NOT_RUN = {"accuracy", "deploy", "evaluate", "formats", "gliders", "hindcast", "models", "performance", "training"}
-WITH_EXAMPLES = [page for page in PAGES if page.stem not in NOT_RUN and re.search("```(sh|python)", page.read_text())]
+# gliders.md needs a real download, so the route tests run it.
+WITH_EXAMPLES = [page for page in PAGES if page.stem != "gliders" and re.search("```(sh|python)", page.read_text())]
 # Left alone, curl succeeds whatever the service answers.
 STRICT_SHELL = 'set -o pipefail; curl() { command curl --silent --show-error --fail "$@"; }\n'
 
@@ -64,6 +63,6 @@ def test_every_error_code_has_its_line_and_no_line_is_left_over():
     source = "".join(path.read_text() for folder in ("app", "training") for path in (ROOT / folder).rglob("*.py"))
     classes = "|".join(kind.__name__ for kind in OceanAheadError.__subclasses__())
     raised = set(re.findall(rf'(?:{classes}|Refusal)\(\s*"(\w+)"', source))
-    listed = set(re.findall(r"^\| `(\w+)`", (ROOT / "docs/errors.md").read_text(), re.MULTILINE))
+    listed = set(re.findall(r"^- `(\w+)`", (ROOT / "docs/errors.md").read_text(), re.MULTILINE))
     assert raised - listed == set()
     assert {code for code in listed if f'"{code}"' not in source} == set()
