@@ -43,7 +43,7 @@ Box = Annotated[tuple[Latitude, Longitude, Latitude, Longitude], BeforeValidator
 
 class Options(BaseModel):
     # A misspelt option that was ignored would give a wrong answer that looks right.
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 Parsed = TypeVar("Parsed", bound=BaseModel)

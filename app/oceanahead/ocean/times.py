@@ -1,7 +1,7 @@
 """Times, which are always UTC and held as `datetime64[s]`."""
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
@@ -14,6 +14,7 @@ SECONDS_IN_DAY = 86_400
 DAY = np.timedelta64(SECONDS_IN_DAY, "s")
 YEAR_DAYS = 365.2425
 _LONGEST_PART_OF_DAY = 18 * HOUR
+_EPOCH, _ONE_SECOND = datetime(1970, 1, 1), timedelta(seconds=1)
 EARLIEST, LATEST = np.datetime64("1800-01-01", "s"), np.datetime64("2200-01-01", "s")
 
 
@@ -29,7 +30,9 @@ def parse_time(text: str, name: str = "time") -> datetime:
 
 
 def parse_times(texts: Sequence[str], name: str = "time[{}]") -> Times:
-    return np.array([parse_time(text, name.format(row)) for row, text in enumerate(texts)], "datetime64[s]")
+    # NumPy converts numbers several times faster than dates.
+    seconds = [(parse_time(text, name.format(row)) - _EPOCH) // _ONE_SECOND for row, text in enumerate(texts)]
+    return np.array(seconds, np.int64).view("datetime64[s]")
 
 
 def stamps(times: Times) -> list[str]:
