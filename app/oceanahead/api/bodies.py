@@ -132,6 +132,7 @@ async def _parts(request: Request, body: bytes, accepted: tuple[str, ...]) -> di
         for name, part in form.multi_items():
             _check_name(name, accepted)
             parts.setdefault(name, []).append(await _source(name, part))
+            await asyncio.sleep(0)
         if not parts:
             raise InvalidInput("no_data", "The multipart body has no part named files.")
         return parts

@@ -2,8 +2,12 @@
 
 import atexit
 import os
+import pickle
+import subprocess
+import sys
+import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor, Executor
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from oceanahead.errors import InvalidInput, OceanAheadError
@@ -14,8 +18,33 @@ _Result = TypeVar("_Result")
 _READ_IN_C = ("netcdf", "grib", "sqlite")
 _IDLE_SECONDS = 600
 
-# A process each, so that a crash ends only the request that caused it. Taking and adding one are atomic.
-_idle: list[Executor] = []
+
+class _Worker:
+    """A process that runs `worker`. A pool would copy each upload whole, and hold up the service's other threads."""
+
+    def __init__(self) -> None:
+        no_secrets = {name: value for name, value in os.environ.items() if not name.startswith("OCEANAHEAD_")}
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "oceanahead.read.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=no_secrets | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
+        )
+
+    def ask(self, *request: Any) -> Any:
+        assert self.process.stdin and self.process.stdout  # noqa: PT018
+        pickle.dump(request, self.process.stdin, pickle.HIGHEST_PROTOCOL)
+        self.process.stdin.flush()
+        return pickle.load(self.process.stdout)
+
+    def stop(self) -> None:
+        with suppress(OSError), self.process:
+            self.process.kill()
+
+
+# A worker for each upload, so that a crash ends only the request that caused it. Each waits with the timer that
+# will stop it. Taking and adding one are atomic.
+_idle: dict[_Worker, threading.Timer] = {}
 
 
 def guarded(reader: Callable[..., _Result], sources: Sequence[Source], *arguments: Any) -> _Result:
@@ -26,42 +55,47 @@ def guarded(reader: Callable[..., _Result], sources: Sequence[Source], *argument
 
 
 def isolated(reader: Callable[..., _Result], sources: Sequence[Source], *arguments: Any) -> _Result:
-    from oceanahead.read.worker import read_within_limits
-
+    worker, is_sound = _idle_worker() or _Worker(), False
     try:
-        process = _idle.pop()
-    except IndexError:
-        process = _new_process()
-    try:
-        future = process.submit(read_within_limits, reader, sources, arguments)
-    except BrokenExecutor:  # It was killed while idle.
-        future = (process := _new_process()).submit(read_within_limits, reader, sources, arguments)
-    try:
-        result = future.result()
-    except BrokenExecutor:
+        result: _Result | OceanAheadError = worker.ask(reader, sources, arguments)
+        # A damaged file may have left the worker's memory damaged.
+        is_sound = not (isinstance(result, OceanAheadError) and result.code == "bad_netcdf")
+    except (OSError, EOFError, pickle.UnpicklingError):
         what = sources[0].label if len(sources) == 1 else "one of the files"
         raise InvalidInput("bad_netcdf", f"Reading {what} crashed or took too long: it is damaged.") from None
-    if isinstance(result, OceanAheadError) and result.code == "bad_netcdf":
-        process.shutdown(wait=False)  # The file may have left its memory damaged.
-    else:
-        _idle.append(process)
+    finally:
+        if is_sound:
+            _keep(worker)
+        else:
+            worker.stop()
     if isinstance(result, OceanAheadError):
         raise result
     return result
 
 
-def _new_process() -> Executor:
-    # Not the standard library's pool: it would fork a process with threads, or import the user's main script again.
-    from loky import ProcessPoolExecutor
+def _keep(worker: _Worker) -> None:
+    def expire() -> None:
+        if _idle.pop(worker, None):
+            worker.stop()
 
-    no_secrets = {name: "" for name in os.environ if name.startswith("OCEANAHEAD_")}
-    environment = no_secrets | {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
-    pool: Executor = ProcessPoolExecutor(max_workers=1, timeout=_IDLE_SECONDS, env=environment)
-    return pool
+    timer = threading.Timer(_IDLE_SECONDS, expire)
+    timer.daemon = True
+    timer.start()
+    _idle[worker] = timer
+
+
+def _idle_worker() -> _Worker | None:
+    with suppress(KeyError):
+        while True:
+            worker, timer = _idle.popitem()
+            timer.cancel()
+            if worker.process.poll() is None:
+                return worker
+            worker.stop()  # It was killed while idle.
+    return None
 
 
 @atexit.register
 def _stop_all() -> None:
-    """Left to the interpreter's last moments, loky prints an error as it is collected."""
-    while _idle:
-        _idle.pop().shutdown()
+    while worker := _idle_worker():
+        worker.stop()

@@ -2,6 +2,8 @@
 
 import faulthandler
 import logging
+import os
+import pickle
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -21,12 +23,21 @@ _LONGEST_WAIT = 300
 _MOST_MEMORY = 6 * MAX_DECODED_BYTES
 
 
-def read_within_limits(
+def _serve() -> None:
+    """Answer each pickled request on standard input, until that closes."""
+    _limit_this_process()
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), open(os.dup(1), "wb") as answers:
+        os.dup2(2, 1)  # What a library prints must not get into an answer.
+        while True:
+            pickle.dump(_read_within_limits(*pickle.load(sys.stdin.buffer)), answers, pickle.HIGHEST_PROTOCOL)
+            answers.flush()
+
+
+def _read_within_limits(
     reader: Callable[..., _Result], sources: Sequence[Source], arguments: Sequence[Any]
 ) -> _Result | OceanAheadError:
     from oceanahead.read.screening import screen  # The service itself must not load HDF5.
 
-    _limit_this_process()
     faulthandler.dump_traceback_later(_LONGEST_WAIT, exit=True)
     try:
         size = 0
@@ -76,3 +87,7 @@ def _allow(seconds: float) -> None:
     """End this process after so much more CPU time, even inside a C library; 0 lifts the limit."""
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
+if __name__ == "__main__":
+    _serve()
