@@ -35,7 +35,7 @@ def assert_refused(reply, status, code, cause=""):
         (GOOD | {"u": [[0.1, True]] * 10}, "bad_value", "u[0][1]"),
         (GOOD | {"u": [[0.1, float("inf")]] * 10}, "bad_json", "null"),
         (GOOD | {"u": [[0.1, 1e39]] * 10}, "impossible_speed", "[0][1]"),
-        (GOOD | {"u": [[None, 9e99]] * 10}, "impossible_speed", "[0][1]"),
+        (GOOD | {"u": [[None, 2900]] * 10}, "impossible_speed", "[0][1]"),
         (GOOD | {"u": [[0.1, -9999]] * 10}, "impossible_speed", "fill value"),
         ({"u": [[8.0]] * 10, "v": [[8.0]] * 10}, "impossible_speed", "10 m/s"),
         (GOOD | {"v": [[0.1]] * 10}, "bad_shape", "v has shape (10, 1)"),

@@ -43,6 +43,16 @@ class Connection(HttpToolsProtocol):
         # Closing on an unread body resets the connection, and the client never sees why it was refused.
         self._is_last, self.cycle.keep_alive = not self.cycle.keep_alive, True
 
+    def on_body(self, body: bytes) -> None:
+        """Most pieces are taken before the next comes. Those need no copy, and no pause in reading."""
+        if self.cycle.body or self.cycle.response_complete:
+            if isinstance(self.cycle.body, bytes):
+                self.cycle.body = bytearray(self.cycle.body)
+            super().on_body(body)
+        else:
+            self.cycle.body = body  # type: ignore[assignment]
+            self.cycle.message_event.set()
+
     def on_message_complete(self) -> None:
         if self._plain_head:
             return

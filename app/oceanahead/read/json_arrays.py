@@ -24,8 +24,9 @@ MOST_ROWS = 2_000_000
 _PIECE_BYTES = 512 * 1024
 _LARGEST_KEPT_PARSER = 4 * _PIECE_BYTES
 _OPENING = re.compile(rb"(?:\[\s*){0,%d}" % (MOST_DIMENSIONS + 1))
-# simdjson's bulk conversion refuses null, so null is respelt as a number that no real input holds.
-_NULL_AS_NUMBER, _NULL = bytes.maketrans(b"nul", b"9e9"), 9e99
+# simdjson's bulk conversion refuses null. Moving its letters down in ASCII spells a number that no array with gaps
+# is likely to hold.
+_LETTERS_TO_DIGITS, _NULL = ord("l") - ord("0"), 2900
 
 _NESTED: list[Any] = [float | None]
 for _ in range(MOST_DIMENSIONS):
@@ -80,12 +81,12 @@ def _pieces(text: memoryview, ndim: int) -> Iterator[bytes]:
 
 def _in_bulk(piece: bytes, ndim: int, opened: int) -> NDArray[np.float64] | None:
     """None if anything is amiss: simdjson flattens ragged rows silently, and names no cell."""
-    null_letters = np.count_nonzero(np.frombuffer(piece, np.uint8) >= ord("l")) if b"l" in piece else 0
+    text, null_letters = _without_nulls(piece) if b"l" in piece else (piece, 0)
     if not hasattr(_parsers, "kept"):
         _parsers.kept = simdjson.Parser()
     parser = _parsers.kept if len(piece) <= _LARGEST_KEPT_PARSER else simdjson.Parser()
     try:
-        whole = parser.parse(piece.translate(_NULL_AS_NUMBER) if null_letters else piece)
+        whole = parser.parse(text)
         rows, shape, seen = [whole], [len(whole)], 1
         for _ in range(ndim - 1):
             rows = list(chain.from_iterable(rows))
@@ -101,8 +102,18 @@ def _in_bulk(piece: bytes, ndim: int, opened: int) -> NDArray[np.float64] | None
         null = values == _NULL
         if 4 * np.count_nonzero(null) != null_letters:
             return None
-        values = np.where(null, np.nan, values)
+        values[null] = np.nan
     return values.reshape(shape)
+
+
+def _without_nulls(piece: bytes) -> tuple[memoryview, int]:
+    """The text with `_NULL` for each null, and how many letters that changed. `bytes.translate` is four times slower."""
+    text = np.frombuffer(piece, np.uint8)
+    is_letter = text >= ord("l")
+    count = int(np.count_nonzero(is_letter))
+    shift = is_letter.view(np.uint8)
+    shift *= _LETTERS_TO_DIGITS
+    return np.subtract(text, shift, out=shift).data, count
 
 
 def _cell_by_cell(piece: bytes, ndim: int, name: str, first_row: int) -> NDArray[np.float64]:
