@@ -1,5 +1,6 @@
 """The command's process: its signals and its output streams. They are set up before anything slow is imported."""
 
+import gc
 import os
 import signal
 import sys
@@ -24,6 +25,7 @@ def main() -> None:
     finally:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_DFL)
+        gc.freeze()  # Or Python spends a tenth of a short command collecting its libraries at exit.
     if received:
         if received[0] == signal.SIGINT:
             print("oceanahead: Interrupted.", file=sys.stderr)

@@ -1,12 +1,12 @@
 """The models that the command line and Python callers use."""
 
+import os
 from functools import cache
 from pathlib import Path
 
 from oceanahead.inference.manifest import MANIFEST_FILE, Step, Task
 from oceanahead.inference.model import Model
 from oceanahead.inference.registry import Registry
-from oceanahead.settings import load_settings
 
 
 def local_model(task: Task, name: str | None, step: Step = "1d") -> Model:
@@ -21,9 +21,10 @@ def local_model(task: Task, name: str | None, step: Step = "1d") -> Model:
 
 
 def local_registry() -> Registry:
-    model_dir = load_settings().model_dir
+    # The other settings are the service's, and their library is slow to import.
+    model_dir = os.environ.get("OCEANAHEAD_MODEL_DIR")
     # A user's folders may have been retrained since the last call; the bundled ones have not.
-    return Registry(model_dir) if model_dir else _bundled()
+    return Registry(Path(model_dir)) if model_dir else _bundled()
 
 
 @cache
