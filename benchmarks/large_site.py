@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import httpx
-import psutil
 
+from benchmarks.load import cpu_seconds
 from benchmarks.regional_download import DEPTH, write_download
 from benchmarks.tables import print_table
 from oceanahead.settings import sqlite_url
@@ -16,12 +16,6 @@ from tests.support import Server
 
 SIZE, HISTORY = 240, 28
 ROUTES = [[(25, -62), (26, -60.5)], [(33, -58), (31.8, -56.5)], [(28, -55), (29, -53.6)]]
-
-
-def cpu_seconds(server: Server) -> float:
-    """With the processes that read uploads."""
-    service = psutil.Process(server.process.pid)
-    return sum(sum(process.cpu_times()[:4]) for process in (service, *service.children(recursive=True)))
 
 
 def measure(server: Server, http: httpx.Client, files: list[Path], database: Path) -> Iterator[tuple[str, str, str]]:

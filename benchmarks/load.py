@@ -47,7 +47,7 @@ class Call(NamedTuple):
         return asyncio.run(self.repeat(count))[1]
 
 
-def cpu_milliseconds(contenders: Mapping[str, tuple[Listener, Burst]], rounds: int = 3) -> dict[str, float]:
+def cpu_milliseconds(contenders: Mapping[str, tuple[Listener, Burst]], rounds: int = 7) -> dict[str, float]:
     """Server CPU for each request: the median of rounds in which the contenders take turns."""
     counts = {}
     for name, (_, burst) in contenders.items():
@@ -55,7 +55,7 @@ def cpu_milliseconds(contenders: Mapping[str, tuple[Listener, Burst]], rounds: i
         began = time.perf_counter()
         burst(3)
         # Long enough that the clock's 10 ms tick hardly matters.
-        counts[name] = max(2, round(3 * 1.5 / (time.perf_counter() - began)))
+        counts[name] = max(2, round(3 * 0.4 / (time.perf_counter() - began)))
     costs: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, (server, burst) in contenders.items():
@@ -66,6 +66,14 @@ def cpu_milliseconds(contenders: Mapping[str, tuple[Listener, Burst]], rounds: i
                 done += counts[name]
             costs[name].append(1000 * spent / done)
     return {name: statistics.median(values) for name, values in costs.items()}
+
+
+def cpu_seconds(server: Listener | None = None) -> float:
+    """Of a server with the processes that read its uploads, or else of this process with the commands that it ran."""
+    if server is None:
+        return sum(psutil.Process().cpu_times()[:4])
+    service = psutil.Process(server.process.pid)
+    return sum(sum(process.cpu_times()[:4]) for process in (service, *service.children(recursive=True)))
 
 
 def resident_megabytes(server: Listener, peak: bool = False) -> float:

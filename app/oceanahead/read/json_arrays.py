@@ -107,7 +107,7 @@ def _in_bulk(piece: bytes, ndim: int, opened: int) -> NDArray[np.float64] | None
 
 
 def _without_nulls(piece: bytes) -> tuple[memoryview, int]:
-    """The text with `_NULL` for each null, and how many letters that changed. `bytes.translate` is four times slower."""
+    """The text with `_NULL` for each null, and how many letters that changed. `bytes.translate` is much slower."""
     text = np.frombuffer(piece, np.uint8)
     is_letter = text >= ord("l")
     count = int(np.count_nonzero(is_letter))

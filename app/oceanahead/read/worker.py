@@ -26,7 +26,7 @@ _MOST_MEMORY = 6 * MAX_DECODED_BYTES
 def _serve() -> None:
     """Answer each pickled request on standard input, until that closes."""
     _limit_this_process()
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), open(os.dup(1), "wb") as answers:
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), os.fdopen(os.dup(1), "wb") as answers:
         os.dup2(2, 1)  # What a library prints must not get into an answer.
         while True:
             pickle.dump(_read_within_limits(*pickle.load(sys.stdin.buffer)), answers, pickle.HIGHEST_PROTOCOL)
