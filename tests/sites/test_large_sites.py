@@ -58,6 +58,20 @@ def test_a_point_a_box_and_a_dive_from_tiles_equal_the_whole_forecast(site):
         np.testing.assert_allclose(array(point[name])[:, 0], array(direct[name])[:, 5, 55], atol=1e-5)
 
 
+@pytest.mark.parametrize("model", ["gyre", "damped-persistence"])
+def test_a_point_is_the_same_whether_it_is_forecast_alone_or_taken_from_the_whole(site, model):
+    field = large(0, 1, 2, 3, 4, 5)
+    field = field.with_variables(u=field.u + np.random.default_rng(0).normal(0, 0.05, field.u.shape).astype("f4"))
+    site.push(field)
+    point = {"model": model, "lat": field.grid.lat[5], "lon": field.grid.lon[55]}
+    alone = site.get("/current", **point)
+    site.get("/current", model=model)
+    taken = site.http.get(f"{site.path}/current", params=point)
+    assert taken.headers["X-Cache"] == "hit"
+    assert taken.json()["notes"] == alone["notes"]
+    np.testing.assert_allclose(array(taken.json()["u"]), array(alone["u"]), atol=1e-5)
+
+
 def test_frames_stored_whole_and_in_tiles_make_one_window(site, request):
     site.push(large(0))
     request.getfixturevalue("small_counts_as_large")

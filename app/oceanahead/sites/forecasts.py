@@ -4,7 +4,8 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Generic, TypeVar
+from functools import partial
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from cachetools import LRUCache
@@ -49,24 +50,34 @@ class Latest(Generic[Result]):
     was_cached: bool = False
 
 
+class _Made(NamedTuple):
+    forecast: Forecast
+    last_observed: np.datetime64
+
+
 class SiteForecasts:
     """Forecasts of currents are kept as arrays for each revision, so that another format or route needs no new one."""
 
     def __init__(self, store: SiteStore, cache_bytes: int) -> None:
         self.store, self._models = store, store.registry.get
-        self._recent = LRUCache[Hashable, tuple[Forecast, np.datetime64]](cache_bytes, getsizeof=_size)
+        self._recent = LRUCache[Hashable, _Made](cache_bytes, getsizeof=_size)
         self._lock = threading.Lock()
 
     def current(self, name: str, options: SiteCurrentOptions) -> Latest[Forecast]:
+        lat, lon, whole = options.lat, options.lon, options.model_dump_json(exclude={"lat", "lon"})
+        if lat is None or lon is None:
+            return self._currents(name, options, partial(forecast_field, models=self._models), whole)
+        with self.store.reading(name, "current") as site:
+            if kept := self._kept(site, whole):
+                return self._latest(kept._replace(forecast=at_point(kept.forecast, lat, lon)), was_cached=True)
+
         def make(field: Field, asked: SiteCurrentOptions) -> Forecast:
-            if options.lat is None or options.lon is None:
-                return forecast_field(field, asked, self._models)
-            cell = field.select(field.grid.cell_at(options.lat, options.lon))
+            cell = field.select(field.grid.cell_at(lat, lon))
             if np.isnan(cell.u).all():
                 raise on_land(cell.grid)
-            return at_point(forecast_field(field, asked, self._models), options.lat, options.lon)
+            return at_point(forecast_field(field, asked, self._models), lat, lon)
 
-        return self._currents(name, options, make, options)
+        return self._currents(name, options, make, (whole, lat, lon))
 
     def to_plan_on(
         self,
@@ -125,20 +136,23 @@ class SiteForecasts:
     ) -> Latest[Forecast]:
         """What `make` gives for the site's window. It is kept under `question`, if there is one."""
         with self.store.reading(name, "current") as site:
-            key = site.id, site.revision, question
+            if kept := self._kept(site, question):
+                return self._latest(kept, was_cached=True)
+            window, model = self._window(site, options)
+        asked = options.model_copy(update={"now": window.now.item(), "model": model.id.name})
+        made = _Made(make(window.field, asked), window.now)
+        if question is not None and _size(made) <= self._recent.maxsize:
             with self._lock:
-                kept = self._recent.get(key)
-            if kept is None:
-                window, model = self._window(site, options)
-        was_cached = kept is not None
-        if kept is None:
-            asked = options.model_copy(update={"now": window.now.item(), "model": model.id.name})
-            kept = make(window.field, asked), window.now
-            if question is not None and _size(kept) <= self._recent.maxsize:
-                with self._lock:
-                    self._recent[key] = kept
-        age = Age.of("current", np.array([kept[1]]))
-        return Latest(kept[0].noted(before=self._notes(age)), age, was_cached)
+                self._recent[site.id, site.revision, question] = made
+        return self._latest(made, was_cached=False)
+
+    def _kept(self, site: SiteData, question: Hashable) -> _Made | None:
+        with self._lock:
+            return self._recent.get((site.id, site.revision, question))
+
+    def _latest(self, made: _Made, was_cached: bool) -> Latest[Forecast]:
+        age = Age.of("current", np.array([made.last_observed]))
+        return Latest(made.forecast.noted(before=self._notes(age)), age, was_cached)
 
     def _window(self, site: SiteData, options: SiteCurrentOptions) -> tuple[Window, Model]:
         period = Period(*(_moment(given) for given in (options.since, options.until, options.now)))
@@ -158,7 +172,8 @@ def _needed_cells(grid: Grid, options: SiteCurrentOptions, model: Model) -> Pick
         return picks
     if options.depth_average is not None and is_tiled(grid) and (depth := grid.select(picks).depth) is not None:
         picks = narrowed(picks, {"depth": levels_reached(depth, options.depth_average)})
-    if options.lat is not None and options.lon is not None:
+    # A correlation is measured over the whole field.
+    if options.lat is not None and options.lon is not None and "correlation" not in model.inputs:
         # One cell more, so that the point's own cell keeps its size.
         halo = model.manifest.halo(options.steps) + 1
         picks = narrowed(picks, around(grid.select(picks), options.lat, options.lon, halo))
@@ -186,7 +201,7 @@ def _moment(given: datetime | None) -> np.datetime64 | None:
     return None if given is None else np.datetime64(given, "s")
 
 
-def _size(kept: tuple[Forecast, np.datetime64]) -> int:
-    forecast = kept[0]
+def _size(made: _Made) -> int:
+    forecast = made.forecast
     frames = (forecast, forecast.last_observed) if forecast.last_observed else (forecast,)
     return 4096 + sum(values.nbytes for field in frames for values in field.variables.values())
