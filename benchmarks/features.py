@@ -150,9 +150,7 @@ def forecasts(via: Interfaces) -> Iterator[Job]:
     )
     yield from via.all(
         "Section",
-        partial(
-            via.post, "/predict/section?format=netcdf", {"waypoints": LINE}, files="casts.json"
-        ),
+        partial(via.post, "/predict/section?format=netcdf", {"waypoints": LINE}, files="casts.json"),
         lambda api: api.forecast_section("casts.json", [START, GOAL]),
         f"section casts.json --from {LINE[0]} --to {LINE[1]} -o out.nc",
     )

@@ -20,10 +20,10 @@ from oceanahead.read.source import Kind, Source
 from oceanahead.write.formats import CSV, JSON, NETCDF, SAFETENSORS
 
 MULTIPART = "multipart/form-data"
-MOST_FILES = 4000
+MOST_FILES = 20_000
 KINDS: dict[str, Kind] = {JSON: "json", SAFETENSORS: "safetensors", NETCDF: "netcdf", CSV: "text"}
 LARGEST_TEXT_PART = 4 * MIB
-_PARSED_AT_ONCE = 128 * 1024
+_PARSED_AT_ONCE = 32 * 1024
 
 
 @dataclass(frozen=True)
