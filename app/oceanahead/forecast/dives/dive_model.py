@@ -9,66 +9,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from oceanahead.forecast.dives.priors import PRIORS, Part, parts_at
 from oceanahead.ocean.times import DAY, HOUR, describe
 from oceanahead.ocean.track import ComplexArray, Track
 from oceanahead.ocean.types import Float64Array, Mask, Times
-from oceanahead.physics.tides import CONSTITUENTS, inertial_frequency
 
 _MOST_DIVES, _LONGEST_HISTORY = 96, 15 * DAY
-
-_M2, _S2, _N2, _K1, _O1 = (CONSTITUENTS[name].frequency for name in ("M2", "S2", "N2", "K1", "O1"))
-_SEMIDIURNAL = ((_M2, 0.86), (_S2, 0.09), (_N2, 0.05))
-_DIURNAL = ((_K1, 0.6), (_O1, 0.4))
-_QUARTER_DIURNAL = ((2 * _M2, 1.0),)
-_STEADY = ((0.0, 1.0),)
-
 _FITTING_STEPS = 8
-_NOISE_SHARE, _NOISE_WEIGHT = 0.01, 1.0
 _LEAST_NOISE = 0.005
 """In m/s: compass and flight model are never better."""
 _POSITION_ERROR_METRES = 60.0
 _WILD = 5.0
 """Standard deviations from what the other dives imply, beyond which a dive is trusted less and less."""
-
-
-Lines = tuple[tuple[float, float], ...]
-"""Frequencies in turns an hour, anticlockwise, each with its share of the variance."""
-
-
-class Part(NamedTuple):
-    lines: Lines
-    hours: float
-    """How long the part is remembered."""
-    km: float
-    """How far it reaches."""
-    share: float
-    """Its prior variance, over the dives' mean square."""
-    weight: float
-    """How many independent measurements that prior is worth."""
-    smooth: bool = False
-
-    @property
-    def rotates(self) -> bool:
-        return self.lines != _STEADY
-
-
-def parts_at(lat: float) -> list[Part]:
-    """The priors were chosen on the simulated dives of `benchmarks/surfacings.py`."""
-    return [
-        *_both_ways(Part(_SEMIDIURNAL, hours=2000, km=100, share=0.01, weight=0.3)),
-        *_both_ways(Part(_DIURNAL, hours=300, km=100, share=0.003, weight=0.25)),
-        *_both_ways(Part(_QUARTER_DIURNAL, hours=1000, km=100, share=0.0005, weight=0.5)),
-        Part(((float(inertial_frequency(lat)), 1.0),), hours=24, km=100, share=0.005, weight=0.5),
-        Part(_STEADY, hours=12, km=30, share=0.005, weight=1),
-        Part(_STEADY, hours=12, km=30, share=0.02, weight=0.5, smooth=True),
-        Part(_STEADY, hours=40, km=30, share=0.2, weight=1, smooth=True),
-        Part(_STEADY, hours=150, km=30, share=0.4, weight=2),
-    ]
-
-
-def _both_ways(tide: Part) -> tuple[Part, Part]:
-    """A tidal ellipse is an anticlockwise and a clockwise rotation."""
-    return tide, tide._replace(lines=tuple((-frequency, share) for frequency, share in tide.lines))
 
 
 def recent_dives(track: Track) -> Track:
@@ -90,8 +42,8 @@ class Spans(NamedTuple):
 
 def correlation(part: Part, these: Spans, those: Spans) -> ComplexArray:
     """Between the part's means over `these` (rows) and over `those` (columns)."""
-    lag = np.abs(these.middle[:, None] - those.middle) / part.hours
-    memory = (1 + lag) * np.exp(-lag) if part.smooth else np.exp(-lag)
+    lag = np.abs(these.middle[:, None] - those.middle) / part.prior.hours
+    memory = (1 + lag) * np.exp(-lag) if part.is_smooth else np.exp(-lag)
     frequency, share = np.array(part.lines).T
 
     def turns(spans: Spans) -> ComplexArray:
@@ -130,10 +82,11 @@ class DiveModel:
             ]
             + [np.eye(len(currents))]
         ).reshape(len(parts) + 1, -1)
-        speeds = np.abs(currents)
-        mean_square = max(float(np.mean(np.minimum(speeds, 3 * np.median(speeds)) ** 2)), _LEAST_NOISE**2)
-        prior = mean_square * np.array([*(part.share for part in parts), _NOISE_SHARE])
-        weight = np.array([*(part.weight for part in parts), _NOISE_WEIGHT])
+        share, weight, _ = np.transpose([*(part.prior for part in parts), PRIORS["noise"]])
+        # Before a second dive, a change is guessed from the first.
+        changes = np.diff(currents, prepend=currents[0] / 2)
+        is_slow = [*(part.is_slow for part in parts), False]
+        prior = share * np.where(is_slow, _usual_square(currents), _usual_square(changes))
         seconds = 3600 * np.where(dives.length > 0, dives.length, np.inf)
         known_noise = _LEAST_NOISE**2 + (_POSITION_ERROR_METRES / seconds) ** 2
 
@@ -174,6 +127,12 @@ class DiveModel:
             return []
         when = describe(dives.time[self.wild][-1])
         return [f"Gave little weight to {self.wild.sum()} dive(s) far from what the others imply, the last at {when}."]
+
+
+def _usual_square(values: ComplexArray) -> float:
+    """Their mean square, which one wild value hardly moves."""
+    sizes = np.abs(values)
+    return max(float(np.mean(np.minimum(sizes, 3 * np.median(sizes)) ** 2)), _LEAST_NOISE**2)
 
 
 def _distrust(weights: ComplexArray, precision: ComplexArray, before: Float64Array) -> Float64Array:
