@@ -6,98 +6,30 @@ With `--twin` it gets a stale or a smoothed copy of the truth, with and without 
 """
 
 import argparse
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import json
+import sys
+from dataclasses import asdict
 from functools import cache
-from math import inf
 from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-import oceanahead
-from benchmarks.replay import DAYS_ALLOWED, HELD_OUT_FROM, SPEED, missions
+from benchmarks.closed_loop import CALLED_OFF, Currents, Flight, fly
+from benchmarks.replay import DAYS_ALLOWED, HELD_OUT_FROM, missions
 from benchmarks.tables import print_table
 from oceanahead.inference.local import local_model
-from oceanahead.motion.chart import make_chart
-from oceanahead.motion.draws import NO_ERROR
-from oceanahead.motion.frames import frames_for
-from oceanahead.motion.glider import ARRIVED, HAZARD, LATE, OFF_GRID, Glider, fly_leg
-from oceanahead.motion.options import SeaOptions
-from oceanahead.motion.sea import current
+from oceanahead.motion.glider import ARRIVED, HAZARD, OFF_GRID
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.geodesy import Place
-from oceanahead.ocean.times import DAY, SECOND
+from oceanahead.ocean.times import DAY
 from oceanahead.operations.current import CurrentOptions, currents_to_plan_on
 from oceanahead.read.inputs import read_currents
 from oceanahead.read.options import ReadOptions
 
-RADIUS, STEP = 1000.0, 500.0
-CURRENT_NOISE = 0.015
+MISSIONS = 200
 DAYS_KEPT = 8
 STALE_DAYS, SMOOTHING_CELLS = 3, 2.0
-
-Currents = Callable[[int], Field]
-"""What the planner is given on a day of the series."""
-
-
-@dataclass
-class Flight:
-    outcome: int = LATE
-    hours: float = inf
-    plans: int = 0
-    refusals: int = 0
-    ranges: list[tuple[float, float]] = field(default_factory=list)
-    """Of each plan, in hours after departure."""
-
-
-def fly(
-    series: Field, day: int, ends: tuple[Place, Place], given: Currents | None, dive: float, measures: bool
-) -> Flight:
-    """With nothing `given`, the direct track. After a refusal, the glider carries on with the file that it has."""
-    depart = series.time[day]
-    options = SeaOptions(depart=str(depart), bathymetry="none", sea_error=0)
-    truth = series.frames(slice(day - 1, day + DAYS_ALLOWED + 1))
-    sea = make_chart(frames_for(truth, options), options, {"the start": ends[0]}).sea
-    sea.work[0] = 10**15
-    mission = {"stations": [{"name": "Goal", "lat": ends[1][0], "lon": ends[1][1]}], "speed": SPEED}
-    mission |= {"bathymetry": "none", "radius": RADIUS}
-    glider, random = Glider(SPEED, RADIUS, STEP, 0.0), np.random.default_rng(day)
-    (lat, lon), time, waypoints, flight = ends[0], 0.0, [ends[1]], Flight()
-    log = [{"time": str(depart), "lat": lat, "lon": lon}]
-
-    while time < DAYS_ALLOWED * 86400:
-        if given:
-            flight.plans += 1
-            try:
-                plan = oceanahead.plan_mission(given(day + int(time // 86400)), mission, log, now=log[-1]["time"])
-            except oceanahead.OceanAheadError:
-                plan = None
-            if plan is None or plan.file_refusal:
-                flight.refusals += 1
-            else:
-                waypoints = [(point.lat, point.lon) for point in plan.next_waypoints]
-                if plan.arrival_earliest and plan.duration_hours > dive:
-                    bounds = (plan.arrival_earliest, plan.arrival_latest)
-                    flight.ranges.append(tuple((time + (each - plan.now).total_seconds()) / 3600 for each in bounds))
-
-        surfaces, met, rows = time + 3600 * dive, [], np.empty((5000, 4))
-        while time < surfaces:
-            lat, lon, time, _, steps, outcome = fly_leg(
-                sea, glider, NO_ERROR, (lat, lon, time), (*waypoints[0], RADIUS), surfaces, rows
-            )
-            met += [(row[2], *current(sea, *row[:3])) for row in rows[:steps].tolist()]
-            at_goal = outcome == ARRIVED and np.allclose(waypoints[0], ends[1], atol=1e-5)
-            if at_goal or outcome in (HAZARD, OFF_GRID):
-                flight.outcome, flight.hours = outcome, time / 3600 if at_goal else inf
-                return flight
-            if outcome == ARRIVED:
-                waypoints = waypoints[1:] or [ends[1]]
-        times, *parts = np.transpose(met)
-        u, v = np.average(parts, axis=1, weights=np.diff([*times, time])) + random.normal(0, CURRENT_NOISE, 2)
-        fix = {"start": log[-1]["time"], "time": str(depart + round(time) * SECOND), "lat": lat, "lon": lon}
-        log.append(fix | ({"u": u, "v": v} if measures else {}))
-    return flight
+DIRECT = "Direct track"
 
 
 def forecasts(series: Field) -> Currents:
@@ -126,57 +58,71 @@ def smoothed(series: Field) -> Currents:
     return lambda day: smooth.frames(slice(day - DAYS_KEPT, day + DAYS_ALLOWED))
 
 
+def coverage(flights: list[Flight], widening: float = 1.0) -> np.ndarray:
+    """For each flight that arrived, the share of its plans whose range held the arrival."""
+    shares = []
+    for flight in flights:
+        if flight.outcome == ARRIVED and flight.arrivals:
+            early, expected, late = np.transpose(flight.arrivals)
+            miss = (flight.hours - expected) / widening
+            shares.append(np.mean((early - expected <= miss) & (miss <= late - expected)))
+    return np.array(shares)
+
+
 def report(flights: dict[str, list[Flight]]) -> None:
     hours = {way: np.array([flight.hours for flight in flown]) for way, flown in flights.items()}
-    by_all = np.isfinite(list(hours.values())).all(axis=0)
-    direct, rows = next(iter(flights.values())), []
+    outcomes = {way: np.array([flight.outcome for flight in flown]) for way, flown in flights.items()}
+    by_all, rows = np.isfinite(list(hours.values())).all(axis=0), []
     for way, flown in flights.items():
-        inside = [
-            np.mean([early <= flight.hours <= late for early, late in flight.ranges])
-            for flight in flown
-            if flight.ranges and flight.outcome == ARRIVED
-        ]
-        stranded = [flight.outcome == HAZARD for flight in flown]
-        newly = sum(lost and other.outcome != HAZARD for lost, other in zip(stranded, direct, strict=True))
-        plans = sum(flight.plans for flight in flown)
+        stranded, inside, plans = outcomes[way] == HAZARD, coverage(flown), sum(flight.plans for flight in flown)
         rows.append(
             [
                 way,
                 f"{np.isfinite(hours[way]).mean():.1%}",
                 f"{hours[way][by_all].mean():.1f}",
-                f"{sum(stranded)} ({newly})",
-                str(sum(flight.outcome == OFF_GRID for flight in flown)),
+                f"{stranded.sum()} ({(stranded & (outcomes[DIRECT] != HAZARD)).sum()})",
+                *((outcomes[way] == outcome).sum() for outcome in (OFF_GRID, CALLED_OFF)),
                 f"{sum(flight.refusals for flight in flown) / plans:.0%}" if plans else "",
-                f"{np.mean(inside):.0%}" if inside else "",
+                f"{inside.mean():.0%} ± {inside.std() / np.sqrt(len(inside)):.0%}" if len(inside) else "",
             ]
         )
-    print(f"{len(direct)} missions, of which {by_all.sum()} are finished in every way.\n")
-    headings = ["Arrive", "Mean hours", "Stranded (not by the direct track)", "Off the grid", "Files refused"]
-    print_table(["Way", *headings, "Inside the 80% range"], rows)
+    print(f"{len(by_all)} missions, of which {by_all.sum()} are finished in every way.\n")
+    headings = ["Arrive", "Mean hours", "Stranded (not by the direct track)", "Off the grid", "Called off"]
+    print_table(["Way", *headings, "Files refused", "Inside the 80% range"], rows)
+    every = [flight for flown in flights.values() for flight in flown]
+    best = min(np.arange(0.5, 2, 0.05), key=lambda widening: abs(coverage(every, widening).mean() - 0.8))
+    print(f"The ranges would hold 80% if they were {best:.2f} times as wide.")
 
 
-def main(data: Path, count: int, dive: float, twin: bool, tuning: bool) -> None:
+def main(data: Path, count: int, twin: bool, tuning: bool, saved: Path | None) -> None:
     series = read_currents(data / "currents" / "agulhas.nc", ReadOptions())
     split = int(np.ceil(HELD_OUT_FROM * len(series.u)))
-    days = range(20, split - DAYS_ALLOWED) if tuning else range(split, len(series.u) - DAYS_ALLOWED)
-    ways: dict[str, tuple[Currents | None, bool]] = {"Direct track": (None, False)}
+    if tuning:  # Other days, and other places too.
+        chosen = list(missions(series, MISSIONS + count, range(20, split - DAYS_ALLOWED)))[MISSIONS:]
+    else:
+        chosen = list(missions(series, count, range(split, len(series.u) - DAYS_ALLOWED)))
+    ways: dict[str, tuple[Currents | None, bool]] = {DIRECT: (None, False)}
     if twin:
         for name, given in (("Stale", stale(series)), ("Smoothed", smoothed(series))):
             ways |= {f"{name}, fixes alone": (given, False), f"{name}, with surfacings": (given, True)}
     else:
         ways["Planned at each surfacing"] = forecasts(series), True
-    chosen = list(missions(series, count, days))
-    report(
-        {way: [fly(series, *each, given, dive, measures) for each in chosen] for way, (given, measures) in ways.items()}
-    )
+
+    done = json.loads(saved.read_text()) if saved and saved.exists() else []
+    for mission in chosen[len(done) :]:
+        done.append({way: asdict(fly(series, *mission, *how)) for way, how in ways.items()})
+        print(len(done), *(f"{way}: {flight['hours']:.0f} h;" for way, flight in done[-1].items()), file=sys.stderr)
+        if saved:
+            saved.write_text(json.dumps(done))
+    report({way: [Flight(**mission[way]) for mission in done[:count]] for way in ways})
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--missions", type=int, default=200)
-    parser.add_argument("--dive-hours", type=float, default=12)
+    parser.add_argument("--missions", type=int, default=MISSIONS)
     parser.add_argument("--twin", action="store_true")
     parser.add_argument("--tuning", action="store_true", help="use the first 70%% of the series, not the last 30%%")
+    parser.add_argument("--save", type=Path, help="keep each mission's flights in this file, and resume from it")
     arguments = parser.parse_args()
-    main(arguments.data, arguments.missions, arguments.dive_hours, arguments.twin, arguments.tuning)
+    main(arguments.data, arguments.missions, arguments.twin, arguments.tuning, arguments.save)

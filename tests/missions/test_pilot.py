@@ -164,6 +164,22 @@ def test_a_later_station_with_no_way_to_it_does_not_stop_the_file():
     assert "No way is found yet to Upstream" in route.warnings[0]
 
 
+def test_a_later_station_off_the_grid_ends_the_plan_before_it():
+    stations = [station("A", 20), station("B", 40), station("Far", 3000), station("C", 60)]
+    route = plan(stations, fixes((0, 0, 0)))
+    assert (route.file_refusal, route.next_waypoints[-1].name) == (None, "B")
+    assert [each.arrival is not None for each in route.stations] == [True, True, False, False]
+    assert "is off the grid, so the plan ends at B" in route.warnings[0]
+
+
+def test_the_range_is_wider_than_that_of_a_route_that_is_flown_as_planned():
+    goal, asked = station("A", 40), {"sea_error": 0.05, "radius": 1000}
+    mission = plan([goal], fixes((0, 0, 0)), **asked)
+    route = oceanahead.plan_route(ocean(), [(0, WEST), goal], depart=stamp(0), **asked)
+    widths = [each.arrival_latest - each.arrival_earliest for each in (mission, route)]
+    assert widths[0] / widths[1] == pytest.approx(1.2, abs=0.001)
+
+
 def test_only_the_next_two_days_risk_blocks_the_file():
     field = ocean()
     u = field.u.copy()
@@ -189,7 +205,7 @@ def test_observed_currents_are_forecast():
         ({"sped": 0.3}, "unknown_option", "speed"),
         ({"stations": [station("A", 30, hold=3)]}, "unknown_option", "hold_hours"),
         ({"stations": [{"name": "A", "position": "north"}]}, "bad_option", "stations.0"),
-        ({"stations": [station("A", 30), station("Far", 3000)]}, "off_grid", "Far"),
+        ({"stations": [station("Far", 3000), station("A", 30)]}, "off_grid", "Far"),
         ({"escape": "Pickup"}, "bad_option", "the stations are A"),
         ({"glider": "spray"}, "bad_option", "seaglider"),
         ({"depart": stamp(1)}, "bad_option", "last fix"),

@@ -199,7 +199,7 @@ def _after_the_file(next_file: ChartedRoute, mission: Mission) -> list[str]:
         return []
     then = "loops back to the first" if next_file.ending.loops else "surfaces and drifts"
     when = f"{route.arrival_earliest or route.arrival:%Y-%m-%d %H:%M} UTC"
-    return [f"After its last waypoint the glider {then}. Send the next file before {when}."]
+    return [f"After its last waypoint a Slocum {then}. Send the next file before {when}."]
 
 
 def _warned(route: Route, warnings: tuple[str, ...]) -> Route:

@@ -7,6 +7,7 @@ glider is to hold, since no file can make it wait. The file gets the beginning o
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +19,12 @@ from oceanahead.ocean.field import Field
 from oceanahead.ocean.job import checkpoint
 from oceanahead.ocean.mission import StationReport
 from oceanahead.ocean.route import ChartedRoute, Waypoint
-from oceanahead.ocean.times import HOUR, describe
+from oceanahead.ocean.times import HOUR, SECOND, describe
 from oceanahead.ocean.track import Track, offset
 from oceanahead.routing.mission_hold import hold
 from oceanahead.routing.mission_options import Mission, Station
 from oceanahead.routing.mission_progress import RADII_HELD, progress_of
+from oceanahead.routing.mission_route import with_wider_range
 from oceanahead.routing.options import MOST_WAYPOINTS, GliderOptions, RouteOptions, Stop
 from oceanahead.routing.planner import plan
 
@@ -51,47 +53,54 @@ def plan_way_on(field: Field, mission: Mission, track: Track, now: np.datetime64
 
 
 def _way_through(stations: list[Station], planner: "_Planner", track: Track, now: np.datetime64) -> WayOn:
-    mission = planner.mission
-    progress = progress_of(stations, mission, track, now)
+    progress = progress_of(stations, planner.mission, track, now)
     reports, warnings = [_report(*done, passed=True) for done in progress.passed], list(progress.warnings)
-    left = stations[len(reports) :]
     here, depart = Stop(lat=track.last_fix[0], lon=track.last_fix[1]), track.time[-1]
-    if not left:
-        last = (stations or mission.stations)[-1]
+    if len(reports) == len(stations):
+        last = (stations or planner.mission.stations)[-1]
         warnings.append(f"Every station is passed. The file keeps the glider at the last, {last.name}.")
         holding = planner.straight_if_as_good(planner.stretch(here, [last], depart), last)
         return WayOn([holding], planner.first_part(holding), reports, warnings)
+
+    next_station, *later = stations[len(reports) :]
+    left = [next_station, *takewhile(planner.covers, later)]
+    if off_grid := later[len(left) - 1 :]:
+        warnings.append(
+            f"{off_grid[0].name} ({off_grid[0].lat:g}, {off_grid[0].lon:g}) is off the grid, so the plan ends at "
+            f"{left[-1].name}. Check its position, or give currents for a larger area before the glider is there."
+        )
 
     stretches: list[ChartedRoute] = []
     is_one_by_one = False
     while left:
         checkpoint()
-        count = 1 if is_one_by_one else next((n for n, each in enumerate(left, 1) if each.hold_hours), len(left))
+        up_to_a_hold = next((count for count, each in enumerate(left, 1) if each.hold_hours), len(left))
+        visited = left[: 1 if is_one_by_one else up_to_a_hold]
+        last, is_first = visited[-1], not stretches
         try:
-            stretch = planner.stretch(here, left[:count], depart)
+            stretch = planner.stretch(here, visited, depart)
         except InvalidInput as error:
-            if error.code not in _NO_WAY or (count == 1 and not stretches):
+            if error.code not in _NO_WAY or last is next_station:
                 raise
-            if count == 1:
-                warnings.append(f"No way is found yet to {left[0].name}, nor planned beyond it. {error.detail}")
+            if len(visited) == 1:
+                warnings.append(f"No way is found yet to {last.name}, nor planned beyond it. {error.detail}")
                 break
             is_one_by_one = True  # A station that is days away must not stop the file for today.
             continue
-        if not stretches and count == 1 and left[0].hold_hours:
-            stretch = planner.straight_if_as_good(stretch, left[0])
-        arrivals = [_time(point.time) for point in _stations_among(stretch.route.waypoints, left[:count])]
-        if not stretches and progress.holding_since is not None:
+        if last is next_station and last.hold_hours:
+            stretch = planner.straight_if_as_good(stretch, last)
+        arrivals = [_time(point.time) for point in _stations_among(stretch.route.waypoints, visited)]
+        if is_first and progress.holding_since is not None:
             arrivals[0] = progress.holding_since
-        reports += [_report(*pair, passed=False) for pair in zip(left[:count], arrivals, strict=True)]
-        last, left = left[count - 1], left[count:]
-        here, depart = last.stop, _time(stretch.route.arrival)
+        reports += [_report(*pair, passed=False) for pair in zip(visited, arrivals, strict=True)]
+        left, here, depart = left[len(visited) :], last.stop, _time(stretch.route.arrival)
         if last.hold_hours:
-            until = max(depart, arrivals[-1] + round(3600 * last.hold_hours) * np.timedelta64(1, "s"))
+            until = max(depart, arrivals[-1] + round(3600 * last.hold_hours) * SECOND)
             problem = planner.hold(last, depart, until, stretch.route.waypoint_radius)
             reports[-1], depart = replace(reports[-1], can_hold=problem is None), until
             warnings += filter(None, [problem])
         stretches.append(stretch)
-    reports += [_report(station, None, passed=False) for station in left]
+    reports += [_report(station, None, passed=False) for station in stations[len(reports) :]]
     return WayOn(stretches, planner.first_part(stretches[0]), reports, warnings)
 
 
@@ -101,6 +110,13 @@ class _Planner:
     mission: Mission
     end: np.datetime64
     """Of the currents."""
+
+    def covers(self, station: Station) -> bool:
+        try:
+            self.field.grid.cell_at(*station.place)
+        except InvalidInput:
+            return False
+        return True
 
     def stretch(self, start: Stop, stations: Sequence[Station], depart: np.datetime64) -> ChartedRoute:
         stops = [start, *(station.stop for station in stations)]
@@ -151,7 +167,7 @@ class _Planner:
         """Why the glider cannot stay at the station in that time, if it cannot."""
         options = self._options([station.stop] * 2, since, sea_error=0)
         chart = make_chart(frames_for(self._from(since), options), options, {station.name: station.place})
-        metres, meets_hazard = hold(chart.sea, tuple(chart.places[0]), options.speed, 3600 * (until - since) / HOUR)
+        metres, meets_hazard = hold(chart.sea, tuple(chart.places[0]), options.speed, (until - since) / SECOND)
         if metres <= RADII_HELD * radius and not meets_hazard:
             return None
         hazard = ", and onto land, shallows or a keep-out area" if meets_hazard else ""
@@ -162,12 +178,13 @@ class _Planner:
 
     def _plan(self, options: RouteOptions, depart: np.datetime64) -> ChartedRoute:
         try:
-            return plan(self._from(depart), options, RISK_HOURS, from_fix=True)
+            charted = plan(self._from(depart), options, RISK_HOURS, from_fix=True)
         except InvalidInput as error:
             if error.code != "off_grid":
                 raise
             detail = error.detail.replace("The start (", "The last fix (")
             raise InvalidInput(error.code, f"{detail} Give currents for a larger area.") from None
+        return replace(charted, route=with_wider_range(charted.route))
 
     def _from(self, depart: np.datetime64) -> Field:
         """After the currents end, their last frame stands for them."""

@@ -6,6 +6,20 @@ from math import hypot, prod
 
 from oceanahead.ocean.route import Route
 
+_WIDER = 1.2
+"""So that the range holds 80% of arrivals in `benchmarks/piloting.py --twin --tuning`."""
+
+
+def with_wider_range(route: Route) -> Route:
+    """The draws all fly one plan. A glider that gets a new plan at each surfacing strays further from its time."""
+    if route.arrival_earliest is None or route.arrival_latest is None:
+        return route
+    earliest, latest = (
+        route.arrival + timedelta(seconds=round(_WIDER * (bound - route.arrival).total_seconds()))
+        for bound in (route.arrival_earliest, route.arrival_latest)
+    )
+    return replace(route, arrival_earliest=max(earliest, route.waypoints[0].time), arrival_latest=latest)
+
 
 def joined(stretches: list[Route], end_of_currents: datetime) -> Route:
     """The stretches' errors are taken to be independent. The notes are those of the first."""
