@@ -71,21 +71,9 @@ def beside_opendrift(name: str, series: Field, python: str | Path, folder: Path)
     oceanahead.drift(path, (start.lat, start.lon), hours=hours, depart=depart)
     ours = time.process_time() - began
     run = {"path": str(path), "start": depart, "hours": hours}
-    ends, cloud = opendrift(
-        python,
-        [
-            run
-            | {
-                "lat": [t[0].lat for t in tracks],
-                "lon": [t[0].lon for t in tracks],
-                "scheme": "runge-kutta4",
-                "error": 0,
-            },
-            # Its second-order scheme is ours, and quicker than its best.
-            run
-            | {"lat": [start.lat] * PARTICLES, "lon": [start.lon] * PARTICLES, "scheme": "runge-kutta", "error": 0.1},
-        ],
-    )
+    singly = {"lat": [track[0].lat for track in tracks], "lon": [track[0].lon for track in tracks], "error": 0}
+    together = {"lat": [start.lat] * PARTICLES, "lon": [start.lon] * PARTICLES, "error": 0.1}
+    ends, cloud = opendrift(python, [run | singly, run | together])
     apart = [
         toward(track[-1].lat, track[-1].lon, *end)[0]
         / sum(toward(a.lat, a.lon, b.lat, b.lon)[0] for a, b in pairwise(track))
@@ -94,7 +82,7 @@ def beside_opendrift(name: str, series: Field, python: str | Path, folder: Path)
     agreement = (
         f"{np.median(apart):.2%}",
         f"{sum(share < 0.01 for share in apart)} of {len(apart)}",
-        f"{max(apart):.1%}",
+        f"{max(apart):.2%}",
     )
     return [name, *agreement, f"{ours:.2f}", f"{cloud['seconds']:.2f}", f"{cloud['seconds'] / ours:.0f}×"]
 

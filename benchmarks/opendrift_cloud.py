@@ -17,7 +17,8 @@ for line in sys.stdin:
     model = OceanDrift(loglevel=50)
     model.set_config("general:use_auto_landmask", False)
     model.set_config("environment:constant:land_binary_mask", 0)
-    model.set_config("drift:advection_scheme", run["scheme"])
+    # The midpoint rule. In 1.14, "runge-kutta4" takes its last stage at half the distance, and so errs more.
+    model.set_config("drift:advection_scheme", "runge-kutta")
     model.set_config("drift:current_uncertainty", run["error"])
     model.add_reader(Reader(run["path"]))
     model.seed_elements(lon=run["lon"], lat=run["lat"], time=datetime.fromisoformat(run["start"]))

@@ -21,6 +21,8 @@ from tests.support import changed
 
 START = 0.0, -25.0
 KM = 1000 / METRES
+KM_EAST, KM_NORTH = 1 / 111.3195, 1 / 110.5743
+"""Degrees on the equator of WGS84."""
 
 
 def ocean(current=0j, **more):
@@ -47,7 +49,7 @@ def box(west, south, east, north):
 
 def test_drift_follows_the_current_and_its_areas_have_the_normal_sizes():
     drift = oceanahead.drift(ocean(0.2 + 0j), START, hours=12.5, depart=stamp(0), sea_error=0.1)
-    assert (len(drift.track), drift.track[-1].lon) == (14, pytest.approx(START[1] + 9 * KM, abs=1e-5))
+    assert (len(drift.track), drift.track[-1].lon) == (14, pytest.approx(START[1] + 9 * KM_EAST, abs=1e-5))
     sigma_km = 0.1 * 3.6 * 12.5
     for feature, chance in zip(drift.areas["features"], (0.5, 0.9), strict=True):
         assert feature["properties"]["chance"] == chance
@@ -75,10 +77,10 @@ def test_drift_at_a_depth_between_levels_and_across_the_dateline():
     u = np.stack([flat.u, 0 * flat.u], axis=1)
     field = Field.of(u=u, v=0 * u, time=flat.time, depth=np.array([1.0, 201]), lat=flat.grid.lat, lon=flat.grid.lon)
     surface = oceanahead.drift(field, (0, 179.9), hours=24, depart=stamp(0), sea_error=0)
-    assert surface.track[-1].lon == pytest.approx(-180.1 + 34.56 * KM, abs=1e-4)
+    assert surface.track[-1].lon == pytest.approx(-180.1 + 34.56 * KM_EAST, abs=1e-4)
     assert areas(surface)[0].contains(shapely.Point(surface.track[-1].lon, 0))
     deep = oceanahead.drift(field, (0, 179.9), hours=24, depart=stamp(0), depth=151)
-    assert deep.track[-1].lon == pytest.approx(179.9 + 8.64 * KM, abs=1e-4)
+    assert deep.track[-1].lon == pytest.approx(179.9 + 8.64 * KM_EAST, abs=1e-4)
     assert [areas(deep)[1].bounds[side] for side in (0, 2)] == [-180, 180]
     with pytest.raises(InvalidInput, match="reach only 201 m"):
         oceanahead.drift(field, (0, 179.9), depth=500)
@@ -89,6 +91,21 @@ def test_drift_starts_from_the_last_fix_in_the_current_that_was_measured():
     drift = oceanahead.drift(ocean(), hours=6, surfacings=log)
     assert (drift.track[0].lon, f"{drift.track[0].time:%FT%TZ}") == (pytest.approx(log[-1]["lon"]), log[-1]["time"])
     assert drift.track[-1].lat == pytest.approx(4.32 * KM, rel=0.1)
+
+
+def test_drift_is_on_the_ellipsoid():
+    drift = oceanahead.drift(ocean(0.5j), START, hours=50, depart=stamp(0), sea_error=0)
+    assert drift.track[-1].lat == pytest.approx(90 * KM_NORTH, abs=1e-5)
+
+
+def test_dives_widen_the_areas_and_never_narrow_them():
+    def km2(**more):
+        drift = oceanahead.drift(ocean(0.3 + 0j), START, hours=6, depart=stamp(40), **more)
+        return drift.areas["features"][1]["properties"]["area_km2"]
+
+    matching, other = (dives(10, current, own=-current, start=START) for current in (0.3 + 0j, -0.3 + 0j))
+    assert km2(surfacings=matching) == pytest.approx(km2(), rel=0.01)
+    assert km2(surfacings=other) > 4 * km2() > km2(surfacings=other, sea_error=0.15)
 
 
 def test_hourly_currents_that_end_now_are_forecast_and_their_last_tide_is_not_held():
@@ -197,7 +214,10 @@ def test_on_a_site_a_glider_drifts_at_its_own_depth_and_not_in_the_mean(http):
     assert http.post("/sites/adrift/currents", content=encode(name_currents(field)), headers=headers).is_success
     asked = {"site": "adrift", "start": "0,-25", "depart": stamp(12 * 24), "hours": 10, "sea_error": 0}
     ends = [http.post("/plan/drift", json=asked | more).json()["track"][-1] for more in ({}, {"depth": 150})]
+    log = dives(4, 0.2 + 0j, start=START)
+    compared = http.post("/plan/compare", json={"site": "adrift", "surfacings": log, "dive_depth": 200}).json()
     http.delete("/sites/adrift")
+    assert "no depth levels" not in " ".join(compared["notes"])
     assert [(end["lon"] - START[1]) / KM for end in ends] == pytest.approx([14.4, 3.6], rel=0.15)
 
 

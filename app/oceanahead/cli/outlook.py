@@ -1,7 +1,7 @@
 """`oceanahead drift` and `oceanahead reach`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -26,6 +26,8 @@ from oceanahead.write.maps.formats import DRIFT_FORMATS, REACH_FORMATS
 
 if TYPE_CHECKING:
     from oceanahead.ocean.outlook import ChartedOutlook
+    from oceanahead.operations.outlook import Outlook
+    from oceanahead.operations.planning import PlanInputs
 
 Start = Annotated[str | None, Option("--from", metavar="POSITION", help="Where the glider is; else the logs' last fix")]
 Hours = Annotated[float | None, Option(help="For how long; 72 by default")]
@@ -52,14 +54,9 @@ def drift(
 ) -> None:
     """Where a glider will drift if it stops, and whether it will run aground."""
     chosen = choose_format(DRIFT_FORMATS, output, format_name, [*forecast, *(logs or ()), *filter(None, [keep_out])])
-    from oceanahead.operations.drift import DriftOptions, chart_drift, outlook_inputs
+    from oceanahead.operations.drift import DriftOptions, chart_drift
 
-    when = {"start": start, "hours": hours, "depart": depart, "now": now}
-    sea = {"depth": depth, "dive_depth": dive_depth, "sea_error": sea_error}
-    hazards = {"keep_out": keep_out, "bathymetry": bathymetry}
-    forecast, logs = sort_out_logs(forecast, logs)
-    inputs = outlook_inputs(DriftOptions, forecast, logs or None, wind or None, **reading, **when, **sea, **hazards)
-    _present(chart_drift(inputs), chosen, output)
+    _present(chart_drift(_inputs(DriftOptions, **locals())), chosen, output)
 
 
 @reads_files
@@ -84,14 +81,24 @@ def reach(
 ) -> None:
     """Where a glider can be, day by day."""
     chosen = choose_format(REACH_FORMATS, output, format_name, [*forecast, *(logs or ()), *filter(None, [keep_out])])
-    from oceanahead.operations.drift import outlook_inputs
     from oceanahead.operations.reach import ReachOptions, chart_reach
 
-    flight = {"start": start, "hours": hours, "depart": depart, "now": now, "speed": speed, "dive_depth": dive_depth}
-    seabed = {"bathymetry": bathymetry, "min_depth": min_depth}
+    _present(chart_reach(_inputs(ReachOptions, **locals())), chosen, output)
+
+
+def _inputs(
+    kind: type["Outlook"],
+    forecast: list[Path],
+    logs: list[Path] | None,
+    wind: list[Path] | None,
+    reading: Reading,
+    **arguments: Any,
+) -> "PlanInputs[Outlook]":
+    from oceanahead.operations.outlook import outlook_inputs
+
     forecast, logs = sort_out_logs(forecast, logs)
-    options = reading | flight | seabed | {"keep_out": keep_out, "clearance": clearance}
-    _present(chart_reach(outlook_inputs(ReachOptions, forecast, logs or None, wind or None, **options)), chosen, output)
+    options = {name: value for name, value in arguments.items() if name in kind.model_fields}
+    return outlook_inputs(kind, forecast, logs or None, wind or None, **reading, **options)
 
 
 def _present(result: "ChartedOutlook", chosen: Format | None, output: Path | None) -> None:

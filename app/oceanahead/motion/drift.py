@@ -14,6 +14,7 @@ from oceanahead.motion.drift_paths import Paths, carry
 from oceanahead.motion.frames import Frames
 from oceanahead.motion.options import SeaOptions
 from oceanahead.ocean.axes import wrap_longitude
+from oceanahead.ocean.geodesy import Place
 from oceanahead.ocean.local_map import LocalMap
 from oceanahead.ocean.outlook import ChartedOutlook, Drift, Position
 from oceanahead.ocean.times import HOUR, describe
@@ -30,13 +31,17 @@ _BELOW_THE_PEAK = 0.9
 _BRISK_CURRENT = 1.0
 
 
-def drift_from(frames: Frames, options: SeaOptions, start: tuple[float, float], hours: float) -> ChartedOutlook:
-    """Keep-out areas stop nothing that drifts, so they are left off the chart and only counted."""
+def drift_from(
+    frames: Frames, options: SeaOptions, start: Place, hours: float, dives_error: float = 0.0
+) -> ChartedOutlook:
+    """`dives_error` can only widen the areas: the mean over a dive errs less than the current at one depth."""
+    # Keep-out areas stop nothing that drifts, so they are left off the chart and only counted.
     chart = chart_around(frames, options.model_copy(update={"keep_out": None}), start)
+    error = chart.error._replace(sea_error=np.maximum(chart.error.sea_error, dives_error))
     seconds = 3600 * np.r_[np.arange(hours, dtype=float), hours]
     expected = carry(chart.sea, chart.places, seconds, step_on(chart))
     starts = np.repeat(chart.places, PARTICLES, axis=0)
-    drawn = carry(chart.sea, starts, seconds, step_on(chart), error=chart.error, origins=origins(PARTICLES, _SEED))
+    drawn = carry(chart.sea, starts, seconds, step_on(chart), error=error, origins=origins(PARTICLES, _SEED))
 
     keep_out_share = 0.0
     if options.keep_out is not None:
@@ -67,7 +72,7 @@ def drift_from(frames: Frames, options: SeaOptions, start: tuple[float, float], 
     return ChartedOutlook(answer, frames.field, chart.keep_out)
 
 
-def chart_around(frames: Frames, options: SeaOptions, start: tuple[float, float]) -> Chart:
+def chart_around(frames: Frames, options: SeaOptions, start: Place) -> Chart:
     name = "the start ({:g}, {:g})".format(*start)
     chart = make_chart(frames, options, {name: start})
     chart.check(name, chart.places[0].tolist())

@@ -1,6 +1,6 @@
 """Water parcels carried by the current."""
 
-from math import inf
+from math import inf, radians, sin, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,11 @@ from oceanahead.motion.compiled import compiled
 from oceanahead.motion.draws import NO_ERROR, Draw, drawn_from
 from oceanahead.motion.glider import advance, longest_step
 from oceanahead.motion.sea import Sea, blocked, is_on_grid
+from oceanahead.ocean.geodesy import METRES_PER_DEGREE
 from oceanahead.ocean.types import Float64Array, Mask
 
 _FLIGHT_STEPS_IN_STEP = 2
+_WGS84_EQUATOR_DEGREE, _WGS84_SQUARED_ECCENTRICITY = 111_319.49, 0.00669438
 
 
 class Paths(NamedTuple):
@@ -53,6 +55,11 @@ def _carry(
             while time < seconds[index] and stopped[parcel] == inf:
                 span = min(step, _FLIGHT_STEPS_IN_STEP * longest_step(sea, time), seconds[index] - time)
                 to_lat, to_lon, _, _ = advance(sea, draw, lat, lon, time, 0.0, 0.0, span)
+                # The step is on a sphere, whose degrees are up to 0.6% off the Earth's. Eddies magnify that.
+                squash = 1 - _WGS84_SQUARED_ECCENTRICITY * sin(radians(lat)) ** 2
+                east = METRES_PER_DEGREE * sqrt(squash) / _WGS84_EQUATOR_DEGREE
+                north = east * squash / (1 - _WGS84_SQUARED_ECCENTRICITY)
+                to_lat, to_lon = lat + north * (to_lat - lat), lon + east * (to_lon - lon)
                 if stops and blocked(sea, lat, lon, to_lat, to_lon, 0.0):
                     stopped[parcel], off_grid[parcel] = time, not is_on_grid(sea, to_lat, to_lon)
                 else:

@@ -8,7 +8,7 @@ from oceanahead.errors import InvalidInput, OceanAheadError
 from oceanahead.forecast.dives.comparison import compare_with_dives
 from oceanahead.ocean.comparison import Comparison
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.options import Depth, parse_options
+from oceanahead.ocean.options import Depth, options_among
 from oceanahead.read.gliders import Logs, read_surfacings
 from oceanahead.read.inputs import Data, read_currents
 from oceanahead.read.options import ReadOptions
@@ -41,9 +41,7 @@ def compare(
         box: `(south, west, north, east)`: read only what lies inside.
         max_depth: Read nothing deeper, in metres.
     """
-    reading = {"units": units, "variables": variables, "box": box, "max_depth": max_depth}
-    options = parse_options(CompareOptions, {"dive_depth": dive_depth} | reading)
-    return comparison(forecasts, surfacings, options)
+    return comparison(forecasts, surfacings, options_among(CompareOptions, locals()))
 
 
 def comparison(forecasts: Forecasts, surfacings: "Logs | None", options: CompareOptions) -> Comparison:

@@ -1,51 +1,42 @@
 """Where a glider will drift if it stops."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from os import PathLike
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pydantic
 
 from oceanahead.errors import InvalidInput
+from oceanahead.forecast.dives.correction import learn
+from oceanahead.motion.frames import Frames, frames_for
 from oceanahead.motion.options import Number
 from oceanahead.ocean.axes import DEEPEST
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid
 from oceanahead.ocean.outlook import ChartedOutlook, Drift
-from oceanahead.ocean.track import Track
 from oceanahead.ocean.types import Values
 from oceanahead.operations.ahead import reaching_ahead
-from oceanahead.operations.planning import PlanInputs, PlanRequest, learn_from, read_inputs, with_the_wind
+from oceanahead.operations.outlook import OutlookOptions, Start, outlook_inputs, starting_point
+from oceanahead.operations.planning import PlanInputs, with_the_wind
 from oceanahead.physics.depth_average import depth_average
 from oceanahead.read.gliders import Logs
-from oceanahead.read.gliders.mission import with_paths
 from oceanahead.read.inputs import Data
-from oceanahead.routing.options import GliderOptions, Stop
-
-Start = Sequence[float] | Mapping[str, float] | str
 
 _AFLOAT_METRES = 1.0
-_DOUBTED: dict[str, tuple[dict[str, Any], str]] = {
+_IF_REFUSED: dict[str, tuple[dict[str, Any], str]] = {
     "too_shallow": ({"min_depth": 0.0}, "The seabed is too shallow at the start, so only land counts as aground."),
     "on_land": ({"bathymetry": "none"}, "The bundled coastline has land at the start, so it is left out."),
 }
 """A glider floats where it is, whatever a coarse chart says: by each refusal, what to ignore."""
 
 
-class OutlookOptions(GliderOptions):
-    start: Stop | None = pydantic.Field(None, description="Where the glider is; the surfacings' last fix by default")
-
-
 class DriftOptions(OutlookOptions):
+    needs_levels: ClassVar[bool] = True
     hours: Number = pydantic.Field(72, gt=0, le=30 * 24, description="How long it drifts")
     depth: Number = pydantic.Field(0, ge=0, le=DEEPEST, description="Metres at which it drifts; the surface by default")
-
-
-Outlook = TypeVar("Outlook", bound=OutlookOptions)
 
 
 def drift(
@@ -87,65 +78,47 @@ def drift(
         box: `(south, west, north, east)`: read only what lies inside.
         max_depth: Read nothing deeper, in metres.
     """
-    reading = {"units": units, "variables": variables, "box": box, "max_depth": max_depth}
-    when = {"start": start, "hours": hours, "depart": depart, "now": now}
-    sea = {"depth": depth, "dive_depth": dive_depth, "sea_error": sea_error, "keep_out": keep_out}
-    inputs = outlook_inputs(DriftOptions, dataset, surfacings, wind, bathymetry=bathymetry, **when, **sea, **reading)
-    answer = chart_drift(inputs).answer
+    answer = chart_drift(outlook_inputs(DriftOptions, **locals())).answer
     assert isinstance(answer, Drift)
     return answer
 
 
 def chart_drift(inputs: PlanInputs[DriftOptions]) -> ChartedOutlook:
     from oceanahead.motion.drift import drift_from
-    from oceanahead.motion.frames import frames_for
 
-    start, options, track = starting_point(inputs)
-    inputs = replace(inputs, options=options)
-    currents = with_the_wind(inputs, keep_levels=True)
+    start, inputs = starting_point(inputs)
+    level, dives_error = _currents_adrift(inputs)
+    # What drifts runs aground only where the water is no deeper than it is.
+    options = inputs.options.model_copy(update={"min_depth": max(inputs.options.depth, _AFLOAT_METRES)})
+    try:
+        return drift_from(_frames(level, options), options, start, options.hours, dives_error)
+    except InvalidInput as error:
+        if error.code not in _IF_REFUSED or options.bathymetry is not None:
+            raise
+        changes, note = _IF_REFUSED[error.code]
+    options = options.model_copy(update=changes)
+    return drift_from(_frames(level.noted(note), options), options, start, options.hours, dives_error)
+
+
+def _currents_adrift(inputs: PlanInputs[DriftOptions]) -> tuple[Field, float]:
+    """At the drift's depth, forecast and corrected; and their error on the dives, unless `sea_error` is given."""
+    options, currents = inputs.options, with_the_wind(inputs, keep_levels=True)
     level, warnings = reaching_ahead(_at_depth(currents, options.depth), inputs, options.hours)
     level = level.noted(before=tuple(warnings))
-    if track is not None:
-        # Given, the speed is neither measured nor noted: nothing here flies.
-        learned, options = learn_from(currents, track, options.model_copy(update={"speed": options.speed}), level)
-        level = learned.field
-    # What drifts runs aground only where the water is no deeper than it is.
-    options = options.model_copy(update={"min_depth": max(options.depth, _AFLOAT_METRES)})
     if not options.depth:
         level = level.noted("The wind's push on a glider at the surface is left out: search downwind too.")
-    frames = frames_for(level, options)
-    # One level needs no average over a dive, nor the note that there was none.
-    unaveraged = depth_average(level, options.dive_depth).notes[-1]
-    notes = tuple(note for note in frames.field.notes if note != unaveraged)
-    frames = replace(frames, field=replace(frames.field, notes=notes))
-    try:
-        return drift_from(frames, options, start, options.hours)
-    except InvalidInput as error:
-        if error.code not in _DOUBTED or options.bathymetry is not None:
-            raise
-        changes, note = _DOUBTED[error.code]
-    frames = replace(frames, field=frames.field.noted(note))
-    return drift_from(frames, options.model_copy(update=changes), start, options.hours)
+    if inputs.track is None:
+        return level, 0.0
+    track = inputs.track if options.now is None else inputs.track.until(options.present())
+    learned = learn(currents, track, options.dive_depth, level)
+    return learned.field, (learned.sea_error or 0.0) if options.sea_error is None else 0.0
 
 
-def outlook_inputs(
-    kind: type[Outlook], dataset: Data, surfacings: "Logs | None" = None, wind: "Data | None" = None, **options: Any
-) -> PlanInputs[Outlook]:
-    """From a caller whose file names may be opened."""
-    request = PlanRequest(dataset, with_paths(options, Path()), surfacings, wind=wind)
-    return read_inputs(kind, request, keep_levels=kind is DriftOptions)
-
-
-def starting_point(inputs: PlanInputs[Outlook]) -> tuple[tuple[float, float], Outlook, Track | None]:
-    """Without `start`, the glider leaves from its last fix, and at that time."""
-    options, track = inputs.options, inputs.track
-    if track is not None and options.now is not None:
-        track = track.until(options.present())
-    if options.start is not None:
-        return options.start.place, options, track
-    if track is None:
-        raise InvalidInput("missing_field", "Give start, or surfacings to take the last fix from.")
-    return track.last_fix, options.model_copy(update={"depart": options.depart or track.time[-1].item()}), track
+def _frames(level: Field, options: DriftOptions) -> Frames:
+    """One level needs no average over a dive, nor the note that there was none."""
+    frames, no_average = frames_for(level, options), depth_average(level, options.dive_depth).notes[-1]
+    notes = tuple(note for note in frames.field.notes if note != no_average)
+    return replace(frames, field=replace(frames.field, notes=notes))
 
 
 def _at_depth(field: Field, depth: float) -> Field:

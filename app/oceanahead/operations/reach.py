@@ -11,7 +11,7 @@ import pydantic
 from oceanahead.motion.options import Number
 from oceanahead.ocean.outlook import ChartedOutlook, Reach
 from oceanahead.operations.ahead import reaching_ahead
-from oceanahead.operations.drift import OutlookOptions, Start, outlook_inputs, starting_point
+from oceanahead.operations.outlook import OutlookOptions, Start, outlook_inputs, starting_point
 from oceanahead.operations.planning import PlanInputs, currents_to_fly, with_the_wind
 from oceanahead.read.gliders import Logs
 from oceanahead.read.inputs import Data
@@ -62,10 +62,7 @@ def reach(
         box: `(south, west, north, east)`: read only what lies inside.
         max_depth: Read nothing deeper, in metres.
     """
-    reading = {"units": units, "variables": variables, "box": box, "max_depth": max_depth}
-    flight = {"start": start, "hours": hours, "depart": depart, "now": now, "speed": speed, "dive_depth": dive_depth}
-    hazards = {"keep_out": keep_out, "clearance": clearance, "bathymetry": bathymetry, "min_depth": min_depth}
-    answer = chart_reach(outlook_inputs(ReachOptions, dataset, surfacings, wind, **flight, **hazards, **reading)).answer
+    answer = chart_reach(outlook_inputs(ReachOptions, **locals())).answer
     assert isinstance(answer, Reach)
     return answer
 
@@ -74,8 +71,7 @@ def chart_reach(inputs: PlanInputs[ReachOptions]) -> ChartedOutlook:
     from oceanahead.motion.frames import frames_for
     from oceanahead.routing.reach import reach_from
 
-    start, options, track = starting_point(inputs)
-    inputs = replace(inputs, options=options, track=track)
-    currents, warnings = reaching_ahead(with_the_wind(inputs), inputs, options.hours)
+    start, inputs = starting_point(inputs)
+    currents, warnings = reaching_ahead(with_the_wind(inputs), inputs, inputs.options.hours)
     currents, options = currents_to_fly(replace(inputs, currents=currents.noted(before=tuple(warnings)), wind=None))
     return reach_from(frames_for(currents, options), options, start, options.hours, options.speed)

@@ -24,7 +24,8 @@ def compare_with_dives(fields: Iterable[tuple[str, Field]], track: Track, dive_d
     for name, field in fields:
         modelled[name] = along_dives(field, dives, dive_depth)
         depth = field.grid.depth
-        if depth is None or depth.max() < dive_depth / 2:
+        is_averaged = depth is None and field.grid.seabed is not None
+        if not is_averaged and (depth is None or depth.max() < dive_depth / 2):
             levels = "no depth levels" if depth is None else f"levels down to {depth.max():g} m only"
             notes.append(f"{name} has {levels}, and stands for the dive to {dive_depth:g} m.")
 
