@@ -34,8 +34,9 @@ from oceanahead.ocean.route import Route
 from oceanahead.ocean.times import SECOND
 from oceanahead.operations.compare import CompareOptions, Forecasts, compare, read_forecasts
 from oceanahead.operations.current import CurrentOptions, forecast_current, unpacked
-from oceanahead.operations.drift import DriftOptions, Start, drift, outlook_inputs
+from oceanahead.operations.drift import DriftOptions, drift
 from oceanahead.operations.mission import MissionFile, mission_request, plan_mission, read_mission
+from oceanahead.operations.outlook import Start, outlook_inputs
 from oceanahead.operations.planning import PlanInputs
 from oceanahead.operations.planning_json import write_json_request
 from oceanahead.operations.reach import ReachOptions, reach
