@@ -24,3 +24,10 @@ def stream(east, **options):
 def saved(path, content):
     path.write_bytes(orjson.dumps(content))
     return path
+
+
+def saved_wind(path):
+    """A steady westerly over the days of `stream`, and those after them."""
+    rows = [f"{FIRST_DAY + DAY * number}Z,12,0" for number in range(-5, 25)]
+    path.write_text("\n".join(["time,u10 (m/s),v10 (m/s)", *rows]))
+    return path

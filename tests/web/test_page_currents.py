@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from oceanahead.ocean.times import DAY
-from tests.web.fields import FIRST_DAY, body, saved, stream
+from tests.web.fields import FIRST_DAY, body, saved, saved_wind, stream
 
 LAND = [0xC9, 0xBF, 0xA9]
 
@@ -165,9 +165,32 @@ def test_a_message_that_asks_for_units_leads_to_the_field_for_them(visit, real_d
     expect(tab.wait()["[name=units]"]).to_have_value("")
 
 
-def test_a_folder_and_a_file_over_the_limit_are_refused_before_any_upload(visit, tmp_path):
+def test_a_folder_is_opened_and_wind_does_not_replace_currents_of_its_name(visit, tmp_path):
+    for folder in ("sea/downloads", "wind"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "sea/.DS_Store").write_bytes(b"\0")
+    rows = [f"{FIRST_DAY + DAY * number}Z,0.1,0" for number in range(12)]
+    (tmp_path / "sea/downloads/bay.csv").write_text("\n".join(["time,u (m/s),v (m/s)", *rows]))
+    tab = visit().wait().drop(tmp_path / "sea", until_listed=False)
+    expect(tab["#day-name"]).to_contain_text("13 Mar 2024")
+    with tab.page.expect_response("**/predict/current?*"):
+        tab.drop(saved_wind(tmp_path / "wind/bay.csv"))
+    expect(tab.wait()[".chip"]).to_have_text(["Currentsbay.csv✕", "Windbay.csv✕"])
+    tab["#source"].select_option("simulated-sea")
+    expect(tab.wait()[".chip"].last).to_contain_text("not used with a site")
+
+
+def test_water_of_unknown_depth_does_not_pass_for_deep(visit, real_data):
+    tab = visit().wait().drop(real_data / "files/currents/florida-runs/run-2026-07-09.nc")
+    expect(tab["#unsounded-key"]).to_be_visible()
+    expect(tab["#currents-notes"]).to_contain_text("relief has land")
+    readings = [tab.read_map(right, 0.3) for right in np.arange(0.5, 0.7, 0.02)]
+    assert any("depth unknown" in text for text in readings)
+
+
+def test_an_empty_folder_and_a_file_over_the_limit_are_refused_before_any_upload(visit, tmp_path):
     tab = visit().wait().drop(tmp_path, until_listed=False)
-    expect(tab["#files-status"]).to_contain_text("if it is a folder")
+    expect(tab["#files-status"]).to_contain_text("holds no files")
     with (tmp_path / "huge.nc").open("wb") as file:
         file.truncate(129 * 2**20)
     expect(tab.drop(tmp_path / "huge.nc", until_listed=False)["#files-status"]).to_contain_text("128 MiB")

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from oceanahead.ocean.times import DAY
+from oceanahead.ocean.times import DAY, HOUR
 from tests.support import wait_until
 from tests.web.browser import NARROW
-from tests.web.fields import FIRST_DAY, saved, stream
+from tests.web.fields import FIRST_DAY, saved, saved_wind, stream
 
 # A hundredth of a minute, to which the screen and a Seaglider's file round.
 ROUNDING = 0.011 / 60
@@ -120,12 +120,20 @@ def test_keep_out_areas_are_dropped_edited_and_drawn(visit, tmp_path):
     tab.drop(saved(tmp_path / "areas.geojson", swapped))
     expect(tab["#route-status .problem"]).to_contain_text("longitude")
 
-    tab.page.get_by_role("button", name="Remove: Keep-out areas").click()
+    (tmp_path / "areas.geojson").write_text("not what it was")
+    tab.drop(tmp_path / "areas.geojson")
+    expect(tab["#route-summary"]).to_contain_text("Not understood, and so not used: areas.geojson")
+
+    tab.page.get_by_role("button", name="Remove: Not understood").click()
     tab["#draw-keep-out"].click()
     for corner in ((0.5, 0.3), (0.55, 0.3), (0.55, 0.6), (0.5, 0.6)):
         tab.page.mouse.click(*tab.on_map(*corner))
+    tab["#plan"].click()
+    expect(tab["#route-status .problem"]).to_contain_text("Finish the keep-out area")
     tab["#draw-keep-out"].click()
     expect(tab["#route-summary"]).to_contain_text("Blocked")
+    tab["#erase-keep-out"].click()
+    expect(tab["#route-summary"]).to_contain_text(re.compile(r"Direct track1 d 12 h"))
 
 
 @pytest.mark.parametrize("line", ["1030.000 N -3948.000 E", "-3948.0000 1030.0000"])
@@ -170,13 +178,65 @@ def test_the_demo_glider_is_piloted_from_its_last_fix(visit, api):
     check_files_match_screen(tab)
 
     tab["[name=hours]"].fill("24")
-    for button, words in (("If it drifts", "50% and 90%"), ("Where it can get", "1 day in all")):
+    for button, words in (("If it drifts", "50% and 90%"), ("Where it can get", "get in 1 d from")):
         tab.page.get_by_role("button", name=button).click()
         expect(tab["#outlook"]).to_contain_text(words)
     assert tab.download("Areas as GeoJSON")[0].startswith("reach_")
 
     tab["#show-section"].click()
     expect(tab["#section-picture"]).to_be_visible()
+    expect(tab["#section-dialog"]).to_contain_text("Simulated data")
+
+
+def with_logs(tab, tmp_path, times):
+    """A glider that has come east along 10.5 N, and is now at 39.8 W."""
+    rows = [
+        f"{time - 4 * HOUR}Z,{time}Z,10.5,{-39.8 - 0.05 * back:.2f},0.2,0" for back, time in enumerate(reversed(times))
+    ]
+    (tmp_path / "logs.csv").write_text("\n".join(["start,time,lat,lon,u,v", *reversed(rows)]))
+    expect(tab.drop(tmp_path / "logs.csv")["#glider"]).to_contain_text("10.5°N 39.8°W")
+
+
+def test_a_past_mission_is_replayed_and_says_what_its_file_leaves_out(visit, tmp_path):
+    tab = on_stream(visit, tmp_path, refusals=1)
+    with_logs(tab, tmp_path, np.datetime64("2024-03-12T12:00", "s") + 4 * HOUR * np.arange(3))
+    tab["#add-stop"].click()
+    tab[".stop .position"].nth(1).fill("10.5, -39.85")
+    tab["[name=goal]"].fill("10.6, -39.4")
+    tab["[name=goal]"].blur()
+    expect(tab["#route-status .problem"]).to_contain_text("give “Present time”")
+    tab["#mission summary"].click()
+    tab["[name=now]"].fill("2024-03-12 21:00")
+    tab["[name=now]"].blur()
+    expect(tab["#route-summary"]).to_contain_text("at Station 1 already")
+    expect(tab["#route-summary"]).to_contain_text("To use persistence, type the start")
+    check_files_match_screen(tab)
+
+    with tab.page.expect_response("**/plan/mission?") as asked:
+        tab.drop(saved_wind(tmp_path / "wind.csv"))
+    assert any("wind" in note for note in asked.value.json()["notes"])
+
+
+def test_logs_in_a_zone_ahead_of_utc_are_refused_not_planned_from_an_older_fix(visit, tmp_path):
+    tab = visit(refusals=2).wait()
+    with_logs(tab, tmp_path, np.datetime64("now", "s") + 4 * HOUR * np.arange(-1, 2))
+    tab["[name=goal]"].fill("36, -40")
+    tab["[name=goal]"].blur()
+    expect(tab["#route-status .problem"]).to_contain_text("Check that the logs' times are UTC")
+
+
+def test_a_risky_plan_is_refused_once_and_the_pilot_can_accept_it(visit, tmp_path):
+    tab = on_stream(visit, tmp_path)
+    tab["#mission summary"].click()
+    tab["[name=sea_error]"].fill("0.4")
+    tab["[name=max_risk]"].fill("0.01")
+    tab.plan("10.5, -39.8", "10.5, -39.5")
+    expect(tab["#route-summary .problem"]).to_contain_text("“Most risk”")
+    expect(tab.page.get_by_role("button", name="Slocum file")).to_be_disabled()
+    assert tab["#route"].inner_text().count("does not arrive") == 1
+    tab["[name=max_risk]"].fill("1")
+    tab["[name=max_risk]"].blur()
+    check_files_match_screen(tab)
 
 
 def test_the_planners_shallows_are_marked_and_refused(visit):

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+import xarray as xr
 from playwright.sync_api import expect
 
 from tests.support import EXAMPLES, Server
@@ -72,12 +73,37 @@ def test_dropped_casts_open_their_own_view_and_the_latest_is_drawn_as_measured(v
     tab.wait(state="empty")
 
 
+def test_one_cast_with_no_position_becomes_a_sonar_file_for_its_own_time(visit, tmp_path):
+    rows = [f"2024-03-01T09:30Z,{depth},{1500 + depth / 10}" for depth in range(0, 41, 2)]
+    (tmp_path / "cast.csv").write_text("\n".join(["time,depth,sound_speed", *rows]))
+    tab = visit().wait().drop(tmp_path / "cast.csv").wait("sound")
+    expect(tab["#sound-notes"]).to_contain_text("give “Time” as 2024-03-01")
+    tab.page.get_by_role("textbox", name="Position").fill("36 30 N 40 15 W")
+    tab["#sound-time"].fill(tab["#latest-cast-time"].get_attribute("value"))
+    name, text = tab.download("ASVP")
+    assert name == "sound-speed_36.50N-40.25W_2024-03-01T0930Z.asvp"
+    depth, speed = np.loadtxt(text.splitlines()[1:]).T
+    assert np.interp([0, 20, 40], depth, speed) == pytest.approx([1500, 1502, 1504], abs=0.3)
+
+
+def test_a_dropped_seabed_is_the_chart_for_a_profile(visit, tmp_path):
+    elevation = ("lat", "lon"), np.full((3, 3), -2500.0), {"units": "m"}
+    xr.Dataset({"elevation": elevation}, {"lat": [35, 36, 37], "lon": [-41, -40, -39]}).to_netcdf(tmp_path / "gebco.nc")
+    tab = visit("/#sound").wait("sound").drop(tmp_path / "gebco.nc")
+    expect(tab["#acoustics"]).to_contain_text("Taken as the seabed2,500 m")
+    tab["#sound-view summary"].click()
+    tab["[name=run]"].select_option("loss")
+    environment = tab.download("Bellhop")[1].splitlines()
+    assert environment[4].endswith(" 2500.000")
+    assert any(line.startswith("'I") for line in environment)
+
+
 def test_a_clicked_place_gets_sound_speed_from_the_atlas(visit, tmp_path):
     tab = visit().wait().drop(saved(tmp_path / "stream.json", stream(0.1))).wait()
     tab.page.mouse.click(*tab.on_map(0.5, 0.5))
     tab["#sound-here"].click()
     expect(tab.wait("sound")["#sound-notes"]).to_contain_text("atlas")
-    expect(tab["#acoustics"]).to_contain_text(re.compile("Taken as the seabed[345],"))
+    expect(tab["#acoustics"]).to_contain_text(re.compile("Valid at13 Mar 2024 12:00.*Taken as the seabed[345],"))
 
 
 def test_the_address_and_the_screen_agree(visit, api):
@@ -99,7 +125,7 @@ def test_the_address_and_the_screen_agree(visit, api):
 def test_the_track_record_gives_the_scoreboards_figures(visit, api):
     tab = visit("/#scores")
     scores = api.get("/sites/simulated-sea/skill").json()["scores"]
-    for board, model, decimals in ((0, "gyre", 3), (1, "strata", 2)):
+    for board, model, decimals in ((0, "ebb", 3), (1, "strata", 2)):
         row = next(row for row in scores if (row["model"], row["step"]) == (model, 2))
         cells = ["2", str(row["forecasts"]), *(f"{row[name]:.{decimals}f}" for name in ("rmse", "persistence_rmse"))]
         expect(tab[".board"].nth(board).locator("tbody tr").nth(1).locator("td")).to_contain_text(cells)

@@ -36,7 +36,8 @@ def simulated_files() -> Iterator[tuple[str, bytes]]:
     assert currents.time is not None
     days = start_of_day(currents.time)
     for day in np.unique(days):
-        yield f"downloads/{stamps(day[None])[0][:10]}.nc", netcdf.write(currents.frames(np.flatnonzero(days == day)))
+        frames = currents.frames(np.flatnonzero(days == day))
+        yield f"downloads/simulated-{day.astype('datetime64[D]')}.nc", netcdf.write(frames)
     yield "logs/simulated-glider.csv", simulated_surfacings().encode()
     yield "mission.toml", _MISSION.encode()
     yield "keep-out.geojson", orjson.dumps({"type": "Polygon", "coordinates": [_KEEP_OUT]})

@@ -15,8 +15,8 @@ export class Problem extends Error {
 }
 
 /** A service that refuses a body part-way looks like one that is down, so the size is checked here too. */
-export function checkSize(bytes, what, advice) {
-  if (bytes > LARGEST_BODY)
+export function checkSize(files, what, advice) {
+  if (files.reduce((bytes, { size }) => bytes + size, 0) > LARGEST_BODY)
     throw new Problem(`${what} more than the service's ${LARGEST_BODY / 2 ** 20} MiB. ${advice}`);
 }
 

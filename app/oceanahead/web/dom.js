@@ -13,27 +13,17 @@ export function fill(element, ...children) {
   element.replaceChildren(...children.flat(2).filter(Boolean));
 }
 
-export const items = (texts) => texts.map((text) => el("li", {}, text));
 export const warning = (text) => el("p", { className: "warning" }, text);
 export const facts = (pairs) => pairs.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]);
 
 export function table(headings, rows) {
-  const row = (tag, cells) =>
-    el(
-      "tr",
-      {},
-      cells.map((cell) => el(tag, {}, cell)),
-    );
-  const body = el(
-    "tbody",
-    {},
-    rows.map((cells) => row("td", cells)),
-  );
+  const row = (tag, cells) => el("tr", {}, ...cells.map((cell) => el(tag, {}, cell)));
+  const body = el("tbody", {}, ...rows.map((cells) => row("td", cells)));
   return el("div", { className: "scrolls" }, el("table", {}, el("thead", {}, row("th", headings)), body));
 }
 
 /** A form's fields by name, less the blank ones. */
 export function filledIn(form) {
-  const texts = [...new FormData(form)].filter(([, value]) => typeof value === "string" && value.trim());
-  return Object.fromEntries(texts.map(([name, value]) => [name, value.trim()]));
+  const texts = [...new FormData(form)].map(([name, value]) => [name, value.trim()]);
+  return Object.fromEntries(texts.filter(([, value]) => value));
 }

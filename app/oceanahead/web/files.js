@@ -1,6 +1,7 @@
 // The files that the user has dropped, by what the service found each to hold.
 
 import { checkSize, formOf, Problem, request } from "./api.js";
+import { count } from "./words.js";
 
 export const KINDS = {
   currents: "Currents",
@@ -13,6 +14,9 @@ export const KINDS = {
 };
 export const KIND_OF_TASK = { current: "currents", ssp: "casts" };
 
+export const namesOf = ([first, ...others]) =>
+  others.length ? `${first.name} and ${count(others.length, "more file")}` : first.name;
+
 let lastId = 0;
 
 /** It never changes: each method gives a new one, so a view can tell whether its own inputs differ. */
@@ -22,8 +26,10 @@ export class Files {
     Object.assign(this, { entries, options });
   }
 
+  /** The service takes one seabed, so only the newest counts. */
   entriesOf(kind) {
-    return this.entries.filter(({ kinds }) => kinds.includes(kind));
+    const entries = this.entries.filter(({ kinds }) => kinds.includes(kind));
+    return kind === "bathymetry" ? entries.slice(-1) : entries;
   }
 
   of(kind) {
@@ -35,10 +41,9 @@ export class Files {
     return String(kinds.map((kind) => `${kind} ${this.entriesOf(kind).map(({ id }) => id)}`));
   }
 
-  /** A file of the same name as an earlier one replaces it, as after an edit. */
   with(entries) {
-    const names = new Set(entries.map(({ file }) => file.name));
-    return new Files([...this.entries.filter(({ file }) => !names.has(file.name)), ...entries], this.options);
+    const kept = this.entries.filter((earlier) => !entries.some((entry) => isEditOf(earlier, entry)));
+    return new Files([...kept, ...entries], this.options);
   }
 
   without(kind, keep = []) {
@@ -59,10 +64,19 @@ export class Files {
   }
 }
 
+/** A place's wind and its currents may well have the same name, and an edit may break a file or mend it. */
+function isEditOf(earlier, later) {
+  if (earlier.file.name !== later.file.name) return false;
+  return (
+    [earlier, later].some(({ kinds }) => kinds.includes("unknown")) ||
+    earlier.kinds.some((kind) => later.kinds.includes(kind))
+  );
+}
+
 /** Entries for `Files.with`. They share a `drop`, the id of the first. */
 export async function identify(dropped, signal) {
-  const size = dropped.reduce((sum, file) => sum + file.size, 0);
-  checkSize(size, "These files hold", "Open a smaller area or period.");
+  if (!dropped.length) throw new Problem("That folder holds no files.");
+  checkSize(dropped, "These files hold", "Open a smaller area or period.");
   const files = await Promise.all(dropped.map(copy));
   const answer = await request("inspect", { body: formOf({ files }), signal });
   const drop = lastId + 1;
@@ -80,6 +94,6 @@ async function copy(file) {
   try {
     return new File([await file.arrayBuffer()], file.name);
   } catch {
-    throw new Problem(`${file.name} cannot be read. Open it again or, if it is a folder, the files inside it.`);
+    throw new Problem(`${file.name} cannot be read. Open it again.`);
   }
 }

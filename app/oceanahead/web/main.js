@@ -34,7 +34,7 @@ function sourceNamed(name) {
 function render() {
   const [source, shown] = [sourceNamed(siteInAddress() ?? OWN_DATA), viewInAddress() ?? "currents"];
   offerSources(source);
-  showShelf(files, useFiles);
+  showShelf(files, source instanceof OwnData, useFiles);
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${shown}` ? "page" : null;
   for (const [name, view] of Object.entries(views)) view.section.hidden = name !== shown;
   views[shown].show(source, withDemoGlider(source));
@@ -78,7 +78,7 @@ function useFiles(changed, kind) {
 /** One drop at a time, so that a quick second one does not cancel the first. */
 function addFiles(dropped) {
   const add = async (signal) => {
-    const entries = await identify(dropped, signal);
+    const entries = await identify(await dropped, signal);
     const main = Object.keys(VIEW_OF_KIND).find((kind) => entries.some(({ kinds }) => kinds[0] === kind));
     useFiles(files.with(entries), main);
   };
@@ -123,9 +123,9 @@ async function start(signal) {
   render();
 }
 
-function showSoundAt(place) {
+function showSoundAt(place, time) {
   goTo(siteInAddress() ?? OWN_DATA, "sound");
-  views.sound.moveTo(place);
+  views.sound.moveTo(place, time);
 }
 
 await listing.run("Loading the sites…", start, () => views && render());

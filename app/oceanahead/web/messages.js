@@ -1,30 +1,16 @@
-// The service's refusals, in the words that the page uses for its fields.
+// The service's refusals and notes, in the words that the page uses for its fields.
 
+import { byId, el } from "./dom.js";
+
+const controls = [document, byId("reading-options").content].flatMap((root) => [
+  ...root.querySelectorAll("label > [name]"),
+]);
+const labelOf = (control) => control.parentElement.firstChild.data.split(",")[0].trim();
+
+/** A control is named for its option, and so gives that option's label, less its units. */
 const FIELDS = {
-  at: "Time",
-  bottom_depth: "Seabed",
-  box: "Box",
-  cast_time: "Cast time",
-  date_order: "Date order",
-  clearance: "Clearance",
-  depart: "Depart",
-  dive_depth: "Dive depth",
-  frequency: "Frequency",
-  hours: "Hours",
   keep_out: "Keep-out areas",
-  max_depth: "Max depth",
-  max_waypoints: "Most waypoints",
-  min_depth: "Least depth",
-  position: "Position",
-  radius: "Waypoint radius",
-  range_km: "Range",
-  receiver_depth: "Receiver depth",
-  since: "Since",
-  source_depth: "Source depth",
-  speed: "Speed",
-  units: "Units",
-  until: "Until",
-  variables: "Variables",
+  ...Object.fromEntries(controls.map((control) => [control.name, labelOf(control)])),
 };
 const HOW_TO_WRITE = {
   box: "write it as south, west, north, east in degrees, such as 35,-41,37,-39",
@@ -45,9 +31,21 @@ export function inPageWords(detail) {
   return `${FIELDS[name]}: ${withFieldNames(plain)}`;
 }
 
-/** Only names with an underscore: the others are ordinary words already. A file's name is left alone. */
-export const withFieldNames = (text) =>
-  text.replace(/(?<![\w'])[a-z]+_[a-z]+(?![\w']|\.\w)/g, (name) => (name in FIELDS ? `“${FIELDS[name]}”` : name));
+/** Where a word names an option. Those such as `speed` and `until` are mostly ordinary words. */
+const OPTION_NAMES = [
+  /(?<![\w'])[a-z]+(?:_[a-z]+)+(?![\w']|\.\w)/g, // But not a variable in quotes, or a file's name.
+  /(?<=^|\. )[a-z]+(?= is )/g,
+  /(?<=\boption )[a-z]+\b|\b[a-z]+(?= option\b)/g,
+  /(?<=\b(?:[Gg]ive|with) )[a-z]+(?=[.,;=])/g,
+];
+
+export function withFieldNames(text) {
+  const label = (name) => (Object.hasOwn(FIELDS, name) ? `“${FIELDS[name]}”` : name);
+  return OPTION_NAMES.reduce((words, pattern) => words.replace(pattern, label), text).replaceAll("”=", "” as ");
+}
+
+/** The items of a list of notes. */
+export const noteItems = (notes) => notes.map((note) => el("li", {}, withFieldNames(note)));
 
 /** The field that a refusal asks the user to fill in or change. */
 export const fieldAskedFor = (detail, names) =>

@@ -11,15 +11,15 @@ import { count, dateAndTime, duration } from "./words.js";
 const WANTED = {
   current:
     "Two weeks or more of currents, as NetCDF, CSV or JSON. Add wind, a seabed, keep-out areas or a glider's logs if you have them.",
-  ssp: "Casts from a CTD, an XBT, a float or a glider. With none, give a place above and the atlas answers.",
+  ssp: "Casts from a CTD, an XBT, a float or a glider. With none, give a position above and the atlas answers.",
 };
 const EXAMPLES = {
   current: { units: "cm/s", variables: "u=east,v=north" },
   ssp: { units: "ft/s", variables: "sound_speed=sv" },
 };
 
-export const simulatedBadge = (site) =>
-  site.description.simulated && el("span", { className: "badge" }, "Simulated data, not observed");
+export const simulatedBadge = (source) =>
+  source.description?.simulated && el("span", { className: "badge" }, "Simulated data, not observed");
 
 export function showOrigin(element, source, task, page) {
   if (!source.has(task)) fill(element, invitation(source, task));
@@ -70,7 +70,8 @@ function readingOptions(files, task, { useFiles }) {
   const options = files.options[task];
   const reading = byId("reading-options").content.firstElementChild.cloneNode(true);
   const form = reading.querySelector("form");
-  if (task === "current") form.elements.cast_time.parentElement.remove();
+  // The view of sound speed has a field of its own for the position.
+  form.elements[task === "current" ? "cast_time" : "position"].parentElement.remove();
   for (const [name, example] of Object.entries(EXAMPLES[task])) form.elements[name].placeholder = `e.g. ${example}`;
   for (const [name, value] of Object.entries(options)) form.elements[name].value = value;
   reading.open = Object.keys(options).length > 0;

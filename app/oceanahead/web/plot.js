@@ -63,28 +63,12 @@ export class Frame {
     Object.assign(context, { textAlign: "center", textBaseline: "top" });
     for (const x of ticks(this.xRange, this.width / 60, xAxis.leastStep)) {
       context.fillText(xAxis.name(x), this.px(x), this.bottom + 7);
-      stroke(
-        context,
-        [
-          [this.px(x), this.top],
-          [this.px(x), this.bottom + 4],
-        ],
-        grid,
-        1,
-      );
+      segment(context, [this.px(x), this.top], [this.px(x), this.bottom + 4], grid, 1);
     }
     Object.assign(context, { textAlign: "right", textBaseline: "middle" });
     for (const y of ticks(this.yRange, this.height / 36, yAxis.leastStep)) {
       context.fillText(yAxis.name(y), this.left - 7, this.py(y));
-      stroke(
-        context,
-        [
-          [this.left - 4, this.py(y)],
-          [this.right, this.py(y)],
-        ],
-        grid,
-        1,
-      );
+      segment(context, [this.left - 4, this.py(y)], [this.right, this.py(y)], grid, 1);
     }
     context.strokeStyle = colour("earlier");
     context.strokeRect(this.left - 0.5, this.top - 0.5, this.width + 1, this.height + 1);
@@ -117,6 +101,8 @@ export function stroke(context, pixels, strokeStyle, lineWidth, dashes = []) {
   context.stroke();
   context.setLineDash([]);
 }
+
+export const segment = (context, from, to, ...pen) => stroke(context, [from, to], ...pen);
 
 export function dot(context, [px, py], radius, fillStyle, strokeStyle = "#fff") {
   context.beginPath();

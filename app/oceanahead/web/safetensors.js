@@ -6,23 +6,12 @@ const LENGTH_BYTES = 8;
 
 export function readSafetensors(buffer) {
   const length = Number(new DataView(buffer).getBigUint64(0, true));
-  const { __metadata__, ...tensors } = JSON.parse(
-    new TextDecoder().decode(new Uint8Array(buffer, LENGTH_BYTES, length)),
-  );
+  const header = new TextDecoder().decode(new Uint8Array(buffer, LENGTH_BYTES, length));
+  const { __metadata__, ...tensors } = JSON.parse(header);
   const answer = Object.fromEntries(Object.entries(__metadata__).map(([name, text]) => [name, JSON.parse(text)]));
-  for (const [
-    name,
-    {
-      dtype,
-      shape,
-      data_offsets: [start, end],
-    },
-  ] of Object.entries(tensors)) {
-    const values = new TYPES[dtype](
-      buffer,
-      LENGTH_BYTES + length + start,
-      (end - start) / TYPES[dtype].BYTES_PER_ELEMENT,
-    );
+  for (const [name, { dtype, shape, data_offsets }] of Object.entries(tensors)) {
+    const [start, end] = data_offsets.map((offset) => LENGTH_BYTES + length + offset);
+    const values = new TYPES[dtype](buffer, start, (end - start) / TYPES[dtype].BYTES_PER_ELEMENT);
     answer[name] = Object.assign(values, { shape });
   }
   answer.file = new File([buffer], "forecast.safetensors");

@@ -5,7 +5,16 @@ import { asJson, checkSize, formOf, Problem, request } from "./api.js";
 import { KIND_OF_TASK } from "./files.js";
 
 const RECENT_CASTS = 12;
-const CASTS_FOR_SECTION = 120;
+const MOST_CASTS_SENT = 120;
+
+/** With no casts, the atlas answers. */
+const fileOfCasts = (casts) => new File([JSON.stringify({ casts })], "casts.json");
+
+function bodyOf(files, parts, options) {
+  const all = { files, ...parts, options: options ? [asJson(options)] : [] };
+  checkSize(Object.values(all).flat(), "Together, these files hold", "Remove some, or open a smaller area or period.");
+  return formOf(all);
+}
 
 export class Site {
   #changed;
@@ -33,15 +42,13 @@ export class Site {
 
   /** A request that takes data of `task`, with JSON `options` and further lists of files in `parts`. */
   send(path, _task, { options, parts, query, signal }) {
-    const body = formOf({ ...parts, options: [asJson({ ...options, site: this.name })] });
-    return request(path, { query, body, signal });
+    return request(path, { query, body: bodyOf([], parts, { ...options, site: this.name }), signal });
   }
 
   /** The same for a route that takes casts, and knows nothing of sites. */
   async sendCasts(path, { options, parts, query, signal }) {
-    const casts = this.has("ssp") ? await this.recentCasts(signal, CASTS_FOR_SECTION) : [];
-    const files = [new File([JSON.stringify({ casts })], "casts.json")];
-    return request(path, { query, body: formOf({ files, ...parts, options: [asJson(options)] }), signal });
+    const casts = this.has("ssp") ? await this.recentCasts(signal, MOST_CASTS_SENT) : [];
+    return request(path, { query, body: bodyOf([fileOfCasts(casts)], parts, options), signal });
   }
 
   /** A file that was just made is what the screen shows only if nothing was pushed before it. */
@@ -95,15 +102,14 @@ export class OwnData {
   }
 
   forecast(task, query, signal) {
-    const parts = task === "current" ? { wind: this.files.of("wind") } : {};
-    return this.send(`predict/${task}`, task, { parts, query, signal });
+    return this.send(`predict/${task}`, task, { query, signal });
   }
 
   send(path, task, { options, parts, query, signal }) {
-    const all = { files: this.files.of(KIND_OF_TASK[task]), ...parts, options: options ? [asJson(options)] : [] };
-    const size = Object.values(all).reduce((sum, files) => sum + new Blob(files).size, 0);
-    checkSize(size, "Together, these files hold", "Remove some, or open a smaller area or period.");
-    return request(path, { query: { ...this.files.options[task], ...query }, body: formOf(all), signal });
+    const files = this.has(task) ? this.files.of(KIND_OF_TASK[task]) : [fileOfCasts([])];
+    const wind = task === "current" ? this.files.of("wind") : [];
+    const body = bodyOf(files, { wind, ...parts }, options);
+    return request(path, { query: { ...this.files.options[task], ...query }, body, signal });
   }
 
   sendCasts(path, asked) {

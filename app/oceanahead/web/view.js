@@ -1,15 +1,18 @@
 // What the two forecast views share: a source, a model, and the state of the forecast on screen.
 
-import { byId, fill, items } from "./dom.js";
+import { byId, fill } from "./dom.js";
 import { Job } from "./job.js";
+import { noteItems } from "./messages.js";
 import { remedies, showOrigin } from "./origin.js";
 
 /**
- * A subclass has `load(signal)`, `reset()` for new data, and `settings`, which it gets and sets.
+ * A subclass has `load(signal)`, `reset()` for new data, `settings`, which it gets and sets, and
+ * `extrasChanged()` for a change in the dropped files of the kinds in its `extras`, which apply to any source.
  * Each source keeps its own settings, so that one sea's stations or seabed never carry over to another.
  */
 export class ForecastView {
   source = null;
+  files = null;
   /** Resolves once the screen shows what the controls ask for, or why it cannot. */
   settled = Promise.resolve();
   #job;
@@ -29,10 +32,14 @@ export class ForecastView {
     this.model.onchange = () => this.update();
   }
 
-  show(source) {
-    const previous = this.source;
-    this.source = source;
-    if (source.identity(this.task) === previous?.identity(this.task)) return;
+  show(source, files) {
+    const [previous, extras] = [this.source, this.files?.identity(...this.extras)];
+    Object.assign(this, { source, files });
+    if (source.identity(this.task) !== previous?.identity(this.task)) this.#startAnew(source, previous);
+    else if (files.identity(...this.extras) !== extras) this.extrasChanged();
+  }
+
+  #startAnew(source, previous) {
     this.reset();
     if (source.name !== previous?.name) {
       if (previous) this.#settingsOf.set(previous.name, this.settings);
@@ -68,6 +75,6 @@ export class ForecastView {
 
   showNotes({ model, notes }) {
     const { description } = this.models.find(({ name }) => name === model.name) ?? {};
-    fill(byId(`${this.name}-notes`), items([...notes, `Model ${model.name}. ${description ?? ""}`]));
+    fill(byId(`${this.name}-notes`), noteItems([...notes, `Model ${model.name}. ${description ?? ""}`]));
   }
 }

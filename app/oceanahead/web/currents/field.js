@@ -4,7 +4,7 @@ import { clamp } from "../plot.js";
 import { latitude, longitude, place, wrap } from "../position.js";
 import { DAY, metres, moment, shortDate } from "../words.js";
 
-const DEGREES = { xAxis: { name: (x) => longitude(x) }, yAxis: { name: (y) => latitude(y) }, isOnEarth: true };
+const DEGREES = { xAxis: { name: (x) => longitude(x) }, yAxis: { name: (y) => latitude(y) } };
 const LONE_CELL = 0.1;
 
 /** Cell centres in rising order, the edges between them, and each one's `index` in the answer. */
@@ -51,7 +51,8 @@ export function layOut(answer) {
   const cells = horizontal.reduce((product, size) => product * size, 1);
   const levels = answer.depth?.length ?? 1;
   const isHourly = answer.time?.length > 1 && answer.time[1] - answer.time[0] < DAY;
-  const sizes = { steps, cells, levels, isHourly };
+  const shallowest = answer.depth?.indexOf(Math.min(...answer.depth)) ?? 0;
+  const sizes = { steps, cells, levels, shallowest, isHourly };
   const start = (step, level) => (step * levels + level) * cells;
   if (cells === 1 || (horizontal.length === 1 && !answer.lat)) return { ...sizes, ...section(answer, sizes) };
   return { ...sizes, start, size: cells, ...(horizontal.length === 2 ? grid(answer, horizontal) : points(answer)) };

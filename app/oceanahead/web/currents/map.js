@@ -2,7 +2,6 @@
 
 import { byId } from "../dom.js";
 import { clamp, cleared, colour, dot, eachFrame, Frame, readOut } from "../plot.js";
-import { metres } from "../words.js";
 import { listen } from "./gestures.js";
 import { paint } from "./paint.js";
 
@@ -143,7 +142,7 @@ export class CurrentMap {
     this.overlay.offerFor(this.placeOf(pinned));
     const hint = layout.isSection
       ? "Time runs across. Arrows point as on a map, with north up."
-      : "Point at the map to read values, or use the arrow keys on it.";
+      : "Point at the map or tap it to read values. Arrow keys work too.";
     readOut(
       byId("readout"),
       found && `${found.name} · ${this.#valuesAt(found.offset, cursor)}`,
@@ -160,8 +159,7 @@ export class CurrentMap {
     const part = (name, values, std) =>
       `${name} ${values[at].toFixed(2).replace("-0.00", "0.00")}${std ? ` ± ${std[at].toFixed(2)}` : ""}`;
     const flow = `${speed.toFixed(2)} m/s (${(KNOTS * speed).toFixed(1)} kn) towards ${bearing}°`;
-    const depth = seabed?.at(...point);
-    const water = depth >= 0 ? `${seabed.isLowerBound ? "at least " : ""}${metres(depth)} deep · ` : "";
-    return `${water}${flow} · ${part("east", u, u_std)}, ${part("north", v, v_std)}`;
+    const components = `${part("east", u, u_std)}, ${part("north", v, v_std)}`;
+    return [seabed?.inWords(...point), flow, components].filter(Boolean).join(" · ");
   }
 }

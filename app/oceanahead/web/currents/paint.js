@@ -20,7 +20,7 @@ export function paint(context, frame, layout, picture) {
   frame.clipped(context, () => {
     if (!sizes) paintSeabed(context, frame, layout, picture);
     else if (layout.columns) paintCells(context, frame, layout, sizes, picture);
-    if (seabed?.hasShallows) hatchShallows(context, frame, layout, picture);
+    if (seabed?.hasShallows || seabed?.hasUnsounded) hatchShallows(context, frame, layout, picture);
     const arrows = layout.columns ? arrowsOn(frame, layout) : paintPoints(context, frame, layout, picture, shadeOf);
     const [dark, light] = [new Path2D(), new Path2D()];
     for (const [px, py, at] of arrows.places) {
@@ -85,11 +85,14 @@ function paintSeabed(context, frame, layout, { seabed, surface, shades, top }) {
   });
 }
 
+/** Water of unknown depth is hatched too. It mostly lies along the shore, where it would look deeper than the shallows. */
 function hatchShallows(context, frame, layout, picture) {
-  const stripe = packed(rgb(colour("shallows")));
-  paintByDepth(context, frame, layout, picture, (depth, isLand, diagonal) =>
-    !isLand && depth < picture.seabed.minDepth && diagonal % 6 < 2 ? stripe : 0,
-  );
+  const [shallow, unsounded] = ["shallows", "muted"].map((name) => packed(rgb(colour(name))));
+  paintByDepth(context, frame, layout, picture, (depth, isLand, diagonal) => {
+    if (isLand || diagonal % 7 > 1) return 0;
+    if (Number.isNaN(depth)) return unsounded;
+    return depth < picture.seabed.minDepth ? shallow : 0;
+  });
 }
 
 /** `colourOf(depth, isLand, row + column)` gives each pixel. The seabed has a grid of its own. */

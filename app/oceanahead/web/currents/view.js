@@ -10,15 +10,15 @@ import { Sea } from "../route/sea.js";
 import { Seabed } from "../route/seabed.js";
 import { showSection } from "../sound/section.js";
 import { ForecastView } from "../view.js";
-import { HOUR, metres, moment, weekday } from "../words.js";
+import { fullMoment, HOUR, metres, weekday } from "../words.js";
 import { layOut } from "./field.js";
 import { LAYERS, showColourBar, topOf } from "./layers.js";
 import { CurrentMap } from "./map.js";
 
 const AVERAGE = "average";
-const FOR_PLANNING = ["surfacings", "bathymetry", "keep_out"];
 
 export class CurrentsView extends ForecastView {
+  extras = ["surfacings", "bathymetry", "keep_out", "unknown"];
   #map = new CurrentMap();
   #slider = byId("day");
   #level = byId("level");
@@ -27,7 +27,6 @@ export class CurrentsView extends ForecastView {
   #seabedJob = new Job(byId("seabed-status"));
   #downloads = new Downloads(byId("currents-downloads"), (format, signal) => this.#fetchFile(format, signal));
   #planner;
-  #files = null;
   #sea = null;
   #seabed = null;
   /** The frame and the level that the user chose, which outlast any one forecast. */
@@ -46,8 +45,8 @@ export class CurrentsView extends ForecastView {
         this.#loadSeabed();
         if (this.#level.value === AVERAGE) this.update();
       },
-      showSoundAt: page.showSoundAt,
-      showSection: (waypoints) => showSection(this.source, this.#files, waypoints),
+      showSoundAt: (place) => page.showSoundAt(place, this.#time),
+      showSection: (waypoints) => showSection(this.source, this.files, waypoints),
     });
     const drawSoon = eachFrame(() => this.#draw());
     this.#slider.oninput = () => {
@@ -69,14 +68,17 @@ export class CurrentsView extends ForecastView {
     [this.#step, this.#chosenLevel, this.#planner.settings] = [step, level, plan];
   }
 
-  show(source, files) {
-    const areSame = files.identity(...FOR_PLANNING) === this.#files?.identity(...FOR_PLANNING);
-    this.#files = files;
-    super.show(source);
-    if (!areSame && this.#whole) this.#useSea();
+  extrasChanged() {
+    this.#useSea();
   }
 
   reset() {
+    fill(this.#level);
+    this.#dropForecast();
+  }
+
+  #dropForecast() {
+    this.#downloads.cancel();
     this.#whole = this.#average = null;
     this.#useSea();
   }
@@ -85,7 +87,7 @@ export class CurrentsView extends ForecastView {
     this.#downloads.cancel();
     const query = { model: this.model.value, steps: this.#ahead.value, format: "safetensors" };
     if (JSON.stringify(this.#whole?.query) !== JSON.stringify(query)) {
-      this.reset();
+      this.#dropForecast();
       this.#whole = await this.#fetch(query, signal);
       this.#offerChoices();
       this.#useSea();
@@ -105,7 +107,7 @@ export class CurrentsView extends ForecastView {
   }
 
   #useSea() {
-    this.#sea = this.#whole && new Sea(this.source, this.#files, this.#whole);
+    this.#sea = this.#whole && new Sea(this.source, this.files, this.#whole);
     this.#planner.use(this.#sea);
     this.#loadSeabed();
   }
@@ -116,7 +118,7 @@ export class CurrentsView extends ForecastView {
     if (!this.#sea?.forecast.layout.isRoutable) return;
     this.#seabedJob.run("", async (signal) => {
       this.#seabed = await Seabed.of(this.#sea, this.#planner.seabedOptions, signal);
-      if (this.section.dataset.state === "ready") this.#draw();
+      if (this.section.dataset.state === "ready") this.#showAll();
     });
   }
 
@@ -138,38 +140,53 @@ export class CurrentsView extends ForecastView {
   #present({ query, answer, layout }, level) {
     const scales = { speed: topOf(LAYERS.speed, answer, layout, level) };
     if (this.#layer.value === "uncertainty") scales.uncertainty = topOf(LAYERS.uncertainty, answer, layout, level);
-    const shallowest = answer.depth?.indexOf(Math.min(...answer.depth)) ?? 0;
-    this.#shown = { query, answer, layout, level, shallowest, scales, layerName: this.#layer.value };
+    this.#shown = { query, answer, layout, level, scales, layerName: this.#layer.value };
     this.#slider.max = layout.steps;
-    byId("seabed-key").hidden = level === shallowest || !layout.isSmooth;
-    this.showNotes(answer);
+    byId("seabed-key").hidden = level === layout.shallowest || !layout.isSmooth;
+    this.#showAll();
+  }
+
+  #showAll() {
+    const [{ model, notes }, seabed] = [this.#shown.answer, this.#seabed];
+    this.showNotes({ model, notes: [...notes, ...(seabed?.notes ?? [])] });
+    byId("shallows-key").hidden = !seabed?.hasShallows;
+    byId("unsounded-key").hidden = !seabed?.hasUnsounded;
+    if (seabed) byId("shallows-name").textContent = `Shallower than ${metres(seabed.minDepth)}`;
     this.#draw();
   }
 
+  get #shownStep() {
+    return Math.min(this.#step, this.#shown.layout.steps - 1);
+  }
+
+  /** A daily mean holds at noon. */
+  get #time() {
+    const { answer, layout } = this.#shown;
+    return Number(answer.time[this.#shownStep]) + (layout.isHourly ? 0 : 12 * HOUR);
+  }
+
   #draw() {
-    const { answer, layout, level, shallowest, scales } = this.#shown;
+    const { answer, layout, level, scales } = this.#shown;
     const seabed = this.#seabed;
     const layerName = this.#shown.layerName === "seabed" && !seabed ? "speed" : this.#shown.layerName;
     const layer = LAYERS[layerName];
     const scale = scales[layerName] ?? topOf(layer, seabed, seabed.layout, 0);
-    const step = Math.min(this.#step, layout.steps - 1);
+    const step = this.#shownStep;
     const slice = (name, at = level) =>
       answer[name]?.subarray(layout.start(step, at), layout.start(step, at) + layout.size);
     const [u, v, u_std, v_std] = ["u", "v", "u_std", "v_std"].map((name) => slice(name));
     const stamp = answer.time[step];
     this.#map.show(layout, {
-      ...{ u, v, u_std, v_std, surface: slice("u", shallowest), seabed, step },
+      ...{ u, v, u_std, v_std, surface: slice("u", layout.shallowest), seabed, step },
       coloured: layer === LAYERS.seabed ? null : layer.parts.map((name) => slice(name)),
       shades: layer.shades,
       top: scale.top,
       fastest: scales.speed.top,
-      time: Number(stamp) + (layout.isHourly ? 0 : 12 * HOUR),
+      time: this.#time,
     });
     showColourBar(byId("colour-bar"), layer, scale);
-    byId("shallows-key").hidden = !seabed?.hasShallows;
-    if (seabed) byId("shallows-name").textContent = `Shallower than ${metres(seabed.minDepth)}`;
     this.#slider.value = step + 1;
-    const when = layout.isHourly ? `+${step + 1} h · ${moment(stamp)} UTC` : `+${step + 1} · ${weekday(stamp)}`;
+    const when = layout.isHourly ? `+${step + 1} h · ${fullMoment(stamp)}` : `+${step + 1} d · ${weekday(stamp)}`;
     this.#slider.ariaValueText = byId("day-name").textContent = when;
   }
 

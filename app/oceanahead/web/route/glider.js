@@ -1,8 +1,9 @@
 // A glider's logs: where it has been, and how well the currents matched what it measured.
 
 import { formOf, request } from "../api.js";
-import { byId, facts, fill, items } from "../dom.js";
+import { byId, facts, fill } from "../dom.js";
 import { Job } from "../job.js";
+import { noteItems } from "../messages.js";
 import { place } from "../position.js";
 import { dateAndTime } from "../words.js";
 
@@ -52,7 +53,7 @@ export class Glider {
       ["Taken", dateAndTime(last.time)],
     ];
     fill(byId("glider-facts"), facts([...figures, ...errors]));
-    fill(byId("glider-notes"), items(notes));
+    fill(byId("glider-notes"), noteItems(notes));
     this.#redraw();
   }
 }

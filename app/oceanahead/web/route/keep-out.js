@@ -31,6 +31,7 @@ export class KeepOut {
 
   /** The files as they are, for the service to check and to warn of. Undefined if there are no areas. */
   async geojson() {
+    if (this.corners) throw new Problem("Finish the keep-out area first, or the plan would not avoid it.");
     const drawn = this.drawn.map((coordinates) => ({ type: "Polygon", coordinates }));
     const geometries = [...(await this.#reading).flatMap(geometriesOf), ...drawn];
     const features = geometries.map((geometry) => ({ type: "Feature", geometry }));

@@ -1,6 +1,6 @@
 // A plan on the map: keep-out areas, the glider's dives, its drift or reach, the route and its stops.
 
-import { colour, dot, label, stroke, trace } from "../plot.js";
+import { colour, dot, label, segment, stroke, trace } from "../plot.js";
 import { polygonsOf } from "./keep-out.js";
 
 const PIXELS_FOR_METRE_A_SECOND = 90;
@@ -18,10 +18,8 @@ export function drawPlan(context, frame, layout, { stops, route, keepOut, dives,
     places.flatMap((place, n) => (jumps(places[n - 1], place) ? [null, pixel(place)] : [pixel(place)]));
   const ringLine = (ring) => line(ring.map(([lon, lat]) => ({ lat, lon })));
   const drawArea = (rings, shade, opacity) => {
-    trace(
-      context,
-      rings.flatMap((ring) => [null, ...ringLine(ring)]),
-    );
+    const outline = rings.flatMap((ring) => [null, ...ringLine(ring)]);
+    trace(context, outline);
     Object.assign(context, { fillStyle: shade + opacity, strokeStyle: shade, lineWidth: 1.5 }).fill("evenodd");
     context.stroke();
   };
@@ -34,8 +32,9 @@ export function drawPlan(context, frame, layout, { stops, route, keepOut, dives,
     for (const corner of ringLine(keepOut.corners).filter(Boolean)) dot(context, corner, 4, colour("danger"));
   }
   if (dives.length) drawDives(context, dives, line(dives), pixel);
-  for (const [n, stop] of [...stops.entries()].slice(1)) {
-    const direct = line(greatCircle(stops[n - 1], stop));
+  const ahead = route?.stations ? [route.waypoints[0], ...route.stations.filter(({ passed }) => !passed)] : stops;
+  for (const [n, stop] of ahead.slice(1).entries()) {
+    const direct = line(greatCircle(ahead[n], stop));
     stroke(context, direct, "#fffb", 4);
     stroke(context, direct, colour("ink"), 1.6, [6, 6]);
   }
@@ -45,6 +44,10 @@ export function drawPlan(context, frame, layout, { stops, route, keepOut, dives,
     for (const waypoint of route.waypoints) dot(context, pixel(waypoint), 4, "#fff", colour("route"));
     const glider = placeAt(route.track, time, pixel);
     if (glider) drawDiamond(context, glider);
+  }
+  if (dives.length) {
+    const [px, py] = pixel(dives.at(-1));
+    label(context, "Last fix", px, py - 16, "center");
   }
   for (const stop of stops) {
     const [px, py] = pixel(stop);
@@ -67,13 +70,11 @@ function drawDives(context, dives, track, pixel) {
       [dive, "measured"],
     ].filter(([each]) => each?.u != null)) {
       const tip = [px + PIXELS_FOR_METRE_A_SECOND * current.u, py - PIXELS_FOR_METRE_A_SECOND * current.v];
-      stroke(context, [last, tip], "#fff", 4);
-      stroke(context, [last, tip], colour(shade), 2);
+      segment(context, last, tip, "#fff", 4);
+      segment(context, last, tip, colour(shade), 2);
     }
   }
-  const [px, py] = pixel(dives.at(-1));
-  dot(context, [px, py], 6, colour("ink"));
-  label(context, "Last fix", px, py - 16, "center");
+  dot(context, pixel(dives.at(-1)), 6, colour("ink"));
 }
 
 function drawDiamond(context, [px, py]) {

@@ -1,10 +1,11 @@
 // Where the glider may be: adrift if it stops, or anywhere that it can reach.
 
-import { byId, el, fill, items, warning } from "../dom.js";
+import { byId, el, fill, warning } from "../dom.js";
 import { Downloads, namedFor } from "../downloads.js";
 import { Job } from "../job.js";
+import { noteItems } from "../messages.js";
 import { place, placeInName } from "../position.js";
-import { count, duration, moment, percent } from "../words.js";
+import { duration, moment, percent } from "../words.js";
 
 export class Outlook {
   /** The drift or the reach on screen. */
@@ -36,7 +37,9 @@ export class Outlook {
   }
 
   async #ask(kind, hours, { sea, options }, signal) {
-    const ask = (query, until) => sea.plan(`plan/${kind}`, { ...options, hours }, query, until);
+    const isFromLastFix = !options.start;
+    const method = isFromLastFix ? "planOnObservations" : "plan";
+    const ask = (query, until) => sea[method](`plan/${kind}`, { ...options, hours }, query, until);
     const answer = (this.answer = await ask({}, signal));
     const start = answer.start ?? answer.track[0];
     this.#fetchFile = async (format, until) => {
@@ -44,26 +47,27 @@ export class Outlook {
       await sea.source.checkUnchanged("current", until);
       return namedFor(file, `${kind}_${placeInName(start)}`, start.time);
     };
-    const summary = kind === "drift" ? aboutDrift(answer, hours) : aboutReach(answer);
-    fill(byId("outlook-summary"), summary, el("ul", { className: "notes" }, items(answer.notes)));
+    const span = `${duration(hours)} from ${moment(start.time)} UTC`;
+    const [summary, ...dangers] = kind === "drift" ? aboutDrift(answer, span) : [aboutReach(span)];
+    fill(
+      byId("outlook-summary"),
+      el("p", {}, summary),
+      [...dangers, ...sea.caveats(isFromLastFix)].filter(Boolean).map(warning),
+      el("ul", { className: "notes" }, noteItems(answer.notes)),
+    );
     byId("outlook").hidden = false;
     this.#redraw();
   }
 }
 
-function aboutDrift({ track, stranding_share, stranding_earliest }, hours) {
-  const where = `Adrift for ${duration(hours)}, it ends near ${place(track.at(-1))}.`;
-  const aground = () =>
-    `It has a ${percent(stranding_share)} chance of running aground, from ${moment(stranding_earliest)} UTC.`;
+/** The outcome, and then each danger. */
+function aboutDrift({ track, stranding_share, stranding_earliest, keep_out_share }, span) {
+  const chance = (share, what) => share > 0 && `It has a ${percent(share)} chance of ${what}.`;
   return [
-    el("p", {}, `${where} The two areas hold it with a chance of 50% and 90%.`),
-    stranding_share > 0 && warning(aground()),
+    `Adrift for ${span}, it ends near ${place(track.at(-1))}. The two areas hold it with a chance of 50% and 90%.`,
+    stranding_earliest && chance(stranding_share, `running aground, from ${moment(stranding_earliest)} UTC`),
+    chance(keep_out_share, "entering a keep-out area"),
   ];
 }
 
-const aboutReach = ({ areas }) =>
-  el(
-    "p",
-    {},
-    `Each outline is as far as it can get by the end of a day: ${count(areas.features.length, "day")} in all.`,
-  );
+const aboutReach = (span) => `The outline is as far as it can get in ${span}. Any inside it mark each day.`;

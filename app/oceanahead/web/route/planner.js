@@ -1,10 +1,10 @@
 // The route form. A route is on screen only while the form and the sea are those that it was planned from.
 
-import { byId, filledIn } from "../dom.js";
+import { byId } from "../dom.js";
 import { Downloads, namedFor } from "../downloads.js";
 import { Job } from "../job.js";
 import { placeInName, wrap } from "../position.js";
-import { DAY } from "../words.js";
+import { DAY, typedTime } from "../words.js";
 import { Glider } from "./glider.js";
 import { KeepOut } from "./keep-out.js";
 import { drawPlan, pixelOf } from "./marks.js";
@@ -14,7 +14,6 @@ import { showRoute } from "./summary.js";
 
 const HANDLE_RADIUS = 18;
 const TEN_MINUTES = 600_000;
-const NUMBERS = ["speed", "dive_depth", "min_depth", "clearance", "max_waypoints"];
 // Gliders load these by their names.
 const GLIDER_FORMATS = ["slocum", "seaglider"];
 
@@ -32,7 +31,7 @@ export class Planner {
   #sea = null;
   #planned = null;
 
-  /** `hooks` are `redraw()`, `seabedChanged()`, `showSoundAt(place)` and `showSection(waypoints, time)`. */
+  /** `hooks` are `redraw()`, `seabedChanged()`, `showSoundAt(place)` and `showSection(waypoints)`. */
   constructor(hooks) {
     this.#hooks = hooks;
     const changed = () => this.#changed();
@@ -44,9 +43,10 @@ export class Planner {
       if (["dive_depth", "min_depth"].includes(target.name) && target.validity.valid) this.#diveChanged();
       this.planIfComplete();
     };
-    this.#form.onsubmit = (event) => {
+    this.#form.onsubmit = async (event) => {
       event.preventDefault();
-      this.#plan();
+      await this.#plan();
+      byId("route-downloads").scrollIntoView({ block: "nearest" });
     };
     // A field that is folded away cannot show why it is invalid.
     const unfold = ({ target }) => target.closest("details")?.toggleAttribute("open", true);
@@ -58,6 +58,10 @@ export class Planner {
     byId("draw-keep-out").onclick = () => {
       if (this.isDrawing) this.#keepOut.finishDrawing();
       else this.#keepOut.corners = [];
+      changed();
+    };
+    byId("erase-keep-out").onclick = () => {
+      this.#keepOut.drawn = this.#keepOut.drawn.slice(0, -1);
       changed();
     };
     byId("show-section").onclick = () => hooks.showSection(this.#planned.route.waypoints);
@@ -93,7 +97,6 @@ export class Planner {
     byId("mission-fields").disabled = byId("outlook-fields").disabled = !this.#sea;
     this.#stops.isStartOptional = Boolean(this.#sea?.logs.length);
     this.#fields.start.placeholder = this.#stops.isStartOptional ? "The glider's last fix" : "e.g. 36.1, -40.5";
-    this.#fields.depart.placeholder = this.#sea ? this.#usualDeparture : "";
     this.#glider.use(this.#sea, this.diveDepth);
     this.#keepOutJob.run("", () => this.#keepOut.useFiles(sea?.files.of("keep_out") ?? []).then(this.#hooks.redraw));
     this.#changed();
@@ -165,10 +168,19 @@ export class Planner {
     this.#outlook.forget();
     this.#planned = null;
     byId("route").hidden = true;
+    this.#fitControls();
+    this.#hooks.redraw();
+  }
+
+  #fitControls() {
+    const { depart, max_fix_age, now } = this.#fields;
+    const usual = this.#sea ? this.#usualDeparture : "";
     byId("route-hint").textContent = this.#hint;
     byId("draw-keep-out").textContent = this.isDrawing ? "Finish the area" : "Draw a keep-out area";
-    this.#fields.depart.disabled = this.#isFromLastFix;
-    this.#hooks.redraw();
+    byId("erase-keep-out").hidden = this.isDrawing || !this.#keepOut.drawn.length;
+    depart.disabled = this.#isFromLastFix;
+    depart.placeholder = this.#isFromLastFix ? "At the last fix" : usual;
+    max_fix_age.disabled = now.disabled = !this.#isFromLastFix;
   }
 
   get #hint() {
@@ -186,49 +198,55 @@ export class Planner {
     const { time } = this.#sea.forecast.answer;
     const soon = Math.ceil(Date.now() / TEN_MINUTES) * TEN_MINUTES;
     const isCovered = soon >= time[0] - DAY && soon < time.at(-1);
-    return new Date(isCovered ? soon : time[0]).toISOString().slice(0, 16).replace("T", " ");
+    return typedTime(isCovered ? soon : time[0]);
   }
 
-  /** `now` is fixed, so that asking again in another format gives the same plan. */
   async #commonOptions() {
-    const given = filledIn(this.#form);
-    const numbers = NUMBERS.filter((name) => name in given).map((name) => [name, Number(given[name])]);
-    const now = new Date().toISOString().slice(0, 19);
-    return { ...Object.fromEntries(numbers), keep_out: await this.#keepOut.geojson(), now };
+    const numbers = [...this.#form.querySelectorAll("[type=number]:enabled")].filter(({ value }) => value);
+    const given = Object.fromEntries(numbers.map(({ name, valueAsNumber }) => [name, valueAsNumber]));
+    return { ...given, keep_out: await this.#keepOut.geojson() };
   }
 
+  /** The time is fixed, so that asking again in another format gives the same plan. */
   get #departure() {
-    return this.#fields.depart.value.trim() || this.#usualDeparture;
+    return { depart: this.#fields.depart.value.trim() || this.#usualDeparture, now: typedTime(Date.now()) };
   }
 
-  /** A function of `(query, signal)` that asks for the route. */
+  get #statedPresent() {
+    return this.#fields.now.value.trim() || undefined;
+  }
+
+  /**
+   * A function of `(query, signal, now)` that asks for the route. A mission is first planned by the service's clock,
+   * which refuses a fix from the future. A stated `now` would leave that fix out, and plan from an older one.
+   */
   async #routeRequest() {
-    const [sea, rows] = [this.#sea, this.#stops.rows];
-    const { now, ...options } = await this.#commonOptions();
+    const [sea, rows, options] = [this.#sea, this.#stops.rows, await this.#commonOptions()];
     if (!this.#isFromLastFix) {
       const waypoints = await Promise.all(rows.map((row) => this.#stops.place(row)));
-      const route = { ...options, now, waypoints, depart: this.#departure };
+      const route = { ...options, ...this.#departure, waypoints };
       return (query, signal) => sea.plan("plan/route", route, query, signal);
     }
-    const named = rows.slice(1).map((row) => ({ ...row, name: row.name || row.role.replace(" ", "") }));
+    const named = rows.slice(1).map((row) => ({ ...row, name: row.name || row.role }));
     const mission = { ...options, stations: await Promise.all(named.map((row) => this.#stops.place(row))) };
-    return (query, signal) => sea.planOnObservations("plan/mission", { mission, now }, query, signal);
+    return (query, signal, now = this.#statedPresent) =>
+      sea.planOnObservations("plan/mission", { mission, now }, query, signal);
   }
 
   async #outlookRequest() {
-    const { max_waypoints, ...options } = await this.#commonOptions();
-    if (this.#isFromLastFix) return { sea: this.#sea, options };
+    const [sea, { max_fix_age, ...options }] = [this.#sea, await this.#commonOptions()];
+    if (this.#isFromLastFix) return { sea, options: { ...options, now: this.#statedPresent } };
     const { lat, lon } = await this.#stops.place(this.#stops.rows[0]);
-    return { sea: this.#sea, options: { ...options, start: { lat, lon }, depart: this.#departure } };
+    return { sea, options: { ...options, ...this.#departure, start: { lat, lon } } };
   }
 
   #plan() {
     this.#forget();
-    this.#job.run("Planning…", async (signal) => {
+    return this.#job.run("Planning…", async (signal) => {
       const ask = await this.#routeRequest();
       const route = await ask({}, signal);
       this.#planned = { ask, route };
-      showRoute(route, this.#sea.source);
+      showRoute(route, this.#sea);
       byId("route").hidden = false;
       this.#hooks.redraw();
     });
@@ -237,7 +255,7 @@ export class Planner {
   /** The service plans anew for each format. The same request gives the same route, unless the site has changed. */
   async #fetchFile(format, signal) {
     const [{ ask, route }, { source }] = [this.#planned, this.#sea];
-    const file = await ask({ format }, signal);
+    const file = await ask({ format }, signal, route.now);
     await source.checkUnchanged("current", signal);
     const [start] = route.waypoints;
     return GLIDER_FORMATS.includes(format) ? file : namedFor(file, `route_${placeInName(start)}`, start.time);

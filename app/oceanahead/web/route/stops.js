@@ -55,7 +55,8 @@ export class Stops {
 
   move({ input }, place) {
     input.value = typedPosition(place);
-    const readings = [{ lat: Number(input.value.split(",")[0]), lon: Number(input.value.split(",")[1]) }];
+    const [lat, lon] = input.value.split(",").map(Number);
+    const readings = [{ lat, lon }];
     this.#asked.set(input.value, Promise.resolve(readings));
     this.#known.set(input.value, readings);
   }

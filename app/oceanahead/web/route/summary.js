@@ -1,65 +1,71 @@
 // A route in words: its figures, what the pilot must know before flying it, and its waypoints.
 
-import { byId, el, facts, fill, items, table, warning } from "../dom.js";
-import { withFieldNames } from "../messages.js";
+import { byId, el, facts, fill, table, warning } from "../dom.js";
+import { noteItems, withFieldNames } from "../messages.js";
 import { inMinutes, latitude, longitude } from "../position.js";
-import { date, duration, HOUR, metres, moment, number } from "../words.js";
+import { count, date, duration, HOUR, metres, moment, number } from "../words.js";
 
-export function showRoute(route, source) {
-  const range = route.arrival_earliest && `${moment(route.arrival_earliest)} to ${moment(route.arrival_latest)}`;
-  const noRange = route.failure_share === null ? "None" : "None: it arrives in no trial";
-  const figures = [
-    ["Arrival, UTC", moment(route.arrival)],
-    ["80% range", range ?? noRange],
-    ["Direct track", route.direct_hours === null ? "Blocked, or cannot be held" : duration(route.direct_hours)],
-  ];
-  const saved = route.direct_hours - route.duration_hours;
-  const gain = saved >= 0.5 ? ` · saves ${duration(saved)}` : "";
+export function showRoute(route, sea) {
+  const refusal = route.file_refusal?.detail ?? "";
+  // A refusal quotes the warning that led to it.
+  const warnings = warningsOf(route, sea).filter((words) => !refusal.includes(words));
   fill(
     byId("route-summary"),
-    el(
-      "p",
-      { className: "headline" },
-      el("strong", {}, duration(route.duration_hours)),
-      `${number(route.distance_km, 1)} km${gain}`,
-    ),
-    el("dl", { className: "facts" }, facts(figures)),
-    warningsOf(route, source).map(warning),
+    headline(route),
+    el("dl", { className: "facts" }, facts(figuresOf(route))),
+    refusal && el("p", { className: "problem" }, withFieldNames(refusal)),
+    warnings.map(withFieldNames).map(warning),
   );
+  const notes = route.notes.filter((note) => !route.warnings.includes(note) && note !== refusal);
+  const radius = `The waypoint radius is ${number(route.waypoint_radius)} m.`;
+  fill(byId("route-details"), waypointTable(route), el("ul", { className: "notes" }, noteItems([radius, ...notes])));
+  for (const button of byId("route-downloads").querySelectorAll(".primary")) button.disabled = Boolean(refusal);
+}
+
+function headline({ duration_hours, direct_hours, distance_km }) {
+  const saved = direct_hours - duration_hours;
+  const way = `${number(distance_km, 1)} km${saved >= 0.5 ? ` · saves ${duration(saved)}` : ""}`;
+  return el("p", { className: "headline" }, el("strong", {}, duration(duration_hours)), way);
+}
+
+function figuresOf({ arrival, arrival_earliest, arrival_latest, failure_share, direct_hours }) {
+  const noRange = failure_share === null ? "None" : "None: it arrives in no trial";
+  return [
+    ["Arrival, UTC", moment(arrival)],
+    ["80% range", arrival_earliest ? `${moment(arrival_earliest)} to ${moment(arrival_latest)}` : noRange],
+    ["Direct track", direct_hours === null ? "Blocked, or cannot be held" : duration(direct_hours)],
+  ];
+}
+
+function waypointTable({ waypoints, legs }) {
   const leastDepth = (leg) => (leg?.least_depth == null ? "" : metres(leg.least_depth));
-  const rows = route.waypoints.map(({ name, lat, lon, time }, n) => [
+  const rows = waypoints.map(({ name, lat, lon, time }, n) => [
     name,
     latitude(lat, inMinutes),
     longitude(lon, inMinutes),
     moment(time),
-    leastDepth(route.legs[n - 1]),
+    leastDepth(legs[n - 1]),
   ]);
-  const passed = route.stations?.filter((station) => station.passed).map(({ name }) => name);
-  const notes = [
-    passed?.length && `Passed already: ${passed.join(", ")}.`,
-    route.next_waypoints && `A glider file lists the next ${route.next_waypoints.length} waypoints.`,
-    `The waypoint radius is ${number(route.waypoint_radius)} m.`,
-    ...route.notes.filter((note) => !route.warnings.includes(note)),
-  ];
-  fill(
-    byId("route-details"),
-    table(["", "Latitude", "Longitude", "UTC", "Least depth"], rows),
-    el("ul", { className: "notes" }, items(notes.filter(Boolean).map(withFieldNames))),
-  );
-  for (const button of byId("route-downloads").querySelectorAll(".primary")) button.disabled = !!route.file_refusal;
+  return table(["", "Latitude", "Longitude", "UTC", "Least depth"], rows);
 }
 
-function warningsOf({ warnings, file_refusal, waypoints: [start], fix_age_hours }, source) {
-  const departure = Date.parse(start.time);
+function warningsOf(route, sea) {
+  const isMission = "stations" in route;
+  const departure = Date.parse(route.waypoints[0].time);
   return [
-    file_refusal?.detail,
-    ...warnings,
-    fix_age_hours === undefined &&
-      departure < Date.now() - HOUR &&
-      `This route departs in the past, on ${date(departure)}.`,
-    source.description?.current.stale && "It is planned on a stale forecast.",
+    ...(isMission ? whatTheFileLeavesOut(route) : []),
+    ...sea.caveats(isMission),
+    ...route.warnings,
+    !isMission && departure < Date.now() - HOUR && `This route departs in the past, on ${date(departure)}.`,
     "This is not a nautical chart: check each leg on one.",
-  ]
-    .filter(Boolean)
-    .map(withFieldNames);
+  ].filter(Boolean);
+}
+
+function whatTheFileLeavesOut({ stations, waypoints, next_waypoints: listed }) {
+  const passed = stations.filter((station) => station.passed).map(({ name }) => name);
+  return [
+    passed.length && `The logs show the glider at ${passed.join(", ")} already. To go there again, type the start.`,
+    listed.length < waypoints.length - 1 &&
+      `The glider's file holds only the next ${count(listed.length, "waypoint")}, up to ${listed.at(-1).name}.`,
+  ];
 }

@@ -8,8 +8,8 @@ import { Site } from "../sources.js";
 import { count, duration, number, percent } from "../words.js";
 
 const TASKS = {
-  current: { title: "Currents", step: "Day", decimals: 3 },
-  ssp: { title: "Sound speed", step: "Step", decimals: 2 },
+  current: { title: "Currents", step: "day", steps: "Days ahead", decimals: 3 },
+  ssp: { title: "Sound speed", step: "cast", steps: "Casts ahead", decimals: 2 },
 };
 const FEW_FORECASTS = 30;
 const METHOD =
@@ -43,31 +43,23 @@ export class ScoresView {
     fill(origin, el("strong", {}, site.name), simulatedBadge(site), el("span", {}, about));
     this.#job.run("Loading the scores…", async (signal) => {
       const scores = (await site.scores(signal)).filter(({ model, rmse }) => model !== "persistence" && rmse !== null);
-      const boards = site.description.tasks.map((task) =>
-        board(
-          site,
-          task,
-          scores.filter((row) => row.task === task),
-          this.#defaults[task],
-        ),
-      );
+      const ofTask = (task) => scores.filter((row) => row.task === task);
+      const boards = site.description.tasks.map((task) => board(site, task, ofTask(task), this.#defaults[task]));
       fill(byId("boards"), boards, el("p", { className: "hint" }, METHOD));
     });
   }
 }
 
-function board(site, task, scores, preferred) {
+function board(site, task, scores, usualModel) {
   const title = el("h2", {}, TASKS[task].title);
   if (!scores.length) {
     const wait = "No scores yet. They begin when an observation arrives for a time that was forecast.";
     return el("div", { className: "card board" }, title, el("p", { className: "hint" }, wait));
   }
   const names = [...new Set(scores.map(({ model }) => model))];
-  const model = el(
-    "select",
-    {},
-    names.map((name) => new Option(name, name, false, name === preferred)),
-  );
+  // A site with hourly scores is forecast by the hour, so those are the scores of its map.
+  const onMap = scores.find(({ every, model }) => every === "1h" && !model.startsWith("provider"))?.model ?? usualModel;
+  const model = el("select", {}, ...names.map((name) => new Option(name, name, false, name === onMap)));
   const [verdict, rows, canvas, modelKey] = [el("p"), el("div"), el("canvas"), el("span")];
   const plot = el(
     "div",
@@ -98,7 +90,7 @@ function comparison({ rmse, persistence_rmse }) {
 /** How good the forecast has been one step ahead, and how far ahead it stays better than no change. */
 function verdictOn(rows, task, cadenceDays) {
   const [first] = rows;
-  const ahead = (step) => `${task === "current" ? count(step, "day") : count(step, "cast")} ahead`;
+  const ahead = (step) => `${count(step, TASKS[task].step)} ahead`;
   const change = comparison(first).replace("the same", "no better");
   const losing = rows.findIndex((row) => !comparison(row).endsWith("better"));
   const winning = losing < 0 ? rows : rows.slice(0, losing);
@@ -113,7 +105,7 @@ function verdictOn(rows, task, cadenceDays) {
     .join(" ");
 }
 
-function tableOf(rows, { step, decimals }) {
+function tableOf(rows, { steps, decimals }) {
   const cells = rows.map((row) => [
     String(row.step),
     number(row.forecasts),
@@ -122,17 +114,17 @@ function tableOf(rows, { step, decimals }) {
     comparison(row),
     row.coverage === null ? "–" : percent(Number(row.coverage.toFixed(2))),
   ]);
-  return table([step, "Scored", "RMSE, m/s", "Persistence", "Model is", "In 90% band"], cells);
+  return table([steps, "Forecasts", "RMSE, m/s", "Persistence", "Model is", "In 90% band"], cells);
 }
 
-function drawErrors(canvas, rows, { step }) {
+function drawErrors(canvas, rows, { steps }) {
   if (!canvas.clientWidth) return;
   const worst = Math.max(...rows.flatMap((row) => [row.rmse, row.persistence_rmse])) || 1;
   const box = { left: 44, top: 24, width: canvas.clientWidth - 54, height: canvas.clientHeight - 48 };
   const frame = new Frame(box, [0.5, rows.at(-1).step + 0.5], [0, 1.1 * worst]);
   const context = cleared(canvas);
   frame.drawAxes(context, { name: (n) => `+${n}`, leastStep: 1 }, { name: String }, "#17262f12");
-  frame.drawTitle(context, `RMS error in m/s, by ${step.toLowerCase()} ahead`);
+  frame.drawTitle(context, `RMS error in m/s, by ${steps.toLowerCase()}`);
   for (const [error, shade, width, dashes] of [
     ["persistence_rmse", "ink", 1.5, [5, 5]],
     ["rmse", "accent", 2.5, []],

@@ -1,6 +1,6 @@
 // One plot of sound speed against depth.
 
-import { clamp, cleared, colour, dot, eachFrame, Frame, label, stroke, trace } from "../plot.js";
+import { clamp, cleared, colour, dot, eachFrame, Frame, label, segment, stroke, trace } from "../plot.js";
 import { metres } from "../words.js";
 
 /** Standard deviations to each side that hold 90% of a normal error. */
@@ -126,16 +126,7 @@ export class ProfilePlot {
     const here = named.filter(([, depth]) => depth !== null && depth >= this.#namedFrom && depth <= this.#deepest);
     for (const [name, depth] of here.sort((a, b) => a[1] - b[1])) {
       const py = frame.py(depth);
-      stroke(
-        context,
-        [
-          [frame.left, py],
-          [frame.right, py],
-        ],
-        colour("muted"),
-        1,
-        [2, 4],
-      );
+      segment(context, [frame.left, py], [frame.right, py], colour("muted"), 1, [2, 4]);
       const isLeft = forecast[this.#levelAt(depth)][0] > frame.left + frame.width / 2;
       lastLabel = Math.min(Math.max(py + 11, lastLabel + 15), frame.bottom - 9);
       label(

@@ -1,8 +1,10 @@
 // Sound speed along a route, in a dialog.
 
-import { byId } from "../dom.js";
+import { byId, fill } from "../dom.js";
 import { Downloads, namedFor } from "../downloads.js";
 import { Job } from "../job.js";
+import { noteItems } from "../messages.js";
+import { simulatedBadge } from "../origin.js";
 import { placeInName } from "../position.js";
 
 const job = new Job(byId("section-status"));
@@ -13,7 +15,7 @@ const downloads = new Downloads(byId("section-downloads"), (format, signal) => f
 export function showSection(source, files, route) {
   const [dialog, picture] = [byId("section-dialog"), byId("section-picture")];
   const options = { waypoints: route.map(({ lat, lon }) => ({ lat, lon })), at: route[0].time };
-  const parts = { bathymetry: files.of("bathymetry").slice(-1) };
+  const parts = { bathymetry: files.of("bathymetry") };
   const ask = (format, signal) => source.sendCasts("predict/section", { options, parts, query: { format }, signal });
   fetchFile = async (format, signal) => {
     const file = await ask(format, signal);
@@ -26,9 +28,12 @@ export function showSection(source, files, route) {
     URL.revokeObjectURL(picture.src);
   };
   byId("section").hidden = true;
+  fill(byId("section-origin"), simulatedBadge(source));
   dialog.showModal();
   job.run("Drawing the section…", async (signal) => {
-    picture.src = URL.createObjectURL(await ask("png", signal));
+    const [png, { notes }] = await Promise.all([ask("png", signal), ask("json", signal)]);
+    picture.src = URL.createObjectURL(png);
+    fill(byId("section-notes"), noteItems(notes));
     byId("section").hidden = false;
   });
 }

@@ -1,13 +1,13 @@
 // The view of sound speed: recent casts, the forecast for one step, and its files.
 
-import { asJson, Problem, request } from "../api.js";
+import { Problem } from "../api.js";
 import { byId, facts, fill, filledIn, warning } from "../dom.js";
 import { Downloads, namedFor } from "../downloads.js";
 import { eachFrame, readOut } from "../plot.js";
-import { placeInName, typedPosition } from "../position.js";
+import { place, placeInName, typedPosition } from "../position.js";
 import { MissingSite } from "../sources.js";
 import { ForecastView } from "../view.js";
-import { dateAndTime, metres, number } from "../words.js";
+import { dateAndTime, metres, number, typedTime } from "../words.js";
 import { BAND, ProfilePlot } from "./profile.js";
 
 const STEPS = 12;
@@ -15,9 +15,11 @@ const CHART = "chart";
 const UPPER_OCEAN = 300;
 
 export class SoundView extends ForecastView {
+  extras = ["bathymetry"];
   #slider = byId("step");
   #bottom = byId("bottom");
   #place = byId("sound-place");
+  #time = byId("sound-time");
   #plots = ["upper-profile", "whole-profile"].map((id) => new ProfilePlot(byId(id), (...at) => this.#point(...at)));
   #step = 0;
   #casts = null;
@@ -31,27 +33,26 @@ export class SoundView extends ForecastView {
       this.#step = this.#slider.value - 1;
       drawSoon();
     };
-    this.#bottom.onchange = this.#place.onchange = () => this.update();
+    this.#bottom.onchange = this.#place.onchange = this.#time.onchange = () => this.update();
     new Downloads(byId("sound-downloads"), (format, signal) => this.#fetchFile(format, signal));
     byId("bellhop").onsubmit = (event) => event.preventDefault();
   }
 
   get settings() {
-    return { step: this.#step, bottom: this.#bottom.value, place: this.#place.value };
+    return { step: this.#step, bottom: this.#bottom.value, position: this.#place.value, time: this.#time.value };
   }
 
-  set settings({ step = 0, bottom = this.source.description?.simulated ? CHART : "", place = "" } = {}) {
-    [this.#step, this.#bottom.value, this.#place.value] = [step, bottom, place];
+  set settings({ step = 0, bottom = this.source.description?.simulated ? CHART : "", position = "", time = "" } = {}) {
+    [this.#step, this.#bottom.value, this.#place.value, this.#time.value] = [step, bottom, position, time];
   }
 
-  /** With a place and no casts, the atlas answers. */
+  /** With a position and no casts, the atlas answers. */
   get hasData() {
     return super.hasData || (Boolean(this.#place.value.trim()) && !(this.source instanceof MissingSite));
   }
 
-  moveTo(place) {
-    this.#place.value = typedPosition(place);
-    this.#bottom.value = CHART;
+  moveTo(position, time) {
+    this.settings = { bottom: CHART, position: typedPosition(position), time: typedTime(time) };
     this.update();
   }
 
@@ -59,11 +60,15 @@ export class SoundView extends ForecastView {
     this.#casts = null;
   }
 
+  extrasChanged() {
+    this.update();
+  }
+
   async load(signal) {
     const position = this.#place.value.trim();
     const query = { model: this.model.value, bottom_depth: seabedIn(this.#bottom.value), position };
-    const when = this.source.has("ssp") ? { steps: STEPS } : { at: "now" };
-    const answer = await this.#forecast({ ...query, ...when }, signal);
+    const at = this.#time.value.trim() || (this.source.has("ssp") ? "" : "now");
+    const answer = await this.#forecast(at ? { ...query, at } : { ...query, steps: STEPS }, signal);
     this.#casts ??= this.source.has("ssp") ? await this.source.recentCasts(signal) : [];
     this.#shown = { query, answer };
     this.#slider.max = answer.time.length;
@@ -72,14 +77,16 @@ export class SoundView extends ForecastView {
     byId("extended-key").hidden = answer.extended_below === null;
     byId("latest-key").hidden = !this.#casts.length;
     byId("earlier-key").hidden = this.#casts.length < 2;
+    Object.assign(byId("latest-cast-time"), { disabled: !this.#casts.length, value: this.#casts.at(-1)?.time ?? "" });
     fill(byId("seabed-warning"), this.#cutShort(answer.depth.at(-1)));
     this.showNotes(answer);
     this.#drawStep();
   }
 
   #forecast(query, signal) {
-    if (this.source.has("ssp")) return this.source.forecast("ssp", query, signal);
-    return request("predict/ssp", { query, body: asJson({ casts: [] }), signal });
+    const bathymetry = query.bottom_depth === CHART ? this.files.of("bathymetry") : [];
+    if (this.source.has("ssp") && !bathymetry.length) return this.source.forecast("ssp", query, signal);
+    return this.source.sendCasts("predict/ssp", { parts: { bathymetry }, query, signal });
   }
 
   #cutShort(bottom) {
@@ -104,19 +111,7 @@ export class SoundView extends ForecastView {
     this.#point(null);
     this.#slider.value = step + 1;
     this.#slider.ariaValueText = byId("step-name").textContent = `+${step + 1} · ${dateAndTime(answer.time[step])}`;
-    const known = (value, write = metres) => (value == null ? "None" : write(value));
-    const figures = [
-      ["Valid at", dateAndTime(answer.time[step])],
-      ["Sonic layer depth", known(acoustics.sonic_layer_depth)],
-      ["Its 90% range", known(acoustics.sonic_layer_range, (range) => range.map(metres).join(" to "))],
-      ["Its cutoff frequency", known(acoustics.cutoff_frequency, (hertz) => `${number(hertz)} Hz`)],
-      ["Channel axis", known(acoustics.channel_axis_depth)],
-      ["Critical depth", known(acoustics.critical_depth)],
-      ["Depth excess", known(acoustics.depth_excess)],
-      ["Harmonic mean", known(acoustics.harmonic_mean, (speed) => `${speed.toFixed(1)} m/s`)],
-      ["Taken as the seabed", metres(bottom)],
-    ];
-    fill(byId("acoustics"), facts(figures));
+    fill(byId("acoustics"), facts(figuresOf(answer, step)));
   }
 
   #point(level, byKeyboard = false) {
@@ -156,6 +151,24 @@ export class SoundView extends ForecastView {
     const where = answer.lat == null ? source.name : placeInName(answer);
     return namedFor(file, ["sound-speed", where].filter(Boolean).join("_"), answer.time[step]);
   }
+}
+
+function figuresOf(answer, step) {
+  const acoustics = answer.acoustics[step];
+  const { sonic_layer_range, cutoff_frequency, depth_excess, harmonic_mean } = acoustics;
+  const depth = (name) => (acoustics[name] === null ? "None" : metres(acoustics[name]));
+  return [
+    ["Valid at", dateAndTime(answer.time[step])],
+    answer.lat != null && ["Position", place(answer)],
+    ["Sonic layer depth", depth("sonic_layer_depth")],
+    sonic_layer_range?.[1] && ["Its 90% range", sonic_layer_range.map(metres).join(" to ")],
+    cutoff_frequency && ["Its cutoff frequency", `${number(cutoff_frequency)} Hz`],
+    ["Channel axis", depth("channel_axis_depth")],
+    ["Critical depth", depth("critical_depth")],
+    depth_excess !== null && ["Depth excess", metres(depth_excess)],
+    harmonic_mean && ["Harmonic mean", `${harmonic_mean.toFixed(1)} m/s`],
+    ["Taken as the seabed", metres(answer.depth.at(-1))],
+  ].filter(Boolean);
 }
 
 /** Metres, `chart`, or nothing. A number field would read `3km` as 3, and `abc` as nothing. */
