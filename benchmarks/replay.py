@@ -73,11 +73,11 @@ class Departure:
         return FrozenAStar(known.u[-1], known.v[-1], known.grid.lat, known.grid.lon, SPEED)
 
 
-def missions(series: Field, count: int, days: range) -> Iterator[tuple[int, tuple[Place, Place]]]:
+def missions(series: Field, count: int, days: range, seed: int = 0) -> Iterator[tuple[int, tuple[Place, Place]]]:
     """A day and two places joined by water, 3 to 10 days apart in still water. Hopeless ones are kept."""
     assert series.grid.lat is not None
     assert series.grid.lon is not None
-    lat, lon, random = series.grid.lat, series.grid.lon, np.random.default_rng(0)
+    lat, lon, random = series.grid.lat, series.grid.lon, np.random.default_rng(seed)
     basin, _ = label(np.isfinite(series.u).all(axis=0))
     while count:
         y, x = random.integers(len(lat)), random.integers(len(lon))

@@ -63,10 +63,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--trips", type=int, default=50, help="for each series")
+    parser.add_argument("--seed", type=int, default=0, help="of the trips; the planner was tuned on 0 and 1")
     arguments = parser.parse_args()
     for name in SERIES:
         series = read_currents(arguments.data / "currents" / f"{name}.nc", ReadOptions())
         counts: Counter[str] = Counter()
-        for day, ends in missions(series, arguments.trips, range(len(series.u) - DAYS)):
-            counts.update(sweep(series.frames(slice(day, day + DAYS)), ends))
+        for day, ends in missions(series, arguments.trips, range(len(series.u) - DAYS), arguments.seed):
+            fates = Counter(sweep(series.frames(slice(day, day + DAYS)), ends))
+            if fates["planned"] < fates.total():
+                print(f"  Day {day}, from {ends[0]} to {ends[1]}: {dict(fates)}", flush=True)
+            counts += fates
         print(f"{name}: {counts.total()} departures: {dict(counts)}", flush=True)

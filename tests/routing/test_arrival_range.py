@@ -52,7 +52,7 @@ def test_draws_that_do_not_arrive_are_counted():
 
 
 def test_a_plan_that_would_often_fail_gives_way_to_a_safer_one():
-    jet = field_of(lambda day, y, x: (0, 1.0 * (abs(x - 0.4) < 0.22)))
+    jet = field_of(lambda day, y, x: (0, 0.5 * (abs(x - 0.4) < 0.22)))
     ends = [(0, -0.3), (0, 0.4)]
     quickest, safer = route(jet, ends), route(uncertain(jet, 0.06), ends)
     note = next(note for note in safer.notes if "more surely" in note)

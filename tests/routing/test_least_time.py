@@ -154,3 +154,29 @@ def test_departure_must_be_near_the_forecast():
 def test_a_later_departure_meets_the_later_currents():
     field = field_of(lambda day, y, x: (np.where(day < 3, -0.2, 0.2), 0), cells=7)
     assert route(field, depart="2024-03-05").duration_hours == pytest.approx(STILL_HOURS * 0.6, rel=3e-4)
+
+
+def strong_eddies(day, y, x):
+    return -np.sin(4 * y) * np.cos(4 * x), np.cos(4 * y) * np.sin(4 * x)
+
+
+def test_among_strong_eddies_the_waypoints_may_lie_off_the_quickest_path():
+    field = field_of(strong_eddies, days=2, cells=31)
+    planned = support.route(field, [(-0.6, 0.7), (0, -0.2)], max_waypoints=5)
+    flown = support.route(field, places(planned.waypoints), as_given=True, radius=planned.waypoint_radius)
+    assert flown.duration_hours == pytest.approx(planned.duration_hours, rel=0.01)
+    assert planned.duration_hours < 170
+    assert any("With max_waypoints of 7" in note for note in planned.notes)
+
+
+def test_the_stops_share_the_waypoints_among_strong_eddies():
+    field = field_of(strong_eddies, days=2, cells=31)
+    stops = [(-0.6, 0.7), (0, -0.2), (0, -0.3)]
+    found = places(support.route(field, stops, max_waypoints=6).waypoints)
+    assert len(found) <= 6
+    assert [place for place in found if place in stops] == stops
+
+
+def test_a_move_that_the_current_bends_offers_turns_along_it():
+    field = field_of(strong_eddies, days=2, cells=31)
+    assert "needs 7 waypoints" in refusal(field, [(-0.1, -0.7), (-0.7, -0.6)], max_waypoints=2).detail

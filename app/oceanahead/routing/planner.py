@@ -50,16 +50,17 @@ def _quickest(trip: Trip) -> tuple[Trip, Plan]:
     selector = PlanSelector(trip)
     try:
         chosen = selector.quickest()
-    except InvalidInput:
+    except InvalidInput as refusal:
         radius = trip.simulator.glider.radius // 4
         if trip.options.radius or radius < LEAST_RADIUS or not selector.found_a_way_past_hazards:
             raise
         trip = trip.with_glider(radius=radius)
         selector = PlanSelector(trip)
-        chosen = selector.quickest()
-    if selector.gave_up:
-        trip = replace(trip, notes=("The search reached its limit of work: there may be a quicker way.",))
-    return trip, chosen
+        try:
+            chosen = selector.quickest()
+        except InvalidInput as second:
+            raise (refusal if refusal.code == "too_few_waypoints" else second) from None
+    return replace(trip, notes=tuple(selector.notes)), chosen
 
 
 def _kept_deep(frames: Frames, trip: Trip, quickest: Plan, from_fix: bool) -> tuple[Trip, Plan]:

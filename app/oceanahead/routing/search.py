@@ -17,6 +17,7 @@ from oceanahead.motion.compiled import compiled, inner, toward
 from oceanahead.motion.draws import NO_ERROR, Draw
 from oceanahead.motion.glider import ARRIVED, NO_TRACK, Glider, Velocity, advance_from, fly_leg, longest_step
 from oceanahead.motion.sea import Sea, blocked, current, leg_is_clear
+from oceanahead.ocean import geodesy
 from oceanahead.ocean.geodesy import METRES_PER_DEGREE
 from oceanahead.ocean.types import Float64Array, Indices
 from oceanahead.routing.containers import pop, push, seat
@@ -63,10 +64,26 @@ def search(
     if node < 0:
         return np.array([start, (*goal[:2], inf)])
     path = [end]
-    while node >= 0:
-        path.append(tuple(tree.nodes[node, :3]))
-        node = tree.parents[node]
-    return np.array(path[::-1])
+    while (parent := tree.parents[node]) >= 0:
+        path += [tuple(tree.nodes[node, :3]), *reversed(_on_the_way(sea, glider, tree.nodes[parent], tree.nodes[node]))]
+        node = parent
+    return np.array([start, *reversed(path)])
+
+
+def _on_the_way(sea: Sea, glider: Glider, node: Float64Array, child: Float64Array) -> list[tuple[float, float, float]]:
+    """The (lat, lon, time) between the two, about as far apart as nodes are in still water.
+
+    A strong current makes one move a long curve, and the glider cannot hold the straight leg that spans it.
+    """
+    lat, lon, time = node[:3].tolist()
+    span, own = child[_TIME] - time, (glider.speed * child[_EAST], glider.speed * child[_NORTH])
+    parts = int(geodesy.toward(lat, lon, child[_LAT], child[_LON])[0] / (glider.speed * span))
+    rows = []
+    for part in range(1, parts):
+        flown = span * part / parts
+        to_lat, to_lon, _, _ = _hold_heading(sea, NO_ERROR, node, current(sea, lat, lon, time), own, flown, part)
+        rows.append((to_lat, to_lon, time + flown))
+    return [row for row in rows if row[0] < inf]
 
 
 @inner
@@ -80,7 +97,7 @@ def _local_size(sea: Sea, resolution: SearchResolution, base: float, usual: floa
     return size
 
 
-@inner
+@compiled
 def _hold_heading(
     sea: Sea, no_error: Draw, node: Float64Array, flow: Velocity, own: Velocity, span: float, steps: int
 ) -> tuple[float, float, float, float]:

@@ -15,6 +15,7 @@ from oceanahead.motion.sea import current
 from oceanahead.ocean.geodesy import toward
 from oceanahead.ocean.job import checkpoint
 from oceanahead.routing.flight import LONGEST_MISSION, Fix, Mark, Plan, Role
+from oceanahead.routing.lattice import through_lattice
 from oceanahead.routing.options import MOST_WAYPOINTS
 from oceanahead.routing.repair import repair
 from oceanahead.routing.resolution import bin_size
@@ -25,8 +26,10 @@ from oceanahead.routing.waypoints import refine, select, shorten
 # A second of one core does roughly 200 million.
 _SEARCH_WORK, _WAYPOINT_WORK, _ALL_WORK = 400_000_000, 200_000_000, 1_000_000_000
 _REPAIR_WORK = 50_000_000
+_COARSE_LATTICE, _FINE_LATTICE = 16, 24
+"""Points on each ring."""
 _WAITS = (1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
-_FAR_SLOWER = 1.25
+_FAR_SLOWER, _TOO_SLOW = 1.25, 10
 # When to arrive somewhere matters little if the field is steady for all but this share of the trip.
 _CHANGING_SHARE = 0.15
 _HOUR = 3600.0
@@ -57,7 +60,8 @@ class PlanSelector:
         self._paths: list[_Path] = []
         self._soonest = inf
         self._stages_flown = 0
-        self.gave_up = False
+        self._gave_up = False
+        self.notes: list[str] = []
 
     @property
     def found_a_way(self) -> bool:
@@ -82,8 +86,8 @@ class PlanSelector:
             found += self._plans(attempt, _FAR_SLOWER * self._least_cost(found))
             if not self._may_do_better(found):
                 break
-        if self._least_cost(found) == inf and not self.gave_up:
-            found += self._repaired()
+        if self._least_cost(found) == inf and not self._gave_up:
+            found += self._off_the_paths()
         # No file can make a glider wait, so that is the last resort.
         if self._least_cost(found) == inf and self.found_a_way:
             for wait in reversed(self._waits()):
@@ -92,7 +96,17 @@ class PlanSelector:
             raise self._refusal(found)
         self._simulator.allow(_WAYPOINT_WORK)
         best = min((plan for plan in found if len(plan.marks) <= self._most), key=lambda plan: plan.cost)
-        return refine(self._simulator, best, self._most)
+        best = refine(self._simulator, best, self._most)
+        if self._gave_up:
+            self.notes.append("The search reached its limit of work: there may be a quicker way.")
+        if quicker := [
+            plan for plan in found if _FAR_SLOWER * plan.duration < best.duration and len(plan.marks) > self._most
+        ]:
+            longer = min(quicker, key=lambda plan: len(plan.marks))
+            self.notes.append(
+                f"With max_waypoints of {len(longer.marks)}, a route takes {longer.duration / 3600:.0f} h."
+            )
+        return best
 
     def unhurried(self, share: float, deadline: float) -> list[Plan]:
         """The plans of a glider that has only `share` of the speed. They leave the real one some in hand."""
@@ -123,7 +137,7 @@ class PlanSelector:
     def _plans(self, attempt: Attempt, deadline: float) -> list[Plan]:
         with self._working(_SEARCH_WORK):
             path = self._path(self._trip, attempt, deadline)
-        self.gave_up |= self._simulator.spent and attempt == _ATTEMPTS[0]
+        self._gave_up |= self._simulator.spent and attempt == _ATTEMPTS[0]
         if path is None:
             return []
         self._paths.append(path)
@@ -133,21 +147,39 @@ class PlanSelector:
             with self._working(_WAYPOINT_WORK):
                 if plan := select(self._simulator, *path, self._most, punctual):
                     plans.append(shorten(self._simulator, plan, self._most))
-            self.gave_up |= self._simulator.spent and attempt == _ATTEMPTS[0]
+            self._gave_up |= self._simulator.spent and attempt == _ATTEMPTS[0]
             if not self._may_do_better(plans):
                 break
         return plans
 
-    def _repaired(self) -> list[Plan]:
-        """From the paths found, or else from that of a glider that is a little faster."""
+    def _off_the_paths(self) -> list[Plan]:
+        """Plans whose waypoints need not be on a path. With no path, that of a slightly faster glider is the guide."""
         if not self._paths:
             with self._working(_SEARCH_WORK):
                 self._paths += filter(None, [self._path(self._trip, _OVERREACHING, inf)])
+        if not self._paths:
+            return []
+        plans = self._through_lattice(_COARSE_LATTICE)
+        if self._least_cost(plans) >= _FAR_SLOWER * self._soonest:
+            plans += self._repaired()
+        return plans or self._through_lattice(_FINE_LATTICE)
+
+    def _repaired(self) -> list[Plan]:
         for path in self._paths:
             with self._working(_REPAIR_WORK):
                 if plan := repair(self._simulator, *path, self._most):
                     return [plan]
         return []
+
+    def _through_lattice(self, bearings: int) -> list[Plan]:
+        """Only where currents can beat the glider. Elsewhere it holds its legs, so the paths are all that it needs."""
+        if self._trip.resolution.fastest < self._simulator.glider.speed:
+            return []
+        deadline = min(LONGEST_MISSION, _TOO_SLOW * self._paths[0].times[-1])
+        turns = [mark.place for path in self._paths[:2] for mark in path.marks if not mark.fixed]
+        with self._working(_SEARCH_WORK):
+            plan = through_lattice(self._trip, bearings, turns, deadline)
+        return [plan] if plan else []
 
     def _path(self, trip: Trip, attempt: Attempt, deadline: float) -> _Path | None:
         """The places where the glider turns, with the stops among them. Each stage starts where the last one turned."""
@@ -194,13 +226,13 @@ class PlanSelector:
         trip, stage, speed = self._trip, self._stages_flown, self._simulator.glider.speed
         way = f"from {trip.name_of(stage)} to {trip.name_of(stage + 1)}"
         length = sum(toward(*start.place, *goal.place)[0] for start, goal in pairwise(self._stops))
-        if self.gave_up:
+        if self._gave_up:
             cause = f"No way {way} was found within the limit of work. Add a stop, or plan a shorter part."
         elif self.found_a_way:
             cause = (
                 "A glider steered all the way might arrive, but no waypoints were found that it can follow: the "
                 f"currents would set it off the legs, or turning {self._simulator.glider.radius:g} m early (radius) "
-                "would cut a corner."
+                "would cut a corner. More max_waypoints may help."
             )
         elif length > speed * LONGEST_MISSION:
             cause = f"The {length / 1000:,.0f} km would take over a year at {speed:g} m/s."
