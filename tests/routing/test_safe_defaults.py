@@ -143,6 +143,21 @@ def test_danger_is_told_from_lateness_and_a_risky_plan_gets_no_file():
     assert b"WARNING: In " in slocum.write(charted(channel, sea_error=0.9, max_risk=1))
 
 
+def test_by_default_danger_has_a_lower_limit_than_lateness():
+    late = charted(field_of(lambda day, y, x: (-0.22, 0)), [(0, 0), (0, 0.02)], sea_error=0.08)
+    assert late.route.hazard_share == 0
+    assert 0.1 < late.route.failure_share < 0.5
+    assert slocum.write(late)
+
+    channel = field_of(with_land(lambda y, x: abs(y) > 0.03), cells=151)
+    planned = charted(channel, sea_error=0.15)
+    assert 0.1 < planned.route.hazard_share <= planned.route.failure_share < 0.5
+    refused = file_refusal(planned)
+    assert refused.code == "too_risky"
+    enough = re.search(r"a max_risk of ([\d.]+)", refused.detail)[1]
+    assert slocum.write(charted(channel, sea_error=0.15, max_risk=float(enough)))
+
+
 def test_the_departure_is_now_if_the_currents_cover_it():
     today = np.datetime64("today").astype("datetime64[s]")
     planned = charted(changed(CALM, time=today + DAY * np.arange(-1, 9)), now=None)

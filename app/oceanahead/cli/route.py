@@ -37,7 +37,8 @@ def route(
     min_depth: planning.MinDepth = None,
     sea_error: planning.SeaError = None,
     max_risk: Annotated[
-        float | None, Option(metavar="SHARE", help="Of failed draws, above which no glider file is written; 0.5")
+        float | None,
+        Option(metavar="SHARE", help="Of failed draws, above which no glider file is written; 0.5, or 0.1 in hazards"),
     ] = None,
     loop: Annotated[
         bool | None, Option(help="After the goal a Slocum starts its list again; by default, where that is safe")

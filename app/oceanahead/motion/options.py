@@ -11,6 +11,7 @@ from oceanahead.ocean import clock
 from oceanahead.ocean.axes import DEEPEST
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import Depth, Moment, Options
+from oceanahead.ocean.route import USUAL_DIVE_DEPTH
 
 LEAST_CLEARANCE = 20.0
 """Metres. A Seaglider file rounds a waypoint by up to 13 m, which must not put a leg on land."""
@@ -40,7 +41,7 @@ class SeaOptions(Options):
     depart: Moment | None = pydantic.Field(None, description="When the glider leaves; now, if the currents cover it")
     now: Moment | None = pydantic.Field(None, description="The present; the clock's by default")
     dive_depth: Annotated[Depth, BeforeValidator(_not_a_flag)] = pydantic.Field(
-        1000.0, description="Depth of the dives in metres"
+        USUAL_DIVE_DEPTH, description="Depth of the dives in metres"
     )
     keep_out: dict[str, Any] | None = pydantic.Field(None, description="GeoJSON polygons that no leg may touch")
     clearance: Number | None = pydantic.Field(

@@ -7,6 +7,7 @@ from typing import Protocol
 from oceanahead.ocean.areas import Area
 from oceanahead.ocean.field import Field
 
+USUAL_DIVE_DEPTH = 1000.0
 SLOCUM_WAYPOINTS = 8
 """The longest list that every Slocum accepts. The start is not in it."""
 

@@ -72,7 +72,8 @@ def plan_route(
             bundled relief.
         min_depth: Shallower water is avoided. By default a twentieth of the dive depth, and 10 m at least.
         sea_error: Standard deviation of the real sea about the currents, in m/s; 0 trusts them.
-        max_risk: The greatest `failure_share` that still gets a glider file; 0.5 by default.
+        max_risk: The greatest `failure_share` that still gets a glider file. By default 0.5, with a `hazard_share`
+            of 0.1 at most.
         loop: Whether a Slocum starts its list again after the goal. By default it does where that is safe.
         escape: A Seaglider's escape target: a position, or the name of one of `waypoints`.
         as_given: Fly `waypoints`, and search for no others.

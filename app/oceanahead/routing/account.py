@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 
@@ -181,15 +182,22 @@ class Account:
             )
         if risk is None:
             return None
-        share = risk.failure_share if self.risk_hours is None else risk.lost_share(self.risk_hours)
-        if round(share, 3) <= options.max_risk:
-            return None
+        failing, in_hazards = risk.shares_within(self.risk_hours)
         within = "" if self.risk_hours is None else f" within {self.risk_hours:g} h"
+        if round(failing, 3) > options.most_failing:
+            cause = f"it fails{within} in {failing:.0%} of the draws, and max_risk is {options.most_failing:g}"
+        elif round(in_hazards, 3) > options.most_in_hazards:
+            cause = (
+                f"it meets a hazard{within} in {in_hazards:.1%} of the draws, and {options.most_in_hazards:.0%} is "
+                "the most by default"
+            )
+        else:
+            return None
+        enough = ceil(round(100 * failing, 1)) / 100
         return Refusal(
             "too_risky",
-            f"No glider file is written, as the plan is too risky: it fails{within} in {share:.0%} of the draws, and "
-            f"max_risk is {options.max_risk:g}. {risk.failures} Choose a nearer goal or another time, or raise "
-            "max_risk to accept that.",
+            f"No glider file is written, as the plan is too risky: {cause}. {risk.failures} Choose a nearer goal, "
+            f"another time or more clearance, or give a max_risk of {enough:g} to accept that.",
         )
 
 

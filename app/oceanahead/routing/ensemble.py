@@ -30,8 +30,8 @@ class Flights(NamedTuple):
         """Infinite where the glider does not arrive."""
         return np.where(self.outcomes == ARRIVED, self.times, inf)
 
-    def share(self, outcome: int) -> float:
-        return float(np.mean(self.outcomes == outcome))
+    def share(self, outcome: int, by: float = inf) -> float:
+        return float(np.mean((self.outcomes == outcome) & (self.times <= by)))
 
 
 @dataclass(frozen=True)

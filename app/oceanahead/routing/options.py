@@ -13,6 +13,9 @@ from oceanahead.ocean.positions import parse_position
 MOST_WAYPOINTS = 100
 LEAST_RADIUS = 10.0
 """Metres: the least that a Slocum accepts."""
+USUAL_RADIUS = 1000.0
+# Being late costs days, and running aground may cost the glider.
+_USUAL_MAX_RISK, _USUAL_MAX_HAZARD = 0.5, 0.1
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40)]
 
@@ -66,10 +69,26 @@ class GliderOptions(SeaOptions):
         le=20_000,
         description="Metres from a waypoint at which the glider turns; up to 1,000 by default",
     )
-    max_risk: Number = Field(0.5, ge=0, le=1, description="The greatest failure_share that still gets a glider file")
+    max_risk: Number | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="The greatest failure_share that still gets a glider file. By default 0.5, with a hazard_share of "
+        "0.1 at most",
+    )
     loop: bool | None = Field(
         None, description="Whether a Slocum starts its list again after the goal; by default, where that is safe"
     )
+
+    @property
+    def most_failing(self) -> float:
+        """The greatest share of draws that may fail in any way."""
+        return _USUAL_MAX_RISK if self.max_risk is None else self.max_risk
+
+    @property
+    def most_in_hazards(self) -> float:
+        """The greatest share that may meet a hazard. A pilot who gives `max_risk` accepts that much of any failure."""
+        return _USUAL_MAX_HAZARD if self.max_risk is None else self.max_risk
 
 
 class RouteOptions(GliderOptions):

@@ -40,10 +40,12 @@ class Risk:
     def hazard_share(self) -> float:
         return self.flights.share(HAZARD)
 
-    def lost_share(self, hours: float) -> float:
-        """Of draws that meet a hazard or leave the grid in the first `hours`."""
-        is_lost = np.isin(self.flights.outcomes, (HAZARD, OFF_GRID))
-        return float(np.mean(is_lost & (self.flights.times <= 3600 * hours)))
+    def shares_within(self, hours: float | None) -> tuple[float, float]:
+        """Of draws that fail, and that meet a hazard. Within some `hours`, being late is no failure."""
+        if hours is None:
+            return self.failure_share, self.hazard_share
+        hazard, off_grid = (self.flights.share(outcome, 3600 * hours) for outcome in (HAZARD, OFF_GRID))
+        return hazard + off_grid, hazard
 
     def arrival_range(self, planned: float) -> tuple[float, float] | None:
         """The 10th and 90th percentile of those that arrive, widened if need be to hold the `planned` time."""
@@ -133,7 +135,7 @@ def _needs_a_safer_plan(trip: Trip, risk: Risk) -> bool:
     error, plan = trip.chart.error, risk.plan
     if not len(error.spread):
         return False
-    if risk.failure_share > trip.options.max_risk:
+    if risk.failure_share > trip.options.most_failing:
         return True
     forecast_alone = error._replace(sea_error=np.zeros_like(error.sea_error))
     ensemble = replace(ensemble_of(trip, _FITTING_DRAWS, _FITTING_SEED), error=forecast_alone)

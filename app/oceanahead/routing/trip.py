@@ -15,12 +15,11 @@ from oceanahead.motion.hazards import HAZARD_NAMES, KEEP_OUT, LAND, SHALLOWS
 from oceanahead.motion.options import LEAST_CLEARANCE
 from oceanahead.ocean.geodesy import toward
 from oceanahead.routing.flight import FlightSimulator, Mark, Role
-from oceanahead.routing.options import LEAST_RADIUS, RouteOptions
+from oceanahead.routing.options import LEAST_RADIUS, USUAL_RADIUS, RouteOptions
 from oceanahead.routing.resolution import SearchResolution, survey
 from oceanahead.routing.way_out import sea_for_leaving, shortest_way_out
 
 SHORTEST_STAGE = 100.0
-_USUAL_RADIUS = 1000.0
 _RADII_IN_TRIP, _RADII_IN_STAGE = 20, 4
 _STEPS_IN_ROUTE, _MOST_STEPS = 200, 20_000
 
@@ -97,9 +96,9 @@ def _check_stages(names: list[str], stages: list[float]) -> None:
 
 def _usual_radius(chart: Chart, stages: list[float], least_margin: float) -> float:
     """Within the clearance, so that a turn from anywhere inside it misses the hazards that the legs keep clear of."""
-    for_the_trip = max(sum(stages) / _RADII_IN_TRIP, _USUAL_RADIUS / 4)
+    for_the_trip = max(sum(stages) / _RADII_IN_TRIP, USUAL_RADIUS / 4)
     between_stops = min(stages[1:], default=np.inf) / _RADII_IN_STAGE
-    return max(LEAST_RADIUS, floor(min(_USUAL_RADIUS, chart.clearance, least_margin / 2, for_the_trip, between_stops)))
+    return max(LEAST_RADIUS, floor(min(USUAL_RADIUS, chart.clearance, least_margin / 2, for_the_trip, between_stops)))
 
 
 def _step(cell: float, stages: list[float]) -> float:
