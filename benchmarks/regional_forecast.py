@@ -20,7 +20,7 @@ from tests.missions.logs import dives, stamp
 START, GOAL, NOW_HOURS = (25.0, -62.0), "26,-60.5", 30 * 24
 COMMANDS = {
     "current --steps 10 --depth-average 1000": "current {download} --steps 10 --depth-average 1000 -o out.nc",
-    "route": "route {download} --from {start} --to {goal} --now {now} -o goto_l10.ma",
+    "route": "route {download} --from {start} --to {goal} --now 2024-03-20 -o goto_l10.ma",
     "pilot": "pilot mission.toml {download} --logs logs.json --now {now} -o goto_l10.ma",
     "inspect": "inspect {download}",
 }

@@ -1,5 +1,6 @@
 """The service, put together."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -51,8 +52,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        # A full collection would go through all that the libraries hold, and stop every request meanwhile.
+        gc.freeze()
         service.sites.start()
         yield
+        gc.unfreeze()
         await service.close()
 
     app = GuardedApp(

@@ -90,7 +90,7 @@ def _draw_grid(
     y, x, cells = y[rows][thin], x[thin], np.ix_(rows[thin], columns[thin])
     u, v = u[cells], v[cells]
     step = max((float(np.ptp(axis)) / (len(axis) - 1) for axis in (x, y) if len(axis) > 1), default=0.1)
-    colours = axes.pcolormesh(_edges(x, step), _edges(y, step), np.hypot(u, v), cmap=_SPEEDS, vmin=0, vmax=fastest)
+    colours = axes.pcolorfast(_edges(x, step), _edges(y, step), np.hypot(u, v), cmap=_SPEEDS, vmin=0, vmax=fastest)
     every = ceil(max(u.shape) / _ARROWS_ACROSS)
     down, across = (slice(min(every // 2, size - 1), None, every) for size in u.shape)
     _draw_arrows(axes, x[across], y[down], u[down, across], v[down, across], fastest, max(u.shape) / every)
