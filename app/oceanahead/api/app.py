@@ -73,7 +73,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     forecasts, plans = (current, ssp, section, inspect), (route, mission, outlook, compare, seabed, positions)
     for group in (*forecasts, *plans, site_forecasts, sites, system):
         app.include_router(group.router)
-    add_docs(app)
+    add_docs(app, service.settings.demo)
     add_page(app, service.settings)
     if service.settings.api_keys:
         describe_keys(app)
