@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
+from torch.nn.functional import one_hot, pad
 
 from oceanahead_training.gyre.samples import SHORTEST_WINDOW, Series
 from oceanahead_training.networks.gyre import STEPS, Gyre
-from oceanahead_training.networks.gyre_blend import Blend, cues, damped_persistence
+from oceanahead_training.networks.gyre_blend import Blend, Cues, cues_of, damped_persistence
 from oceanahead_training.networks.gyre_features import WINDOW
 from oceanahead_training.simulate.random_fields import chance, flatten_across, log_uniform, rms, swirls, uniform
 from oceanahead_training.simulate.scenes import MISSING, cells
@@ -17,42 +17,57 @@ from oceanahead_training.simulate.scenes import MISSING, cells
 _FIRST_START, _SHORTEST_SERIES = 10, 45
 # For each variant of a series: the cells that the network runs on, and those that are kept.
 _CELLS_RUN, _CELLS_KEPT, _MOST_POINTS = 120_000, 4_000, 100
-_SHARE_CUT_SHORT = 0.3
-_STEADY_SEAS, _STEADY_SIZE = 200, 14
+_SHARE_CUT_SHORT = 0.1
+_STEADY_SEAS, _STEADY_SIZE = 400, 14
+# A user judges by a few weeks of a grid or a few months of a mooring, so losing in such a spell is what costs.
+_GRID_SPELL_DAYS, _POINT_SPELL_DAYS, _STEADY_SPELLS = 25, 120, 8
 # Losing to damped persistence counts this many times over, on top of the error itself.
-_COST_OF_LOSING = 1.5
-_RIDGE = 3e-4
+_COST_OF_LOSING = 8
+_RIDGE = 1e-4
 
 
 @dataclass(frozen=True)
 class Errors:
-    """The errors of the network and of damped persistence, as (sample, step, u or v); zero where unscored."""
+    """The errors of the network and of damped persistence, as (sample, step, u or v, 1, 1); zero where unscored."""
 
     network: Tensor
     damped: Tensor
-    cues: dict[str, Tensor]
+    cues: Cues
+    spells: Tensor
+    """(spell, sample): 1 where a sample is from that run of windows."""
+
+    def squared(self, blend: Blend | None) -> Tensor:
+        """(ours or damped persistence's, spell, step), with a blend or without."""
+        ours = self.network if blend is None else self.network.lerp(self.damped, blend.share(self.cues))
+        return self.spells @ torch.stack([ours, self.damped]).square().flatten(3).sum(3) + 1e-12
 
     def ratio(self, blend: Blend | None) -> Tensor:
-        """For each step, the RMSE over that of damped persistence, with a blend or without."""
-        error = self.network if blend is None else self.network.lerp(self.damped, blend.share(self.cues))
-        return (error.square().sum((0, 2)) / self.damped.square().sum((0, 2))).sqrt()
+        """For each step, the RMSE over that of damped persistence."""
+        return _log_ratio(self.squared(blend).sum(1)).exp()
 
 
 def fit_blend(regions: Sequence[Sequence[Errors]]) -> Blend:
     """Each region counts alike, however many variants and cells it has."""
     blend = Blend()
-    optimiser = torch.optim.LBFGS(blend.parameters(), max_iter=25, line_search_fn="strong_wolfe")
+    optimiser = torch.optim.LBFGS(blend.parameters(), max_iter=40, line_search_fn="strong_wolfe")
+
+    def cost(errors: Errors) -> Tensor:
+        squared = errors.squared(blend)
+        return _log_ratio(squared.sum(1)).mean() + _COST_OF_LOSING * _log_ratio(squared).relu().mean()
 
     def loss() -> Tensor:
         optimiser.zero_grad()
-        by_region = [torch.stack([errors.ratio(blend).log() for errors in region]) for region in regions]
-        costs = [(ratios + _COST_OF_LOSING * ratios.relu()).mean() for ratios in by_region]
-        total = torch.stack(costs).mean() + _RIDGE * torch.stack(list(blend.weights.values())).square().mean()
+        by_region = [torch.stack([cost(errors) for errors in region]).mean() for region in regions]
+        total = torch.stack(by_region).mean() + _RIDGE * torch.cat([blend.alone, blend.linked]).square().sum()
         total.backward()
         return total
 
     optimiser.step(loss)
     return blend
+
+
+def _log_ratio(squared: Tensor) -> Tensor:
+    return (squared[0] / squared[1]).log() / 2
 
 
 def variants(series: Series, is_seen: bool) -> Iterator[Series]:
@@ -76,7 +91,8 @@ def errors_on(network: Gyre, series: Series) -> Errors:
     starts = torch.linspace(_FIRST_START, days - 1, count).round().long()
     padded = pad(series.current, (0, 0, 0, 0, 0, 0, WINDOW, STEPS), value=torch.nan)
     spans = torch.cat([padded[start : start + WINDOW + STEPS].transpose(0, 1) for start in starts])
-    return _errors(network, spans, series)
+    spells = round(days / (_GRID_SPELL_DAYS if series.gridded else _POINT_SPELL_DAYS))
+    return _errors(network, spans, series, max(spells, 1))
 
 
 def errors_on_steady_seas(network: Gyre) -> list[Errors]:
@@ -84,14 +100,14 @@ def errors_on_steady_seas(network: Gyre) -> list[Errors]:
     count, days = _STEADY_SEAS, WINDOW + STEPS
     one = torch.ones(count, 1, 1, 1)
     place = cells(_STEADY_SIZE, _STEADY_SIZE) * one
-    changes = swirls(
-        place, days, log_uniform(count, 2, 30), log_uniform(count, 0.5, 5), uniform(count, 1, 1.6), 0j * one
-    )
+    memory = log_uniform(count, 0.5, 8).sort(0).values  # So that a spell holds seas of one kind.
+    changes = swirls(place, days, log_uniform(count, 2, 30), memory, uniform(count, 1, 1.6), 0j * one)
     steady = swirls(place, days, log_uniform(count, 3, 30), one, one, 0j * one)[:, :1]
     current = flatten_across(changes / rms(changes), steady.sgn(), uniform(count, 0, 1))
-    current = current + steady / rms(steady) * log_uniform(count, 0.3, 4)
+    current = current + steady / rms(steady) * log_uniform(count, 0.15, 6)
     nowhere = torch.full((2, _STEADY_SIZE, _STEADY_SIZE), torch.nan)
-    return [_errors(network, current, Series(current, nowhere[0], nowhere, gridded)) for gridded in (True, False)]
+    places = (Series(current, nowhere[0], nowhere, gridded) for gridded in (True, False))
+    return [_errors(network, current, place, _STEADY_SPELLS) for place in places]
 
 
 def _as_points(series: Series) -> Series:
@@ -102,23 +118,28 @@ def _as_points(series: Series) -> Series:
 
 
 @torch.no_grad()
-def _errors(network: Gyre, spans: Tensor, place: Series) -> Errors:
+def _errors(network: Gyre, spans: Tensor, place: Series, spells: int) -> Errors:
     """`spans` are (window, day, y, x): each a window and then its days ahead."""
     count = len(spans)
     days = torch.where(chance(count, _SHARE_CUT_SHORT), log_uniform(count, SHORTEST_WINDOW, WINDOW), WINDOW)
     is_sent = torch.arange(WINDOW, -STEPS, -1)[:, None, None] <= days
     spans = spans.where(spans.isfinite() & is_sent, MISSING)
     kept_share = _CELLS_KEPT / spans[:, WINDOW - 1].isfinite().sum()
+    spell = one_hot(torch.arange(count) * spells // count).float()
     parts = []
-    for some in spans.split(max(10_000 // spans[0, 0].numel(), 1)):
-        window, truth = some[:, :WINDOW], torch.view_as_real(some[:, WINDOW:]).movedim(-1, 2)
-        lat, cell_km = (values.expand(len(some), -1, -1, -1) for values in (place.lat[None], place.cell_km))
+    for rows in torch.arange(count).split(max(10_000 // spans[0, 0].numel(), 1)):
+        window, truth = spans[rows, :WINDOW], torch.view_as_real(spans[rows, WINDOW:]).movedim(-1, 2)
+        lat, cell_km = (values.expand(len(rows), -1, -1, -1) for values in (place.lat[None], place.cell_km))
         reading = network.reader(window.real, window.imag, lat, cell_km, torch.tensor(float(place.gridded)))
         mean, std = network.forecast(reading)
-        misses = [(forecast - truth).nan_to_num() for forecast in (mean, damped_persistence(reading, STEPS))]
+        damped = damped_persistence(reading, STEPS)
+        by_cell = (mean - truth).nan_to_num(), (damped - truth).nan_to_num(), *cues_of(reading, damped - mean, std)
         kept = window[:, -1].isfinite() & (torch.rand(window[:, -1].shape) < kept_share)
-        named = cues(reading, std)
-        by_cell = misses + [cue.expand_as(mean[:, :, :1]) for cue in named.values()]
-        parts.append([values.permute(0, 3, 4, 1, 2)[kept] for values in by_cell])
-    network_errors, damped_errors, *cue_values = (torch.cat(values) for values in zip(*parts, strict=True))
-    return Errors(network_errors, damped_errors, dict(zip(named, cue_values, strict=True)))
+        parts.append(
+            [
+                spell[rows[kept.nonzero()[:, 0]]],
+                *(values.permute(0, 3, 4, 1, 2)[kept][..., None, None] for values in by_cell),
+            ]
+        )
+    in_spell, network_errors, damped_errors, *cues = (torch.cat(values) for values in zip(*parts, strict=True))
+    return Errors(network_errors, damped_errors, Cues(*cues), in_spell.T)

@@ -12,6 +12,7 @@ WIDTH, HIDDEN, PATTERNS = 48, 64, 8
 # Far features join after the wide blocks, so that their distances do not add up.
 EARLY_DILATIONS, LATE_DILATIONS = (1, 2, 4, 8), (1, 2)
 REACH = max(NEAR_REACH + sum(EARLY_DILATIONS), FAR_REACH) + sum(LATE_DILATIONS)
+_HEAD_ROWS = slice(2 * PATTERNS), slice(2 * PATTERNS, -2), slice(-2, None)
 
 
 class Block(nn.Module):
@@ -64,12 +65,18 @@ class Gyre(nn.Module):
             state = block(state, linked)
         patterns = _each_cell(self.near_patterns, reading.near) + _each_cell(self.far_patterns, reading.far)
         east, north = patterns.float()[:, None].split([PATTERNS, PATTERNS], 2)
-        chosen = mix(state, self.head[:steps].flatten(0, 1), self.head_bias[:steps].flatten())
-        along, across, direct, spread = chosen.float().unflatten(1, (steps, -1)).split([PATTERNS, PATTERNS, 2, 2], 2)
-        change = torch.stack([(along * east - across * north).sum(2), (along * north + across * east).sum(2)], 2)
+        # Each pattern's weight along itself, and then each one's weight across.
+        weights, direct, spread = (self._head(state, steps, rows) for rows in _HEAD_ROWS)
+        to_east, to_north = torch.cat([east, -north], 2), torch.cat([north, east], 2)
+        change = torch.stack([(weights * to_east).sum(2), (weights * to_north).sum(2)], 2)
         lead = torch.arange(1, steps + 1, device=state.device).sqrt()[:, None, None, None]
         unit = lead * reading.scale[:, None]
         return reading.last[:, None] + unit * (change + direct), 0.5 * unit * (4 * (spread / 4).tanh()).exp()
+
+    def _head(self, state: Tensor, steps: int, rows: slice) -> Tensor:
+        """(batch, step, row, y, x)"""
+        matrix, bias = self.head[:steps, rows].flatten(0, 1), self.head_bias[:steps, rows].flatten()
+        return torch.unflatten(mix(state, matrix, bias).float(), 1, (steps, -1))
 
 
 def _each_cell(layer: nn.Linear, values: Tensor) -> Tensor:

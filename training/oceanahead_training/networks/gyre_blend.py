@@ -4,58 +4,74 @@ The network expects eddies. Where the window shows a steady flow with short-live
 three lines of arithmetic do better, and the blend leans on them.
 """
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
-from .gyre_features import Reading
+from .gyre_features import STILL, Reading
 
-CUES = ("correlation", "one_sidedness", "neighbours", "expected_error")
 # A few days show neither a mean nor a correlation. Between these counts, damped persistence comes into its share.
 _TOO_FEW_DAYS, _ENOUGH_DAYS = 3, 15
-_LEAST_UNKNOWN = 0.01  # of the variance, however well one day has followed another
+# The forecasts half disagree where their squared difference is this share of the network's variance.
+_HALF_DISAGREEMENT = 0.3
+
+
+class Cues(NamedTuple):
+    """Each broadcasts to (batch, step, 1, y, x). All but the count of days run from 0 to 1."""
+
+    days_seen: Tensor
+    linked: Tensor
+    correlation: Tensor
+    one_sidedness: Tensor
+    steadiness: Tensor
+    """The mean flow's share of the window's energy."""
+    disagreement: Tensor
+    """Where the network foresees much that damped persistence does not, leaning on that costs most."""
 
 
 class Blend(nn.Module):
-    """A logistic function of `CUES` gives damped persistence its share, for each cell and step."""
+    """A logistic function of the cues gives damped persistence its share, for each cell and step."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.weights = nn.ParameterDict({name: torch.tensor(0.0) for name in CUES})
-        self.bias = nn.Parameter(torch.tensor(-2.0))
+        # A bias and four weights for a cell that stands alone, and others for one with neighbours.
+        self.alone, self.linked = (nn.Parameter(torch.zeros(5, 1, 1, 1)) for _ in range(2))
 
     def forward(self, reading: Reading, mean: Tensor, std: Tensor) -> Tensor:
         """`mean`, `std` and the result are (batch, step, u or v, y, x)."""
-        return mean + self.share(cues(reading, std)) * (damped_persistence(reading, mean.shape[1]) - mean)
+        to_damped = damped_persistence(reading, mean.shape[1]) - mean
+        return mean + self.share(cues_of(reading, to_damped, std)) * to_damped
 
-    def share(self, cues: dict[str, Tensor]) -> Tensor:
-        earned = ((cues["days_seen"] - _TOO_FEW_DAYS) / (_ENOUGH_DAYS - _TOO_FEW_DAYS)).clamp(0, 1)
-        return earned * sum((self.weights[name] * cues[name] for name in CUES), self.bias).sigmoid()
+    def share(self, cues: Cues) -> Tensor:
+        linked = cues.linked
+        logit, *weights = (self.alone * (1 - linked) + self.linked * linked).split(1, 1)
+        for weight, cue in zip(weights, cues[2:], strict=True):
+            logit = logit + weight * cue
+        earned = ((cues.days_seen - _TOO_FEW_DAYS) / (_ENOUGH_DAYS - _TOO_FEW_DAYS)).clamp(0, 1)
+        return earned * torch.sigmoid(logit)
 
 
-def cues(reading: Reading, std: Tensor) -> dict[str, Tensor]:
-    """Each broadcasts to (batch, step, 1, y, x)."""
-    steps = std.shape[1]
-    of_network = (std * std).sum(2, keepdim=True)
-    of_damped = reading.variance[:, None] * (_LEAST_UNKNOWN + 1 - _kept(reading, steps) ** 2)
-    return {
-        "correlation": reading.correlation[:, None],
-        "one_sidedness": reading.one_sidedness[:, None],
-        "days_seen": reading.days_seen[:, None],
-        # Neighbours show the network what is on its way, which tells most about the first days.
-        "neighbours": reading.linked[:, None] / _lead(steps, std),
-        # From -1, where the network expects to miss by far less than damped persistence would, to 1.
-        "expected_error": (of_network - of_damped) / (of_network + of_damped),
-    }
+def cues_of(reading: Reading, to_damped: Tensor, std: Tensor) -> Cues:
+    """`to_damped` is damped persistence less the network's forecast."""
+    steady = _squared_length(reading.mean[:, None])
+    apart = _squared_length(to_damped)
+    return Cues(
+        reading.days_seen[:, None],
+        reading.linked[:, None],
+        reading.correlation[:, None],
+        reading.one_sidedness[:, None],
+        steady / (steady + reading.variance[:, None]).clamp(min=STILL**2),
+        apart / (apart + _HALF_DISAGREEMENT * _squared_length(std)),
+    )
 
 
 def damped_persistence(reading: Reading, steps: int) -> Tensor:
-    return reading.mean[:, None] + _kept(reading, steps) * (reading.last - reading.mean)[:, None]
+    lead = torch.arange(1, steps + 1, dtype=reading.last.dtype, device=reading.last.device)[:, None, None, None]
+    # The correlation to the power of the lead, as onnxruntime computes it fastest.
+    kept = (reading.correlation[:, None].clamp(min=1e-6).log() * lead).exp()
+    return reading.mean[:, None] + kept * (reading.last - reading.mean)[:, None]
 
 
-def _kept(reading: Reading, steps: int) -> Tensor:
-    """The correlation to the power of the lead, as onnxruntime computes it fastest."""
-    return (reading.correlation[:, None].clamp(min=1e-6).log() * _lead(steps, reading.last)).exp()
-
-
-def _lead(steps: int, like: Tensor) -> Tensor:
-    return torch.arange(1, steps + 1, dtype=like.dtype, device=like.device)[:, None, None, None]
+def _squared_length(vectors: Tensor) -> Tensor:
+    return (vectors * vectors).sum(2, keepdim=True)

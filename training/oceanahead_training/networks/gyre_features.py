@@ -1,6 +1,7 @@
 """What `gyre` reads from a window. Every statistic is local, and none depends on the unit of speed.
 
 Arrays are (batch, channel, y, x). A series of vectors holds all its `u` days, then all its `v`.
+onnxruntime is faster on a multiple of 8 channels, so the widest arrays are made up to one.
 """
 
 import math
@@ -15,6 +16,7 @@ WINDOW = 30
 CHANGES = WINDOW - 1
 SMOOTH_DAYS, SLOPE_DAYS, SEEN_DAYS = 10, 6, 13  # how far back these features go day by day
 FREQUENCIES = 24
+EXTRAS = 6  # statistics that are pooled along with the changes
 POOL = 9  # cells across the square that statistics are averaged over
 # Tomorrow's weather is often today's weather some way off. These are (north, east) in cells.
 LOOKOUTS = ((0, -28), (0, -16), (0, -8), (0, 8), (0, 16), (0, 28), (-14, 0), (-7, 0), (7, 0), (14, 0))
@@ -48,17 +50,23 @@ def mix(values: Tensor, matrix: Tensor, bias: Tensor | None = None) -> Tensor:
 
 def shifted(values: Tensor, offsets: Sequence[tuple[int, int]]) -> list[Tensor]:
     """For each (north, east), the values that lie so many cells away; zero beyond the edge."""
-    rows, columns = values.shape[2:]
-    up, along = (max(map(abs, distances)) for distances in zip(*offsets, strict=True))
-    padded = pad(values, (along, along, up, up))
-    return [padded.narrow(2, up + north, rows).narrow(3, along + east, columns) for north, east in offsets]
+    return [_shifted_along(_shifted_along(values, north, 2), east, 3) for north, east in offsets]
+
+
+def _shifted_along(values: Tensor, offset: int, axis: int) -> Tensor:
+    if not offset:
+        return values
+    padded = pad(values, (0, 0) * (3 - axis) + (max(-offset, 0), max(offset, 0)))
+    kept = slice(offset, None) if offset > 0 else slice(offset)
+    return padded[:, :, kept] if axis == 2 else padded[..., kept]
 
 
 class Reader(nn.Module):
     fill: Tensor
     difference: Tensor
     recency: Tensor
-    fourier: Tensor
+    fourier_real: Tensor
+    fourier_imaginary: Tensor
     long_digest: Tensor
     short_digest: Tensor
     long_turn: Tensor
@@ -76,9 +84,10 @@ class Reader(nn.Module):
             "fill": (day[:, None] - day).abs().clamp(min=1) ** -3.0,
             "difference": torch.eye(WINDOW).diff(dim=0),
             "recency": recency / recency.sum(1, keepdim=True),
-            "fourier": torch.cat([torch.cat([cos, sin], 1), torch.cat([-sin, cos], 1)]) / 5,
-            "long_digest": _digest(SMOOTH_DAYS),
-            "short_digest": _digest(SLOPE_DAYS),
+            "fourier_real": _past_extras(torch.cat([cos, sin], 1) / 5),
+            "fourier_imaginary": _past_extras(torch.cat([-sin, cos], 1) / 5),
+            "long_digest": _past_extras(_digest(SMOOTH_DAYS)),
+            "short_digest": _past_extras(_digest(SLOPE_DAYS)),
             "long_turn": _turn(SMOOTH_DAYS),
             "short_turn": _turn(SLOPE_DAYS),
         }
@@ -94,9 +103,6 @@ class Reader(nn.Module):
         linked, neighbours = sea * gridded, _box_mean(sea)
         own, shared = 1 - gridded, linked / (neighbours + 1e-6)
 
-        def pool(values: Tensor) -> Tensor:
-            return own * values + shared * _box_mean(values)
-
         # Land is zero, and a gap takes a mean of the nearest days.
         u, v = u.masked_fill(absent, 0), v.masked_fill(absent, 0)
         mean = torch.cat([_total(u), _total(v)], 1) / days_seen.clamp(min=1)
@@ -111,9 +117,10 @@ class Reader(nn.Module):
         products = (du * du, dv * dv, du * dv)
         moments = [mix(product, self.recency) for product in products]
         energy = moments[0][:, :1] + moments[1][:, :1]
-        # onnxruntime pools fastest over a multiple of 16 channels: 64 here, and with three repeats below.
-        pooled = pool(torch.cat([du, dv, observed, speed, energy, moments[2]], 1))
-        smooth, observed_around, speed, energy_around, skew = pooled.split([2 * CHANGES, 1, 1, 1, 3], 1)
+        change = torch.cat([du, dv, observed, speed, energy, moments[2]], 1)
+        around = shared * _box_mean(change)
+        smooth, rough = own * change + around, change - around
+        observed_around, speed, energy_around, skew = smooth[:, -EXTRAS:].split([1, 1, 1, 3], 1)
 
         # Where no change has been seen, the speed is the only guide to how large one may be.
         guess = speed * (0.05 * (-100 * observed_around).exp() + 1e-6)
@@ -122,21 +129,22 @@ class Reader(nn.Module):
         scale, size = typical.sqrt(), (speed + typical).sqrt()
         unit = 1 / scale
 
-        change = torch.cat([du, dv], 1)
         recent = mix(change, self.short_digest)
         slopes = _slopes(recent, 1, 1)
         # A pattern moves the way that its slope goes with its change from day before to day after.
         turning = mix(recent, self.short_turn) * gridded
         drift = [_total(turning * slope) for slope in slopes]
         anomaly = last - mean
-        spectra = [self._power(part) for part in (smooth, change - smooth * gridded)]
+        spectra = torch.cat([self._power(smooth), self._power(rough)], 1)
         sums = [scatter, _total(products[0]) + _total(products[1]), days_seen]
-        local = [*moments[:2], *drift, anomaly * anomaly, *spectra, *sums, sums[0], sums[0], sums[0]]
-        around, power, scatter, jumps, days, _ = pool(torch.cat(local, 1)).split([10, 2 * FREQUENCIES, 1, 1, 1, 3], 1)
+        local = torch.cat([*moments[:2], *drift, anomaly * anomaly, *sums, *sums], 1)  # 16, with the repeats
+        power, local = (own * values + shared * _box_mean(values) for values in (spectra, local))
+        around, scatter, jumps, days, _ = local.split([10, 1, 1, 1, 3], 1)
         power = power / (0.5 * typical + _total(power) / (2 * FREQUENCIES))
         smooth = mix(smooth, self.long_digest) * unit
         near = [
-            change * unit,
+            du * unit,
+            dv * unit,
             smooth,
             *(slope * (unit * linked * 0.5) for slope in slopes),
             (power + 1e-6).sqrt() - 0.5,
@@ -163,9 +171,8 @@ class Reader(nn.Module):
 
     def _power(self, change: Tensor) -> Tensor:
         """The rotary spectrum, which tells clockwise from anticlockwise swings."""
-        parts = mix(change, self.fourier)
-        squares = parts * parts
-        return squares[:, :FREQUENCIES] + squares[:, FREQUENCIES:]
+        real, imaginary = mix(change, self.fourier_real), mix(change, self.fourier_imaginary)
+        return real * real + imaginary * imaginary
 
 
 def _total(values: Tensor) -> Tensor:
@@ -193,6 +200,11 @@ def _digest(days: int) -> Tensor:
     return torch.kron(torch.eye(2), one)
 
 
+def _past_extras(matrix: Tensor) -> Tensor:
+    """A matrix on the changes, as one on the changes and their `EXTRAS`."""
+    return pad(matrix, (0, EXTRAS))
+
+
 def _turn(days: int) -> Tensor:
     """From a digest: for each of its days, the next day's change less the one before."""
     ahead = torch.ones(days - 1).diag(1) / (2 * days)
@@ -201,8 +213,10 @@ def _turn(days: int) -> Tensor:
 
 
 def _box_mean(values: Tensor) -> Tensor:
+    if not torch.compiler.is_compiling():
+        values = values.contiguous(memory_format=torch.channels_last)  # Five times faster on a CPU.
     rows = avg_pool2d(values, (1, POOL), 1, (0, POOL // 2))
-    return avg_pool2d(rows, (POOL, 1), 1, (POOL // 2, 0))
+    return avg_pool2d(rows, (POOL, 1), 1, (POOL // 2, 0)).contiguous()
 
 
 def _slopes(values: Tensor, north: int, east: int) -> list[Tensor]:
