@@ -11,8 +11,9 @@ from oceanahead.forecast.currents.wind import Vectors, at_times, onto_cells
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid
 from oceanahead.ocean.limits import check_decoded_size
-from oceanahead.ocean.times import DAY, HOUR, describe
+from oceanahead.ocean.times import DAY, describe
 from oceanahead.ocean.types import Float64Array, Mask, Times, Values
+from oceanahead.physics.daily import LEAST_SHARE_OF_DAY
 
 # The settings were chosen on the first 70% of a radar's series and a mooring's.
 # Drift grows faster than the wind's speed and slower than its stress.
@@ -22,12 +23,14 @@ _CURRENT_MEMORY = 0.6
 # Each cell's response is drawn toward its level's, as if by so many days of data.
 _DAYS_OF_PRIOR = 30
 # The level's own fit is drawn toward zero, the more so for yesterday's wind than for today's.
-_RIDGE = np.diag([0.02, 0.5])
+_RIDGE = np.diag([0.02, 2])
+# Trust in the fit rises from none to full between these counts of standard errors.
+_NO_TRUST, _FULL_TRUST = 1.5, 2.75
 # Past the wind's end, its departure from the window's mean keeps this share each day.
 _WIND_MEMORY = 0.5
 # The error variance of a wind forecast is taken to grow evenly, until it knows nothing this many days ahead.
 _WIND_FORECAST_DAYS = 10
-_LEAST_HOURS_OF_DAY = 18
+_FEWEST_SAMPLES_A_DAY, _MOST_SAMPLES_A_DAY = 4, 24
 _FEWEST_DAYS = 6
 _WORKING_LEVELS = 4  # Complex arrays of one level that a fit holds at once.
 _TERMS = 2  # Today's wind and yesterday's.
@@ -67,12 +70,16 @@ def fit_wind_drift(u: Values, v: Values, wind: Field, grid: Grid, last_day: np.d
 
 
 def _daily_forcing(wind: Field, days: Times) -> Vectors:
+    """The mean for each day, on the wind's own cells, from two samples for each of its frames."""
+    samples = int(np.clip(2 * DAY / wind.step, _FEWEST_SAMPLES_A_DAY, _MOST_SAMPLES_A_DAY))
+    moments = np.timedelta64(DAY, "s") * (np.arange(samples) + 0.5) / samples
     means = []
     for day in days:
-        hourly = at_times(wind, day + HOUR // 2 + HOUR * np.arange(24))
-        hours = np.isfinite(hourly).sum(axis=0)
-        total = np.nansum(hourly * abs(hourly) ** (_SPEED_POWER - 1), axis=0)
-        means.append(np.where(hours >= _LEAST_HOURS_OF_DAY, total / hours.clip(min=1), np.nan))
+        blowing = at_times(wind, day + moments)
+        known = np.isfinite(blowing)
+        count = known.sum(axis=0, dtype=np.float32)
+        total = (blowing * abs(blowing) ** (_SPEED_POWER - 1)).sum(axis=0, where=known)
+        means.append(total * (1 / np.where(count >= LEAST_SHARE_OF_DAY * samples, count, np.nan)))
     return np.array(means, np.complex64)
 
 
@@ -116,7 +123,7 @@ def _response(current: Vectors, forcing: Vectors, is_known: Mask) -> Vectors:
 def _level_response(terms: Vectors, change: Vectors, ridge: Float64Array) -> tuple[Vectors, float]:
     """One response for all cells, and how far to trust it, from 0 to 1.
 
-    Any wind fits a little by chance, so each day is foretold from the others. Trust goes by how much of that came true.
+    Any wind fits a little by chance, so each day is foretold from the others. Trust goes by how surely that came true.
     """
     moments = np.einsum("idyx,jdyx->dij", terms.conj(), terms)
     matches = np.einsum("idyx,dyx->di", terms.conj(), change)
@@ -124,8 +131,12 @@ def _level_response(terms: Vectors, change: Vectors, ridge: Float64Array) -> tup
     from_others = np.linalg.solve(all_moments - moments, (all_matches - matches)[..., None])[..., 0]
     foretold = np.einsum("di,dij,dj->", from_others.conj(), moments, from_others).real
     came_true = np.vdot(from_others, matches).real
-    share = min(came_true / foretold, 1) if came_true > 0 and foretold > 0 else 0
-    return np.linalg.solve(all_moments, all_matches), float(share**2)
+    # Only the change that has the wind's own pattern counts as noise: over a wide sea, eddies average out.
+    pushes = moments[:, 0, 0].real
+    in_pattern = (abs(matches[pushes > 0, 0]) ** 2 / pushes[pushes > 0]).sum()
+    correlation = came_true / np.sqrt(foretold * in_pattern) if came_true > 0 else 0
+    significance = correlation * np.sqrt(2 * (pushes > 0).sum())  # Each day has two components.
+    return np.linalg.solve(all_moments, all_matches), float(np.interp(significance, (_NO_TRUST, _FULL_TRUST), (0, 1)))
 
 
 def _news(series: Vectors) -> Vectors:
