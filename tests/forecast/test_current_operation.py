@@ -12,9 +12,11 @@ from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import parse_options
 from oceanahead.ocean.times import DAY, HOUR, stamps
 from oceanahead.operations.current import CurrentOptions, currents_to_plan_on, forecast_field
+from oceanahead.physics.daily import daily_means
 from oceanahead.write.currents.dataset import to_dataset
-from tests.forecast.test_guidance import MODELS, NOW, SEA, START, tide, tide_at
+from tests.forecast.test_guidance import MEANS, MODELS, NOW, SEA, START, hours_then, tide, tide_at
 from tests.forecast.test_wind import driven_sea, gusts, wind_field
+from tests.support import changed
 
 WIND = wind_field(gusts(0))
 
@@ -41,6 +43,7 @@ def post(http, body, **query):
         (tide(360), {"every": "1H"}, "ebb", 48),
         (tide(60), {"every": "1d"}, "gyre", 2),
         (tide(60), {"model": "persistence"}, "persistence", 2),
+        (tide(60), {"every": "1d", "model": "ebb"}, "ebb", 2),
         (tide(720), {}, "gyre", 2),
         (SEA, {}, "gyre", 2),
     ],
@@ -55,7 +58,6 @@ def test_the_step_follows_the_input_unless_every_or_the_model_says(http, field, 
     [
         (as_json(SEA), {"every": "1h"}, "not_hourly"),
         (as_json(tide(60)), {"every": "1h", "model": "gyre"}, "wrong_step"),
-        (as_json(tide(60)), {"every": "1d", "model": "ebb"}, "wrong_step"),
         (as_json(tide(60)), {"every": "3h"}, "bad_option"),
         (as_json(tide(60, days=1)), {}, "too_few_days"),
         (as_json(SEA), {"now": "soon"}, "bad_option"),
@@ -68,6 +70,25 @@ def test_the_step_follows_the_input_unless_every_or_the_model_says(http, field, 
 def test_bad_input_is_refused(http, body, query, code):
     answer = post(http, body, **query)
     assert (answer.status_code, answer.json()["code"]) == (422, code)
+
+
+@pytest.mark.parametrize("gap", [slice(0), slice(-9, -2)], ids=["whole", "gap today"])
+def test_ebb_s_daily_means_join_today_s_observed_hours_to_its_own(gap):
+    whole = tide(60, days=13)
+    u = whole.u[: 10 * 24 + 15].copy()
+    u[gap] = np.nan
+    past = changed(whole.frames(slice(len(u))), u=u)
+    made = forecast_field(past, CurrentOptions(every="1d", model="ebb", steps=3), MODELS.get)
+    np.testing.assert_array_equal(made.time, daily_means(whole).time[10:])
+    np.testing.assert_allclose(made.u, daily_means(whole).u[10:], atol=0.015)
+    assert 0 < made.u_std[0] < made.u_std[1]
+
+
+def test_daily_means_after_hours_are_followed_over_http(http):
+    past = tide(60, days=35)
+    mixed = hours_then(START + DAY * np.arange(35, 40), past)
+    answer = post(http, as_json(mixed), steps=5, now=stamps(past.time)[-1]).json()
+    np.testing.assert_allclose(np.reshape(answer["u"], (5, 24)).mean(axis=1), MEANS[:, 0], atol=1e-3)
 
 
 def test_wind_and_now_give_one_answer_through_every_interface(http, tmp_path):

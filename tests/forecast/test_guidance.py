@@ -11,6 +11,7 @@ from oceanahead.forecast.currents.guidance import forecast_ahead
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR
+from oceanahead.physics.daily import daily_means
 from tests.support import changed
 
 MODELS = Registry()
@@ -131,14 +132,36 @@ def test_real_overlapping_runs_are_followed_by_the_hour(real_data):
     assert hourly_change[47] < 2 * np.median(hourly_change[:47])
 
 
-@pytest.mark.parametrize("model", [EBB, GYRE], ids=["ebb", "gyre"])
-@pytest.mark.parametrize("first_hour", [1, 13])
-def test_daily_means_after_hourly_frames_do_not_pass_for_hours(model, first_hour):
+MEANS = np.array([[0.1], [0.3], [0.4], [0.2], [0.2]], np.float32)
+
+
+def hours_then(time, past):
+    u = np.r_[past.u, MEANS]
+    return Field.of(u=u, v=0.5 * u, time=np.r_[past.time, time], lat=np.array([54.0]), lon=np.array([6.0]))
+
+
+@pytest.mark.parametrize("stamp", [0 * HOUR, 12 * HOUR], ids=["midnight", "noon"])
+@pytest.mark.parametrize("hours_of_guidance", [0, 24])
+def test_daily_means_after_hourly_frames_set_the_mean_flow_and_keep_the_tide(stamp, hours_of_guidance):
     past = tide(60, days=20)
-    time = np.r_[past.time, past.time[-1] + first_hour * HOUR + DAY * np.arange(5)]
-    u = np.r_[past.u, np.full((5, 1), 0.1, np.float32)]
-    mixed = Field.of(u=u, v=0.5 * u, time=time, lat=np.array([54.0]), lon=np.array([6.0]))
-    made = forecast_ahead(mixed, model, 7, past.time[-1])
+    days = START + DAY * np.arange(21, 26)
+    mixed, now = hours_then(days + stamp, past), past.time[-1 - hours_of_guidance]
+    made, alone = (forecast_ahead(field, EBB, 8, now) for field in (mixed, past))
+    np.testing.assert_array_equal(made.time, alone.time)
+    np.testing.assert_allclose(daily_means(made.frames(np.flatnonzero(made.time >= days[0]))).u[:5], MEANS, atol=1e-5)
+    shift = (made.u - alone.u)[:, 0]
+    assert not shift[:hours_of_guidance].any()
+    assert abs(np.diff(shift, prepend=0)).max() < 0.02
+    np.testing.assert_allclose(forecast_ahead(mixed, EBB, 3, now).u, made.u[:72], atol=0.01)
+
+    daily = forecast_ahead(mixed, GYRE, 8, now)
+    assert daily.time[0] == now + HOUR
+    np.testing.assert_array_equal(daily.u[np.isin(daily.time, days)], MEANS)
+
+
+@pytest.mark.parametrize("model", [EBB, GYRE], ids=["ebb", "gyre"])
+def test_frames_half_a_day_apart_after_hourly_ones_pass_for_neither_hours_nor_means(model):
+    past = tide(60, days=20)
+    made = forecast_ahead(hours_then(past.time[-1] + 12 * HOUR * np.arange(1, 6), past), model, 7, past.time[-1])
     np.testing.assert_array_equal(made.u, forecast_ahead(past, model, 7).u)
     assert "Left out 5 frame(s) after now" in " ".join(made.notes)
-    assert "Followed" not in " ".join(made.notes)

@@ -14,7 +14,7 @@ from oceanahead.hindcast.work import Job, run_block
 from oceanahead.inference.local import local_model
 from oceanahead.inference.registry import BUNDLED_DIR
 from oceanahead.ocean.types import ModelId, Times
-from oceanahead.operations.current import CurrentOptions, choose_model
+from oceanahead.operations.current import CurrentOptions, check_step, choose_model
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ def run_hindcast(
         model = choose_model(
             archive.still_frames, CurrentOptions(model=options.model, every=options.every), local_model
         )
+        check_step(model, options.every)
         plan = make_plan(archive, model, options)
     fingerprint = fingerprint_of(store, model, options, plan)
     if is_vacant(path):

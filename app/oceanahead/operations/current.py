@@ -11,11 +11,12 @@ import pydantic
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.currents.guidance import STEP_LENGTHS, forecast_ahead
 from oceanahead.forecast.currents.hourly import is_fine_enough
+from oceanahead.forecast.currents.whole_days import as_daily_means
 from oceanahead.inference.local import local_model
 from oceanahead.inference.manifest import Step, Task
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field, Forecast
-from oceanahead.ocean.options import MOST_CURRENT_STEPS, Depth, Moment, parse_options
+from oceanahead.ocean.options import MOST_CURRENT_STEPS, Depth, Moment, options_among
 from oceanahead.ocean.track import Track
 from oceanahead.physics.daily import daily_means
 from oceanahead.physics.depth_average import AnyField, depth_average
@@ -100,11 +101,7 @@ def forecast_current(
     """
     from oceanahead.write.currents.dataset import to_dataset
 
-    asked = {"steps": steps, "every": every, "now": now, "depth_average": depth_average, "model": model}
-    reading = {"units": units, "variables": variables, "position": position, "box": box, "max_depth": max_depth}
-    options = parse_options(
-        CurrentOptions, asked | reading | {"since": since, "until": until, "date_order": date_order}
-    )
+    options = options_among(CurrentOptions, locals())
     return to_dataset(forecast_inputs(dataset, options, local_model, wind, surfacings))
 
 
@@ -126,7 +123,7 @@ def forecast_inputs(
     now = np.datetime64(options.now or "now", "s")
     field = read_currents(currents, options, likely.manifest.window, now=now, dive_depth=dive_depth)
     wind_field = None if wind is None else read_wind(wind)
-    return _forecast(field, choose_model(field, options, models), options, wind_field, track)
+    return _as_asked(field, choose_model(field, options, models), options, wind_field, track)
 
 
 def forecast_field(
@@ -134,7 +131,7 @@ def forecast_field(
 ) -> Forecast:
     """The same from a field that has been read, and is in time order."""
     model = choose_model(field, options, models)
-    return _forecast(_averaged_for(model, field, options), model, options, wind, track)
+    return _as_asked(_averaged_for(model, field, options), model, options, wind, track)
 
 
 def currents_to_plan_on(
@@ -174,13 +171,23 @@ def choose_model(field: Field, options: CurrentOptions, models: FindModel) -> Mo
     """The model that was named, or else the default for `every` or for the frames that `field` has."""
     step = options.every or ("1h" if options.model is None and is_fine_enough(field) else "1d")
     model = models("current", options.model, step)
-    if options.every and model.manifest.step != options.every:
+    if options.every == "1h":
+        check_step(model, options.every)
+    return model
+
+
+def check_step(model: Model, every: Step | None) -> None:
+    if every and model.manifest.step != every:
         raise InvalidInput(
             "wrong_step",
-            f"every={options.every} needs another model: {model.id.name} makes {_STEP_NAMES[model.manifest.step]} "
+            f"every={every} needs another model: {model.id.name} makes {_STEP_NAMES[model.manifest.step]} "
             "forecasts. Leave out every or model.",
         )
-    return model
+
+
+def _as_asked(field: Field, model: Model, options: CurrentOptions, wind: Field | None, track: Track | None) -> Forecast:
+    forecast = _forecast(field, model, options, wind, track)
+    return as_daily_means(forecast, field) if options.every == "1d" and model.manifest.step == "1h" else forecast
 
 
 def _forecast(field: Field, model: Model, options: CurrentOptions, wind: Field | None, track: Track | None) -> Forecast:

@@ -11,20 +11,22 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.currents.daily import SMALLER, forecast_currents
+from oceanahead.forecast.currents.daily_guidance import followed_by, split_off_daily_means, with_daily_means
 from oceanahead.forecast.currents.hourly import forecast_hours
-from oceanahead.forecast.currents.interpolation import linear_in_time, smooth_in_time
+from oceanahead.forecast.currents.interpolation import LONGEST_HOURLY_GAP, linear_in_time, smooth_in_time
 from oceanahead.forecast.currents.wind import checked_wind
 from oceanahead.inference.model import Model
 from oceanahead.ocean import clock
 from oceanahead.ocean.field import FASTEST, Field, Forecast
 from oceanahead.ocean.limits import check_decoded_size
+from oceanahead.ocean.options import MOST_CURRENT_STEPS
 from oceanahead.ocean.times import DAY, HOUR, describe
 from oceanahead.ocean.types import Times, Values
 from oceanahead.physics.daily import daily_means, whole_days
 
 STEP_LENGTHS = {"1h": HOUR, "1d": DAY}
 # Guidance is interpolated across a gap up to this long. In a longer one, the model forecasts.
-_LONGEST_GAPS = {"1h": 7 * HOUR, "1d": 2 * DAY}
+_LONGEST_GAPS = {"1h": LONGEST_HOURLY_GAP, "1d": 2 * DAY}
 # A day ahead, a provider's error is about this share of the daily change; it grows with the root of the lead.
 _ERROR_SHARE = 0.4
 _SHORTEST_LEAD_DAYS, _LONGEST_LEAD_DAYS = 0.25, 10
@@ -44,18 +46,28 @@ def forecast_ahead(
     field: Field, model: Model, days: int, now: np.datetime64 | None = None, wind: Field | None = None
 ) -> Forecast:
     """`days` days at the model's step, starting where they would if `field`, which is in order, ended at `now`."""
-    count = days * 24 if model.manifest.step == "1h" else days
-    seen = observed_rows(field, now)
+    seen, means = observed_rows(field, now), None
     if seen < len(field.u):
-        field = _without_lone_guidance(_without_empty_guidance(field, seen), seen)
+        field, means = split_off_daily_means(_without_empty_guidance(field, seen), seen)
     if wind is not None:
         if field.time is None:
             raise InvalidInput("no_time", "The currents have no time, so the wind cannot be matched to them.")
         first = max(field.time[0], field.time[-1] - model.manifest.window * DAY)
         wind = checked_wind(wind, field.grid, first, max(first, field.time[max(seen, 1) - 1]))
-    if seen == len(field.u):
+
+    is_hourly = model.manifest.step == "1h"
+    if is_hourly and means is not None:
+        assert field.time is not None
+        # The last hours' day must be whole, and so must the next, toward which they shift.
+        hours = forecast_ahead(field, model, min(days + 2, MOST_CURRENT_STEPS), now, wind)
+        return with_daily_means(hours, means, field.time[-1]).frames(slice(24 * days))
+    count = 24 * days if is_hourly else days
+    if seen == len(field.u) and means is None:
         return run_model(field, model, count, wind)
-    return _guided(field, model, count, clock.now() if now is None else now, wind)
+    series = field if is_hourly else daily_means(field)
+    if means is not None:
+        series = followed_by(series, means)
+    return _guided(field, series, model, count, clock.now() if now is None else now, wind)
 
 
 def run_model(field: Field, model: Model, count: int, wind: Field | None = None) -> Forecast:
@@ -75,30 +87,11 @@ def _without_empty_guidance(field: Field, seen: int) -> Field:
     return field.frames(np.flatnonzero(~is_empty)) if is_empty.any() else field
 
 
-def _without_lone_guidance(field: Field, seen: int) -> Field:
-    """Daily frames after hourly ones are means with no tide in them, and must not pass for the current at one hour."""
-    assert field.time is not None
-    longest_gap = _LONGEST_GAPS["1h"]
-    if seen in (0, len(field.u)) or field.step > longest_gap:
-        return field
-    is_close = np.diff(field.time) <= longest_gap
-    if seen < len(is_close):
-        is_close[seen - 1] = False  # A mean stamped just after the last observation is still a mean.
-    is_lone = ~(np.r_[False, is_close] | np.r_[is_close, False])
-    is_lone[:seen] = False
-    if not is_lone.any():
-        return field
-    return field.frames(np.flatnonzero(~is_lone)).noted(
-        f"Left out {is_lone.sum()} frame(s) after now that are too far apart to show the tide. "
-        "To follow a provider's daily means, send them without the hourly frames."
-    )
-
-
-def _guided(field: Field, model: Model, count: int, now: np.datetime64, wind: Field | None) -> Forecast:
+def _guided(field: Field, series: Field, model: Model, count: int, now: np.datetime64, wind: Field | None) -> Forecast:
+    """`series` is `field` as the model reads it: its frames, or their daily means."""
     step = model.manifest.step
     advice = SMALLER if STEP_LENGTHS[step] * count == DAY else f"Ask for fewer steps. {SMALLER}"
     check_decoded_size(4 * count * field.u[0].size, "This forecast", advice)
-    series = field if step == "1h" else daily_means(field)
     assert series.time is not None
     start = _start(field, series.time[0], now, step)
     time = start + STEP_LENGTHS[step] * np.arange(1, count + 1)
