@@ -32,7 +32,7 @@ def test_tiles_leave_no_seams(monkeypatch, name):
     field, model = simulated_currents(DAYS, 60, 70, np.array([0.0, 300])), MODELS.get("current", name)
     whole = forecast_currents(field, model, 3)
     monkeypatch.setattr(daily, "_CELLS_WITH_HALO", 900)
-    monkeypatch.setattr(daily, "_CELLS_WITHOUT", 900)
+    monkeypatch.setattr(daily, "_CELLS_WITHOUT_HALO", 900)
     for key, values in forecast_currents(field, model, 3).variables.items():
         np.testing.assert_allclose(values, whole.variables[key], atol=1e-5)
 
@@ -64,7 +64,7 @@ def test_a_missing_day_is_filled_from_the_day_before_and_noted():
 
 
 def test_damped_persistence_fades_to_the_mean_at_one_correlation_for_the_whole_field(monkeypatch):
-    monkeypatch.setattr(daily, "_CELLS_WITHOUT", 1)
+    monkeypatch.setattr(daily, "_CELLS_WITHOUT_HALO", 1)
     # Departures of -1.5, -0.5, 0.5 and 1.5 give products of 1.25 and squares of 2.75; of 1, -1, 1 and -1, -3 and 3.
     u = np.array([[0, 0, 2], [1, 1, 0], [2, 2, 2], [3, 3, 0]], np.float32) / 10
     correlation = (2 * 1.25 - 3) / (2 * 2.75 + 3)

@@ -14,7 +14,6 @@ from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.times import DAY, frame_interval
 from oceanahead.ocean.types import Times
 
-HOURLY_VARIABLES = ("u", "v", "u_std", "v_std")
 # Land, and the days just after a long gap in the archive, stay empty.
 _NOTHING_TO_FORECAST = ("no_data", "too_few_days", "not_hourly")
 

@@ -11,8 +11,9 @@ import xarray as xr
 import zarr
 
 from oceanahead.errors import InvalidInput, quoted
+from oceanahead.forecast.currents.hourly import HOURLY_VARIABLES
 from oceanahead.hindcast.archive import Archive
-from oceanahead.hindcast.hourly import HOURLY_VARIABLES, last_hours_seen
+from oceanahead.hindcast.hourly import last_hours_seen
 from oceanahead.hindcast.plan import HindcastOptions, Plan
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field

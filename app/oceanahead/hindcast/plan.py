@@ -10,9 +10,10 @@ import pydantic
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.currents.daily import checked_window
+from oceanahead.forecast.currents.hourly import HOURLY_VARIABLES
 from oceanahead.forecast.currents.tiles import Tile, spans, tiles
 from oceanahead.hindcast.archive import Archive
-from oceanahead.hindcast.hourly import HOURLY_VARIABLES, try_on_still_water
+from oceanahead.hindcast.hourly import try_on_still_water
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import MOST_CURRENT_STEPS, Moment
@@ -64,21 +65,18 @@ class Plan:
 def make_plan(archive: Archive, model: Model, options: HindcastOptions) -> Plan:
     manifest, (layers, rows, columns) = model.manifest, archive.grid.layered_shape
     starts = _starts(archive, model, options)
+    is_hourly, wraps = manifest.step == "1h", archive.grid.circles_the_globe
     # One more than the model reaches, because a cell's size is measured between its neighbours.
-    halo = manifest.halo(options.steps) + 1 if archive.grid.is_rectilinear and manifest.step == "1d" else 0
-    is_hourly = manifest.step == "1h"
+    halo = manifest.halo(options.steps) + 1 if archive.grid.is_rectilinear and not is_hourly else 0
     # What each cell takes for a day that is read, and for a forecast that is written.
     read = 2 * ceil(DAY / archive.step) if is_hourly else 2
     written = options.steps * (24 * len(HOURLY_VARIABLES) if is_hourly else len(model.outputs))
     most_cells = prod(archive.grid.shape) if manifest.place else options.tile**2
     if is_hourly:
-        most_cells = min(
-            most_cells, _VALUES_IN_BLOCK // (read * manifest.window + (read + written) * _MOST_STARTS_IN_BLOCK)
-        )
-    cut = list(tiles(archive.grid.layered_shape, max(most_cells, 1), halo, archive.grid.circles_the_globe))
-    if (
-        archive.grid.circles_the_globe and cut[0].x.own.stop + 2 * halo >= columns
-    ):  # A halo would meet itself behind the globe.
+        held_by_cell = read * manifest.window + (read + written) * _MOST_STARTS_IN_BLOCK
+        most_cells = min(most_cells, _VALUES_IN_BLOCK // held_by_cell)
+    cut = list(tiles(archive.grid.layered_shape, max(most_cells, 1), halo, wraps))
+    if wraps and cut[0].x.own.stop + 2 * halo >= columns:  # A halo would meet itself behind the globe.
         around = next(spans(columns, columns, 0))
         cut = [tile._replace(x=around) for tile in cut if tile.x.own.start == 0]
     thickness, height, width = min(cut[0].layers.stop, layers), cut[0].y.own.stop, cut[0].x.own.stop

@@ -28,9 +28,8 @@ class CurrentExamples:
         squared, count = np.zeros((2, days.u[0].size))
         frames_a_day = round(DAY / days.step)
         for row in np.unique(np.linspace(first, len(days.u) - 1, _DAYS_SAMPLED).astype(int)):
-            change = (
-                sum((values[row] - values[max(row - frames_a_day, 0)]).ravel() ** 2 for values in (days.u, days.v)) / 2
-            )
+            day_before = max(row - frames_a_day, 0)
+            change = sum((values[row] - values[day_before]).ravel() ** 2 for values in (days.u, days.v)) / 2
             squared += np.nan_to_num(change)
             count += np.isfinite(change)
         often = np.flatnonzero(count >= 0.8 * count.max())

@@ -98,7 +98,7 @@ def compare(
         raise refusal or InvalidInput(
             "nothing_to_score", "In the period to score, no time with data is followed by another."
         )
-    notes = [f"Left out {refused} forecast(s) that a model refused. The first: {refusal}"] * bool(refused)
+    notes = [f"Left out {refused} forecast(s) that a model refused. The first: {refusal}"] if refused else []
     return [
         Backtest(
             model,

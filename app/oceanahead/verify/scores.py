@@ -67,9 +67,7 @@ class Tally:
 
     def ratio_to(self, other: "Tally") -> tuple[float, tuple[float, float]]:
         """This RMSE over that of another model on the same forecasts, and its interval."""
-        squared = np.array(
-            [[ours, theirs] for (ours, _), (theirs, _) in zip(self._squared, other._squared, strict=True)]
-        )
+        squared = np.column_stack([np.array(tally._squared)[:, 0] for tally in (self, other)])
         ours, theirs = squared.sum(axis=0)
         return float(np.sqrt(ours / theirs)) if theirs else nan, ratio_interval(squared, self.step)
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from oceanahead.ocean.types import SIGMAS_FOR_90
 from oceanahead_training.ebb.network import Ebb, Prediction
 from oceanahead_training.ebb.samples import Batch, Record, Sampler
 from oceanahead_training.ebb.window import LEADS
 
 # The first two days matter most to a pilot.
 _LEAD_WEIGHTS = torch.where(LEADS <= 48, 1, 0.08)
-_Z90 = 1.645
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,6 @@ def _loss(network: Ebb, batch: Batch) -> Tensor:
     # The logarithm keeps a few hopeless windows from ruling the rest.
     forecast_loss = (2 + (weights * error**2).sum([1, 2])).log() * 3
 
-    reach = _Z90 * prediction.std / batch.background.sqrt()[:, None, None]
+    reach = SIGMAS_FOR_90 * prediction.std / batch.background.sqrt()[:, None, None]
     interval_score = reach + (error.detach().abs() - reach).relu() / 0.1
     return (forecast_loss + 0.4 * (weights * interval_score).sum([1, 2])).mean()

@@ -6,11 +6,12 @@ from functools import cache
 import torch
 from torch import Tensor, nn
 
+from oceanahead.ocean.types import SIGMAS_FOR_90
 from oceanahead_training.gyre.samples import Batch
 from oceanahead_training.networks.gyre import Gyre
 
 LEAD_WEIGHTS = (4, 1.6, 1.4, 1, 1, 0.5, 0.5, 0.4, 0.3, 0.3)
-COVERAGE, HALF_WIDTH = 0.9, 1.645
+COVERAGE = 0.9
 
 
 def loss(network: Gyre, batch: Batch, lead_weights: Tensor) -> Tensor:
@@ -28,7 +29,7 @@ def loss(network: Gyre, batch: Batch, lead_weights: Tensor) -> Tensor:
     # Errors count against what the network expects, so that calm and stormy seas weigh alike.
     expected = average(std.detach() ** 2 + 0.12 * reading.scale[:, None] ** 2) + 1e-20
     squared = 8 * (average(error**2) / expected / 8).log1p()
-    excess = (error.detach().abs() / (HALF_WIDTH * std) + 1e-6).log()
+    excess = (error.detach().abs() / (SIGMAS_FOR_90 * std) + 1e-6).log()
     quantile = average(torch.maximum(COVERAGE * excess, (COVERAGE - 1) * excess))
     weight = (cells / 200).clamp(max=1).sqrt() * lead_weights
     return ((squared + quantile) * weight).sum() / weight.sum().clamp(min=1e-6)

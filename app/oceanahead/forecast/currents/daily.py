@@ -23,7 +23,8 @@ from oceanahead.ocean.types import Indices, Mask, Values
 from oceanahead.physics.daily import daily_means
 
 # Tiles bound a model's working memory. One with no halo can be small enough to stay in the CPU's cache.
-_CELLS_WITH_HALO, _CELLS_WITHOUT = 65_536, 8_192
+_CELLS_WITH_HALO, _CELLS_WITHOUT_HALO = 65_536, 8_192
+_HALO_GROWTH = 1.6
 _CELLS_WORTH_TRIMMING = 10_000
 _COARSE_DAYS = 3
 SMALLER = "Crop with box or max_depth, or ask for depth_average."
@@ -157,7 +158,7 @@ def _run_without_drift(window: Window, fitted: WindDrift, model: Model, steps: i
 def _run_tiled(window: Window, model: Model, steps: int) -> dict[str, Values]:
     layout, manifest, grid = window.layout, model.manifest, window.layout.grid
     halo = manifest.halo(steps) if grid.is_rectilinear and not manifest.place else 0
-    most_cells = prod(layout.shape) if manifest.place else _CELLS_WITH_HALO if halo else _CELLS_WITHOUT
+    most_cells = _most_cells_in_tile(layout, manifest, halo)
     shared: Inputs = {"gridded": np.array(grid.is_rectilinear, np.float32)}
     if "correlation" in model.inputs:
         shared["correlation"] = np.array(_daily_correlation(window), np.float32)
@@ -172,7 +173,7 @@ def _run_tiled(window: Window, model: Model, steps: int) -> dict[str, Values]:
         return _run_steps(inputs, model, steps)
 
     wraps = halo > 0 and grid.circles_the_globe
-    if window.u[0].size <= min(most_cells, _CELLS_WITHOUT) and not wraps:  # Too small to be worth cutting.
+    if window.u[0].size <= min(most_cells, _CELLS_WITHOUT_HALO) and not wraps:  # Too small to be worth cutting.
         return run(slice(None), slice(None), slice(None))
     results = {name: np.full((steps, *layout.shape), np.nan, np.float32) for name in model.outputs}
     cut = tiles(layout.shape, most_cells, halo, wraps)
@@ -182,6 +183,16 @@ def _run_tiled(window: Window, model: Model, steps: int) -> dict[str, Values]:
         for name, values in run(layers, y.read, x.read).items():
             results[name][:, layers, y.own, x.own] = values[..., y.inner, x.inner]
     return results
+
+
+def _most_cells_in_tile(layout: Layout, manifest: Manifest, halo: int) -> int:
+    if manifest.place:
+        return prod(layout.shape)
+    if not halo:
+        return _CELLS_WITHOUT_HALO
+    # A level no larger than a tile and its halo is not cut: that would save no memory, and do the seams twice.
+    level = prod(layout.shape[1:])
+    return max(level, _CELLS_WITH_HALO) if level <= _HALO_GROWTH * _CELLS_WITH_HALO else _CELLS_WITH_HALO
 
 
 def _daily_correlation(window: Window) -> float:

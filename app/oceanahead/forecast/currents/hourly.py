@@ -35,7 +35,7 @@ _SNAPSHOTS = 0 * HOUR
 _CELLS_IN_BLOCK = 128
 # A cell takes as long as this many values take other work.
 _WORK_IN_CELL = 50_000
-_VARIABLES = ("u", "v", "u_std", "v_std")
+HOURLY_VARIABLES = ("u", "v", "u_std", "v_std")
 
 
 def is_fine_enough(field: Field) -> bool:
@@ -50,7 +50,7 @@ def forecast_hours(field: Field, model: Model, hours: int, wind: Field | None = 
     grid = field.grid
     u, v = (values[window.frames].reshape(-1, *grid.layered_shape) for values in (field.u, field.v))
     # Row 0 is the last observed hour.
-    results = np.full((len(_VARIABLES), 1 + hours, *grid.layered_shape), np.nan, np.float32)
+    results = np.full((len(HOURLY_VARIABLES), 1 + hours, *grid.layered_shape), np.nan, np.float32)
     inertial = np.nan_to_num(inertial_frequency(grid.latitudes)).astype(np.float32)
     time = window.end + HOUR * np.arange(1 - window.length, hours + 1)
     too_sparse = drying = 0
@@ -73,12 +73,12 @@ def forecast_hours(field: Field, model: Model, hours: int, wind: Field | None = 
         made = _run(model, currents[usable], inertial[rows, columns][y, x], window.end, hours, blowing)
         results[block][:, :, layer, y, x] = made.transpose(1, 2, 0)
 
-    results = results.reshape(len(_VARIABLES), 1 + hours, *grid.shape)
+    results = results.reshape(len(HOURLY_VARIABLES), 1 + hours, *grid.shape)
     _check_some_forecast(results[0, 0], model, drying)
     observed = {"u": results[0, :1], "v": results[1, :1]}
     return Forecast(
         model=model.id,
-        variables=dict(zip(_VARIABLES, results[:, 1:], strict=True)),
+        variables=dict(zip(HOURLY_VARIABLES, results[:, 1:], strict=True)),
         grid=grid,
         time=time[-hours:],
         frame_span=_SNAPSHOTS,
@@ -111,7 +111,7 @@ def checked_window(field: Field, model: Model, hours: int) -> HourlyWindow:
     cells = field.u[0].size
     if cells > MOST_CELLS:
         raise TooLarge("too_large", f"An hourly forecast takes {MOST_CELLS:,} cells, and this has {cells:,}. {smaller}")
-    check_decoded_size(cells * hours * len(_VARIABLES), "This hourly forecast", f"Ask for fewer steps. {smaller}")
+    check_decoded_size(cells * hours * len(HOURLY_VARIABLES), "This hourly forecast", f"Ask for fewer steps. {smaller}")
     checkpoint(cells * _WORK_IN_CELL)
     return HourlyWindow(field.time, field.step, 24 * manifest.window)
 
@@ -158,15 +158,13 @@ def _components(vectors: Vectors) -> Values:
 
 def _check_some_forecast(frame: Values, model: Model, drying: int) -> None:
     if np.isnan(frame).all():
+        advice = (
+            "It must not dry at low tide." if drying else "If the last frames are empty, leave them out with until."
+        )
         raise InvalidInput(
             "no_data",
             f"{model.id.name} can forecast none of these cells. Each needs {FEWEST_VALUES} hours with a value, over "
-            f"{SHORTEST_SPAN_HOURS} hours or more, with one in the last {OLDEST_LAST_VALUE_HOURS}"
-            + (
-                ", and must not dry at low tide."
-                if drying
-                else ". If the last frames are empty, leave them out with until."
-            ),
+            f"{SHORTEST_SPAN_HOURS} hours or more, with one in the last {OLDEST_LAST_VALUE_HOURS}. {advice}",
         )
 
 

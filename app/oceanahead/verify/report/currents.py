@@ -75,14 +75,8 @@ def _maps(days: Field, layout: Layout, entrants: list[Entrant], examples: Curren
 
 def _map(layout: Layout, values: Any, marked: Any, caption: str, units: str, colours: str, scale: Normalize) -> Plot:
     located = layout.grid.lat is not None and layout.grid.lon is not None
-    names = (
-        ("Longitude (°E)", "Latitude (°N)")
-        if located
-        else ("Column", "Row")
-        if layout.grid.is_rectilinear
-        else ("Point", "")
-    )
-    axes = new_axes(*names, height=3.5)
+    unlocated = ("Column", "Row") if layout.grid.is_rectilinear else ("Point", "")
+    axes = new_axes(*(("Longitude (°E)", "Latitude (°N)") if located else unlocated), height=3.5)
     axes.grid(False)
     axes.set_facecolor("#d5d9de")
     style: dict[str, Any] = {"cmap": colormaps[colours], "norm": scale, "rasterized": True}
