@@ -50,11 +50,16 @@ def test_wind_that_has_nothing_to_do_with_the_currents_costs_little():
     assert np.sqrt(np.mean(np.square(errors))) < 1.01 * error(EDDIES, None)
 
 
-def test_a_single_mooring_seldom_takes_chance_for_the_wind_s_work():
-    u, v = np.random.default_rng(0).normal(0, 0.1, (2, 30, 1)).astype(np.float32)
-    mooring = Field.of(u=u, v=v, time=DAYS[:30], **PLACE)
-    notes = [forecast_ahead(mooring, GYRE, 1, wind=wind_field(gusts(seed))).notes[-1] for seed in range(1, 41)]
-    assert sum(note.startswith("Used the wind") for note in notes) <= 4
+def test_wind_that_has_nothing_to_do_with_a_single_mooring_moves_its_forecast_little():
+    moved = []
+    for seed in range(40):
+        u, v = np.random.default_rng(100 + seed).normal(0, 0.1, (2, 30, 1)).astype(np.float32)
+        u[1:], v[1:] = u[1:] + 0.6 * u[:-1], v[1:] + 0.6 * v[:-1]
+        mooring = Field.of(u=u, v=v, time=DAYS[:30], **PLACE)
+        calm, windy = (forecast_ahead(mooring, GYRE, 1, wind=wind) for wind in (None, wind_field(gusts(seed))))
+        moved.append((windy.u - calm.u).item())
+    # A change of a tenth of the error adds half a per cent to it.
+    assert np.sqrt(np.mean(np.square(moved))) < 0.01
 
 
 def test_wind_that_ends_early_fades_and_the_spread_grows():

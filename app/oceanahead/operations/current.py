@@ -17,6 +17,7 @@ from oceanahead.inference.manifest import Step, Task
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.options import MOST_CURRENT_STEPS, Depth, Moment, options_among
+from oceanahead.ocean.route import USUAL_DIVE_DEPTH
 from oceanahead.ocean.track import Track
 from oceanahead.physics.daily import daily_means
 from oceanahead.physics.depth_average import AnyField, depth_average
@@ -35,7 +36,6 @@ FindModel = Callable[[Task, str | None, Step], Model]
 
 _STEP_SPELLINGS = {"60min": "1h", "hour": "1h", "hourly": "1h", "24h": "1d", "day": "1d", "daily": "1d"}
 _STEP_NAMES = {"1h": "hourly", "1d": "daily"}
-_DEFAULT_DIVE_DEPTH = 1000.0
 
 
 def _as_step(value: object) -> str:
@@ -145,7 +145,7 @@ def currents_to_plan_on(
 ) -> Forecast:
     """The observed frames from `since`, or the last alone, with no spread, and then `forecast_field`'s."""
     model = choose_model(field, options, models)
-    field = _averaged_for(model, with_seabed(field, options.depth_average or _DEFAULT_DIVE_DEPTH), options)
+    field = _averaged_for(model, with_seabed(field, options.depth_average or USUAL_DIVE_DEPTH), options)
     ahead = _forecast(field, model, options, wind, None)
     if ahead.time is None or ahead.last_observed is None:
         return _corrected(ahead, field, options, track)
@@ -214,7 +214,7 @@ def _corrected(forecast: Forecast, field: Field, options: CurrentOptions, track:
     from oceanahead.forecast.dives.correction import corrected
 
     # Guidance counts too: the newest dives may lie in its first frames.
-    return corrected(forecast, track, field, options.depth_average or _DEFAULT_DIVE_DEPTH)
+    return corrected(forecast, track, field, options.depth_average or USUAL_DIVE_DEPTH)
 
 
 def _at_glider(track: Track | None, options: CurrentOptions, has_wind: bool) -> Forecast:
