@@ -17,7 +17,7 @@ from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import MOST_CURRENT_STEPS, MOST_SSP_STEPS, Moment, options_among
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import describe
-from oceanahead.operations.current import CurrentOptions, Every, choose_model
+from oceanahead.operations.current import CurrentOptions, Every, check_step, choose_model
 from oceanahead.operations.inspect import read_whatever
 from oceanahead.read.inputs import Data, read_currents, read_profiles, read_wind, sources_of
 from oceanahead.read.options import ReadOptions
@@ -162,6 +162,8 @@ def _contestants(series: Series, options: EvaluateOptions) -> tuple[list[Forecas
     baselines: list[Forecaster]
     if isinstance(series, Field):
         models = [choose_model(series, CurrentOptions(model=name, every=options.every), local_model) for name in names]
+        for model in models:
+            check_step(model, options.every)
         daily = [local_model("current", name) for name in ("damped-persistence", "persistence")]
         baselines = [HARMONIC_FIT, LAST_HOUR] if is_hourly(models) else [*daily]
     else:
