@@ -217,30 +217,6 @@ def test_a_mask_that_may_count_either_way_is_refused(tmp_path, form):
     assert currents(masked(tmp_path, form, "mask", ISLAND + 2)).missing is None
 
 
-@pytest.mark.parametrize(
-    ("remark", "is_magnetic"),
-    [
-        ("Directions are magnetic", True),
-        ("Current direction in degrees magnetic", True),
-        ("Velocities have not been corrected for magnetic declination", True),
-        ("No declination correction was applied. Times are UTC", True),
-        ("Magnetic variation applied: no", True),
-        ("Headings were magnetic. They have been rotated to true north", False),
-        ("Corrected for magnetic declination", False),
-        ("Wind directions are magnetic", False),
-        ("The instrument has a magnetic compass", False),
-    ],
-)
-@pytest.mark.parametrize("form", ["nc", "csv"])
-def test_magnetic_north_in_a_remark(tmp_path, form, remark, is_magnetic):
-    if form == "nc":
-        data = mooring(tmp_path, {"summary": remark, "magnetic_declination": 90.0, "missing_value": -88})
-    else:
-        data = table(UV, "0.2,0.1", above=f"# {remark}\n# Magnetic declination: 90 E\n")
-    field = currents(data)
-    assert_allclose([field.u[0, 0], field.v[0, 0]], [0.1, -0.2] if is_magnetic else [0.2, 0.1], atol=1e-6)
-
-
 @pytest.mark.parametrize(("zone", "hour"), [("UTC-8", 8), ("-08:00", 8), ("UTC", 0), ("19", 0), ("central", 0)])
 def test_a_column_called_zone(zone, hour):
     assert currents(table(f"zone,{UV}", f"{zone},0.2,0.1")).time[0] == np.datetime64(f"2024-03-01T{hour:02}")

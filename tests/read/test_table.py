@@ -88,7 +88,7 @@ def test_a_header_settles_the_order_of_day_and_month():
         (CLEAN.replace(",", " ") + "2024-03-15 1534\n", "line 4 has fewer cells"),
         (CLEAN + "\n2024-03-15,#DIV/0!,1\n", "'depth', line 5: '#DIV/0!' is not a number"),
         (CLEAN + "2024-03-15,1534\n", "line 4 has fewer cells"),
-        (CLEAN + "Total,1200,3\n", "line 4: 'Total'"),
+        (CLEAN + "Total,1200,3\n", "line 4 is a row of totals"),
         (CLEAN + '2024-03-15,"5,1\n', "quote"),
         ("time,depth,speed\n", "no rows"),
         (" \n", "empty"),

@@ -9,7 +9,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.types import Float64Array, Times
-from oceanahead.read import blocks, cf, flags, names, units
+from oceanahead.read import blocks, cf, flags, names, remarks, units, zones
 from oceanahead.read.variables import Contents, Variable
 
 AXES = ("time", "depth", "lat", "lon")
@@ -22,15 +22,19 @@ _POINTS_UP = re.compile(r"\b(height|altitude|elevation)\b")
 _FROM_SEABED = re.compile(r"\b((above|from|off|over) (the )?(sea ?(bed|floor)|bed|bottom)|hab|mab)\b")
 _FROM_SENSOR = re.compile(
     r"\b(above|below|from|relative to) (the )?(sensor|instrument|transducer|adcp|head)\b"
-    r"|^(bin|cell)? ?(dist(ance)?|range)\b"
+    r"|^(bin|cell)? ?(dist(ance)?|range)\b|^(bin|cell)s?\b(?!.*depth)"
 )
 _NAMED_AS_HEIGHT = re.compile(r"(bin|cell)? ?(height|dist(ance)?|range|z|hab|mab)\b")
 _LOCAL_TIME = re.compile(
     r"\b(local|pacific|mountain|central|eastern|atlantic|summer) (standard |daylight )?(date ?)?time\b|\btime local\b"
 )
-_ZONE = ("time_zone", "timezone")
 _OWN_ZONE = re.compile(r"(?i)(z|utc|gmt|:\d\d(\.\d*)? ?[-+][\d:]+)$")
-_WITH_THE_AIR = re.compile(r"\b(abs(olute)?|total|psia|dbara)\b")
+_CALLED_ABSOLUTE = re.compile(r"\b(abs(olute)?|total|psia|d?bara)\b")
+_SAID_ABSOLUTE = re.compile(r"absolute pressure|pressure (is )?absolute|includ\w+ (the )?(atmospher|air)")
+_WORKED_OUT = re.compile(
+    r"calculat|comput|deriv|convert|correct|subtract|remov|estimat|offset|tare|surface|order"
+    r"|\b(not?|plus|minus|less)\b"
+)
 _SENSOR_DEPTH = ("instrument_depth", "sensor_depth", "transducer_depth", "nominal_depth", "instrument_nominal_depth")
 _WATER_DEPTH = ("water_depth", "bottom_depth", "site_depth", "site_nominal_depth", "sea_floor_depth_below_sea_surface")
 _DEEPEST_FILL = 9000
@@ -86,7 +90,8 @@ def is_pressure(vertical: Variable) -> bool:
 
 def is_called_absolute(pressure: Variable) -> bool:
     """Whether it is said to include the air's pressure."""
-    return bool(_WITH_THE_AIR.search(_words(pressure)))
+    called = f"{pressure.description} {remarks.words(cf.text(pressure, 'units'))}"
+    return bool(_CALLED_ABSOLUTE.search(called) or _SAID_ABSOLUTE.search(_definition(pressure)))
 
 
 def is_relative(vertical: Variable) -> bool:
@@ -105,7 +110,8 @@ def metres_down(
         return _below_surface(values, vertical, contents, findings)
     real = values[np.abs(values) < _DEEPEST_FILL]
     highest, lowest = real.max(initial=0), real.min(initial=0)
-    points_up = cf.text(vertical, "positive").lower() == "up" or _POINTS_UP.search(vertical.description)
+    positive = cf.text(vertical, "positive").lower()  # The World Ocean Database calls its depths `altitude`.
+    points_up = positive == "up" or (positive != "down" and _POINTS_UP.search(vertical.description))
     if -lowest > highest and (highest <= 1 or (points_up and not _is_called_depth(vertical))):
         return np.where(values > 0, np.nan, 0 - values)
     if points_up and highest > 1 and not _is_called_depth(vertical):
@@ -164,17 +170,11 @@ def _in_utc(beside: Contents, time: Variable) -> Variable:
     for other in beside.variables.values():
         if other.dims == time.dims and re.search("utc|gmt", names.plain(other.name)) and _describes("time", other):
             return other
-    if _LOCAL_TIME.search(time.description) and not re.search(r":\d\d ?[-+]\d", cf.text(time, "units")):
-        raise InvalidInput("bad_time", f"{quoted(time.name)} is in local time. Give UTC, or its offset in the units.")
     counted = cf.text(time, "units") or time.encoding.get("units", "")
-    zone = str(cf.text(time, "time_zone") or cf.text(time, "timezone") or beside.attribute(*_ZONE) or "")
-    if zone and " since " in counted and not _OWN_ZONE.search(counted):
-        from oceanahead.read.dates import is_local_zone  # It loads pandas.
-
-        if is_local_zone(zone):
-            raise InvalidInput(
-                "bad_time", f"{quoted(time.name)} is in {quoted(zone)}. Give UTC, or its offset in the units."
-            )
+    if _LOCAL_TIME.search(time.description) and not re.search(r":\d\d ?[-+]\d", counted):
+        zones.check_not_local("local time", quoted(time.name))
+    if " since " in counted and not _OWN_ZONE.search(counted):
+        zones.check_not_local(zones.stated(time.attrs) or zones.stated(beside.attrs), quoted(time.name))
     return time
 
 
@@ -223,7 +223,8 @@ def _below_surface(distance: Float64Array, vertical: Variable, contents: Content
 def _counts_up(distance: Variable, contents: Contents) -> bool | None:
     """By its name, its `positive`, or the way that the instrument looks. None if nothing says."""
     looks = f"{cf.text(distance, 'positive')} {contents.attribute('orientation', 'instrument_orientation')}"
-    sense = re.search("above|below|height", _words(distance)) or re.search("up|down", looks.lower())
+    words = _words(distance)
+    sense = re.search("above|below", words) or re.search("up|down", looks.lower()) or re.search("height", words)
     return sense[0] in ("above", "height", "up") if sense else None
 
 
@@ -243,11 +244,17 @@ def _spread(variable: Variable) -> float:
 
 
 def _words(vertical: Variable) -> str:
-    comment = cf.text(vertical, "comment").lower()
-    # A longer comment may only tell how a true depth was worked out.
-    defines = not _is_called_depth(vertical) and re.fullmatch(r"\w+ above (the )?\w+( \w+)?\.?", comment)
-    said = f"{cf.text(vertical, 'units')} {comment if defines else ''}"
-    return f"{vertical.description} {names.plain(said).replace('_', ' ')}"
+    """What it is called, its units, and its remarks if they define it."""
+    said = "" if "depth" in vertical.description else _definition(vertical)
+    return f"{vertical.description} {remarks.words(cf.text(vertical, 'units'))} {said}"
+
+
+def _definition(vertical: Variable) -> str:
+    """Empty if the remarks tell how it was worked out, or where an instrument is."""
+    said = remarks.words(" ".join(cf.text(vertical, name)[:1000] for name in ("comment", "description")))
+    if datum := cf.text(vertical, "reference") or cf.text(vertical, "reference_datum"):
+        said += f" from {remarks.words(datum[:200])}"
+    return "" if _WORKED_OUT.search(said) or re.search(r"\d ?m\w* (above|below|from|off)", said) else said
 
 
 def _is_called_depth(vertical: Variable) -> bool:

@@ -50,8 +50,8 @@ def screened(
     values = read(variable, picks, partial(cf.numbers, dtype=dtype))
     out_of_range = Fault(OUT_OF_RANGE, cf.outside_valid_range(values, variable))
     # A fill value may be stated once for the whole file, or above a table.
-    for fill in cf.as_numbers(contents.attribute(*_FILE_WIDE_FILLS)):
-        if abs(fill) > 1:
+    for fill in (fill for name in _FILE_WIDE_FILLS for fill in cf.as_numbers(contents.plain_attrs.get(name, ()))):
+        if abs(fill) not in (0, 1):
             values[values == dtype(fill)] = np.nan
     return values, [out_of_range, *flagged(flags.of_value(contents, name, argo), picks)]
 

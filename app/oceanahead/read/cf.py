@@ -27,7 +27,7 @@ Variable: TypeAlias = "variables.Variable | xr.Variable | xr.DataArray"
 # What NetCDF leaves where nothing was written.
 _UNWRITTEN = {"i2": -32767, "u2": 65535, "i4": -(2**31) + 1, "u4": 2**32 - 1, "i8": -(2**63) + 2, "u8": 2**64 - 2}
 _UNWRITTEN_FLOAT = 9.969209968386869e36
-_FILL_ATTRIBUTES = ("_FillValue", "missing_value", "FillValue", "fill_value", "_fillvalue")
+_FILL_ATTRIBUTES = ("_FillValue", "missing_value", "FillValue", "fill_value", "_fillvalue", "Missing_Value")
 _REAL_CALENDARS = ("standard", "gregorian", "proleptic_gregorian")
 _LONGEST_SECONDS = 1e12
 # cftime passes over what it does not know, such as the 12 of `2024-03-01 12` or an offset of `-6:00`.
@@ -95,7 +95,11 @@ def times(variable: Variable, units_from: "Variable | None" = None) -> Times:
         return _from_objects(stored(variable))
     described = variable if units_from is None or "units" in variable.attrs else units_from
     units = text(described, "units") or described.encoding.get("units", "")
-    calendar = text(described, "calendar") or described.encoding.get("calendar", "standard")
+    calendar = (
+        text(described, "calendar")
+        or text(described, "calendar_type")
+        or described.encoding.get("calendar", "standard")
+    )
     if " since " not in units.lower():
         stated = f"units {quoted(units)}" if units else "no units"
         raise InvalidInput("bad_time", f"Time has {stated}. Give it a units attribute such as 'days since 1950-01-01'.")
@@ -129,6 +133,7 @@ def _from_counts(counts: Float64Array, units: str, calendar: str, single: bool) 
         calendar = "standard"
     if re.match("0+-", origin) and calendar in _REAL_CALENDARS:
         calendar = "proleptic_gregorian"  # BOA-Argo counts from a year 0, which the standard calendar lacks.
+    origin = re.sub("^-4712-0?1-", "-4713-01-", origin)  # Julian days' origin, as astronomers count, with a year 0.
     first = counts.min()
     with warnings.catch_warnings(action="ignore"):
         start, later = cftime.num2date([first, first + 1], f"{unit} since {origin}", calendar)

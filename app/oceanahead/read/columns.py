@@ -9,21 +9,21 @@ import numpy as np
 import pandas as pd
 
 from oceanahead.errors import InvalidInput
-from oceanahead.read import dates, dialects, flags, names, time_columns, units
+from oceanahead.read import dialects, flags, names, time_columns, units
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.profiles import text
 from oceanahead.read.source import Source
-from oceanahead.read.table import Column, Table
+from oceanahead.read.table import Column, Table, time_above
 from oceanahead.read.variables import Contents, Variable
 
-_ABOVE = {
-    "lat": ("start_latitude", "latitude", "lat"),
-    "lon": ("start_longitude", "longitude", "lon"),
-    "time": ("cast_time_utc", "cast_time", "start_time_utc", "start_time", "time_utc", "datetime", "date", "time"),
-}
 # Words that may follow a known name, as in `direction toward`, and stay in its description.
 _QUALIFIERS = re.compile(r"(_(going|coming|to|towards?|from|true|mag|magnetic))+$")
 _HEMISPHERE = re.compile(r"hem|^(l[ao][a-z]*_)?(n_?s|e_?w)$|^l[ao][a-z]*_dir")
+_MINUTES = re.compile(r"(l[ao][a-z]*_)?min(ute)?s?")
+_BARE_FLAG = re.compile(r"(?<!qc)(?<!qc_)flags?$")
+_OF_GAPS = re.compile(r"(?i)missing|fill.?value|no.?data|null|bad.?flag")
+_A_FILL = re.compile(r"(?<![\w.:/-])(-\d+(?:\.\d+)?|99[9.]*9|99)(?![\w:/-]|\.\d)")
+_SEA_BIRDS_FILL = -9.99e-29
 _RELATIVE_HEIGHT = re.compile(r"(height|distance|depth|z)_(above|below|from)_.+")
 
 
@@ -49,8 +49,7 @@ def contents_of(table: Table, options: ReadOptions) -> Contents:
             while name in variables:
                 name += " "  # The same name to `names.find`, which asks the user to choose.
         variables[name] = _variable(table, name, column, role_of.get(column))
-    attrs = table.stated_above | {"preamble": "\n".join(line[:200] for line in table.preamble)}
-    contents = Contents(variables, attrs, table.columns[0].cells.index.to_numpy())
+    contents = Contents(variables, _attributes(table), table.columns[0].cells.index.to_numpy())
     return contents.assign(*_time(table, options), *_position_above(contents))
 
 
@@ -94,30 +93,50 @@ def _variable(table: Table, name: str, column: Column, role: str | None) -> Vari
     attrs = {"long_name": column.header, "units": _units(table, column, role)}
     if role == "cast" or "cast" in names.ALL_KNOWN.get(name, ()):
         return _lazy(table, name, float, partial(_labels, column), attrs)
-    if flags.is_flag(name) and column.cells.dtype.kind not in "fiu":
-        return _lazy(table, name, object, partial(column.cells.to_numpy, object), attrs)
+    if name in names.ALL_KNOWN or flags.is_flag(name):
+        about_it = (line[:200] for line in table.preamble if names.plain(line).startswith(f"{column.name}_"))
+        attrs["comment"] = "\n".join(about_it)
+    if role is None and flags.is_flag(name):
+        return _lazy(table, name, float, partial(_flag_codes, column, attrs["comment"]), attrs)
     if role in ("lat", "lon") or not names.ALL_KNOWN.get(name, set()).isdisjoint(("lat", "lon")):
         return _lazy(table, name, float, partial(_angles, table, column), attrs)
     return _lazy(table, name, float, partial(table.numbers, column), attrs)
 
 
 def _angles(table: Table, column: Column) -> Any:
-    """Decimal degrees, or such as `44°30.0'N`. The hemisphere may have the next column to itself."""
+    """Decimal degrees, or such as `44°30.0'N`. The minutes and the hemisphere may have columns of their own."""
+    if re.search(r"(?i)d[.,]?mm", column.units or ""):
+        raise InvalidInput("bad_coordinate", f"{table.where(column)} runs degrees and minutes together. Give degrees.")
     try:
         degrees = table.numbers(column)
     except InvalidInput:
         codes, spellings = pd.factorize(column.cells)
         angles = [
-            text.degrees(str(spelling)) if re.search("[NSEW°:]", str(spelling)) else None for spelling in spellings
+            text.degrees(str(spelling)) if re.search(r"[NSEW°:]|\d \d", str(spelling)) else None
+            for spelling in spellings
         ]
         if None in angles:
             raise
         degrees = np.array([*angles, np.nan])[codes]
-    following = table.columns[table.columns.index(column) + 1 :]
-    if following and _HEMISPHERE.search(following[0].name):
-        letters = following[0].cells.astype(str).str.strip().str.upper()
-        return np.where(letters.isin(["S", "W"]), -np.abs(degrees), degrees)
+    following = table.columns[table.columns.index(column) + 1 :][:3]
+    if following and _MINUTES.fullmatch(following[0].name) and not (degrees % 1 > 0).any():
+        degrees = np.copysign(np.abs(degrees) + table.numbers(following[0]) / 60, degrees)
+    negative = ("S", "SOUTH") if column.name.startswith("la") else ("W", "WEST")
+    for other in following:
+        if _HEMISPHERE.search(other.name):
+            is_negative = other.cells.astype(str).str.strip().str.upper().isin(negative)
+            degrees = np.where(is_negative, -np.abs(degrees), degrees)
     return degrees
+
+
+def _flag_codes(column: Column, legend: str) -> Any:
+    """Where a bare `flag` is mostly 0 or false, any other number is a fault. Where mostly empty, so is any sign."""
+    codes = flags.codes_of(Variable.holding(column.name, ("row",), column.cells.to_numpy()))
+    if legend or not _BARE_FLAG.search(column.name):
+        return codes
+    if (codes == 0).mean() > 0.5:
+        return np.where(np.abs(codes) > 0, flags.BAD, codes)
+    return np.where(np.isnan(codes) & column.cells.notna() & (column.cells.isna().mean() > 0.5), flags.BAD, codes)
 
 
 def _lazy(table: Table, name: str, dtype: Any, parse: Callable[[], Any], attrs: dict[str, str]) -> Variable:
@@ -137,25 +156,24 @@ def _time(table: Table, options: ReadOptions) -> list[Variable]:
     name = (options.variables or {}).get("time")
     if found := time_columns.find(table, name):
         return [_lazy(table, name or "time", "M8[s]", partial(found.read, options.date_order), {})]
-    above = dict(table.stated_above)
-    if above.keys() >= {"date", "time"} and len(clock := above["time"]) <= 11:
-        above["date"] += f" {clock.zfill(4)[:2]}:{clock.zfill(4)[2:4]}" if clock.isdigit() else f" {clock}"
-    if (stated := _first(above, "time")) is None:
+    if (above := time_above(table.preamble, table.name)) is None:
         return []
-
-    def parse() -> Any:
-        cells = pd.Series([stated], index=["above the header"])
-        return dates.read(cells, None, table.name, options.date_order).repeat(len(table))
-
-    return [_lazy(table, "time", "M8[s]", parse, {"note": "Took the time from the lines above the table."})]
+    note = "Took the time from the lines above the table."
+    return [_lazy(table, "time", "M8[s]", lambda: above.read(options.date_order).repeat(len(table)), {"note": note})]
 
 
 def _position_above(contents: Contents) -> list[Variable]:
     if any("lat" in names.ALL_KNOWN.get(name, ()) for name in contents.variables):
         return []
-    lat, lon = text.position(*(text.degrees(_first(contents.attrs, axis) or "") for axis in ("lat", "lon")))
+    stated = (contents.attribute(f"start_{axis}", axis, axis[:3]) for axis in ("latitude", "longitude"))
+    lat, lon = text.position(*(text.degrees(angle or "") for angle in stated))
     return [] if lat is None else [Variable.holding("lat", (), lat), Variable.holding("lon", (), lon)]
 
 
-def _first(above: Any, axis: str) -> str | None:
-    return next((above[name] for name in _ABOVE[axis] if name in above), None)
+def _attributes(table: Table) -> dict[str, Any]:
+    """What stands above the table, and what a column of words such as `coord_sys` says in its first row."""
+    first_row = {column.name: column.cells.iloc[0] for column in table.columns if column.cells.dtype.kind not in "fiub"}
+    in_words = {name: cell for name, cell in first_row.items() if isinstance(cell, str) and cell[:1].isalpha()}
+    about_gaps = (line[:200] for line in table.preamble if _OF_GAPS.search(line[:200]))
+    fills = [_SEA_BIRDS_FILL, *(float(fill) for line in about_gaps for fill in _A_FILL.findall(line))]
+    return in_words | table.attributes | {"missing_values": fills}

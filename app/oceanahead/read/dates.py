@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,13 @@ import pandas as pd
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.times import EARLIEST, LATEST
 from oceanahead.ocean.types import Float64Array, Times
-from oceanahead.read import cf
+from oceanahead.read import cf, zones
 
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?|\d{8}T\d{4}(?:\d\d)?Z?"
 _FIGURE = r"-?\d+(?:[.,]\d+)?"
 _CLOCK = r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([AP]M)? ?(?:Z|UTC?|GMT)? ?([-+]\d\d(?::?\d\d)?)?(?: UTC)?"
+# A spreadsheet gives this date to a clock time that has none.
+_DAY_ZERO = r"^(?:1899-12-3[01]|1900-01-0[01])[T ]"
 _DAY_AND_CLOCK = re.compile(rf"(.+?)(?:(?:T|,? +){_CLOCK}| ?(?:Z|UTC))?")
 _THREE_FIGURES = re.compile(r"\d{1,2}([-/. ])\d{1,2}\1(\d\d|\d{4})")
 _ONE_MEANING = (
@@ -24,11 +26,6 @@ _ONE_MEANING = (
 )
 _COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600}
-_ZONE = re.compile(
-    r"local|(?:^|\b(?:utc|gmt) ?)[-+] ?0*[1-9]|\b(?:[a-z]{1,2}[sd]t|[cwe]et|lt|msk|(?-i:(?!GMT)[A-Z]{2}T))\b"
-    r"|\b(?:africa|america|asia|atlantic|australia|europe|pacific|eastern|central|mountain)\b",
-    re.IGNORECASE,
-)
 _WAY_OUT = "Write it as 2024-03-01 or 2024-03-01T12:00:00Z"
 
 Refusal = Callable[[int, str], InvalidInput]
@@ -36,7 +33,7 @@ Refusal = Callable[[int, str], InvalidInput]
 
 def read(cells: "pd.Series", units: str | None, where: str, order: str | None = None) -> Times:
     """UTC times. `units` may be `days since ...`, or a pattern such as `dd/mm/yyyy`, which overrules `order`."""
-    check_zone(units, where)
+    zones.check_not_local(units, where)
     codes, spellings = pd.factorize(cells)
     if (codes < 0).any():
         raise InvalidInput("bad_time", f"{where}, line {cells.index[int(codes.argmin())]} has no time.")
@@ -66,26 +63,15 @@ def read_texts(texts: list[str], where: str = "time", order: str | None = None) 
     return read(pd.Series(texts, dtype=object), None, where, order)
 
 
-def is_local_zone(text: str) -> bool:
-    return bool(_ZONE.search(text[:200]))
-
-
-def check_zone(units: str | None, where: str) -> None:
-    if units and is_local_zone(units) and " since " not in units:
-        raise InvalidInput(
-            "bad_time", f"{where} is in {quoted(units)}. Give UTC, or each time's offset, such as +02:00."
-        )
-
-
 def are_clock_times(cells: "pd.Series", beside_a_date: bool) -> bool:
     """Such as 14:30 or, next to a column of dates, 1430."""
-    first = str(cells.iloc[0]).strip().upper()
-    return bool(re.fullmatch(_CLOCK, first) or (beside_a_date and re.fullmatch(r"\d{1,6}([.,]\d+)?", first)))
+    first = re.sub(_DAY_ZERO, "", str(cells.iloc[0]).strip().upper())
+    return bool(re.fullmatch(_CLOCK, first) or (beside_a_date and re.fullmatch(r"\d{1,6}([.,]\d+| ?Z| ?UTC)?", first)))
 
 
 def with_colons(clock: "pd.Series", units: str | None, where: str) -> "pd.Series":
     """Clock times, with those such as 0015 or 143000 spelt as 00:15 and 14:30:00."""
-    texts = _texts(clock).str.removesuffix(".0")
+    texts = _texts(clock).str.replace(rf"{_DAY_ZERO}|(?<=\d{{4}}) ?(Z|UTC)$|\.0$", "", regex=True)
     if not texts.str.fullmatch(r"\d{1,6}").all():
         return texts
     digits, largest, pattern = texts.str.len().max(), texts.astype(int).max(), (units or "").lower()
@@ -99,7 +85,7 @@ def with_colons(clock: "pd.Series", units: str | None, where: str) -> "pd.Series
 
 def with_clock(days: "pd.Series", clock: "pd.Series") -> "pd.Series":
     """A column of dates joined to one of clock times."""
-    return _texts(days) + " " + clock.to_numpy()
+    return _texts(days).str.removesuffix(" 00:00:00") + " " + clock.to_numpy()
 
 
 def date_of(parts: Mapping[str, "pd.Series"]) -> "pd.Series":
@@ -152,12 +138,14 @@ def _as_iso(texts: list[str], order: str | None, refusal: Refusal) -> list[str]:
         if not (day := days.get(text) or _day(text, ("%Y%m%d",) if re.fullmatch(r"\d{8}", text) else None)):
             raise refusal(index, f"is not a time. {_WAY_OUT}")
         days[text] = day
-    return [f"{days[part[1]]}T{_clock(*part.groups('')[1:])}" for part in parts if part]
+    return [_iso(days[part[1]], *part.groups("")[1:]) for part in parts if part]
 
 
-def _clock(hour: str, minute: str, second: str, half: str, offset: str) -> str:
+def _iso(day: date, hour: str, minute: str, second: str, half: str, offset: str) -> str:
     hours = int(hour or 0) % 12 + 12 * (half == "PM") if half else int(hour or 0)
-    return f"{hours:02}:{minute or '00'}:{second or '00'}{offset}"
+    if hours == 24 and day < date.max:
+        day, hours = day + timedelta(1), 0
+    return f"{day}T{hours:02}:{minute or '00'}:{second or '00'}{offset}"
 
 
 def _day(text: str, patterns: tuple[str, ...] | None = None) -> date | None:

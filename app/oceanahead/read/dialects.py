@@ -25,6 +25,7 @@ _NDBC_BIN = re.compile(r"(dep|dir|spd)(\d\d)")
 _OPEN_METEO_HEADER = b"latitude,longitude,elevation,utc_offset_seconds,"
 _CO_OPS_KEYS = {"t": "Date Time", "s": "Speed", "d": "Direction", "b": "Bin", "g": "Gust"}
 _WOCE_UNFLAGGED = ("number", "obs", "ctdnobs", "expocode", "sampno", "ctdraw", "theta")
+_WOCE_HEADER = re.compile(r"(?m)^(.* QUALT1\b.*)\n(.*)\n( *\*{5}[ *]*)$")
 _LEVEL_HEADER = re.compile(r"(\d+(?:\.\d+|,\d\d?)?) ?m?")
 
 
@@ -49,6 +50,8 @@ def plain_table(source: Source, is_known: Callable[[str], bool]) -> Table:
         return _ndbc(source, is_known)
     if source.head(100).startswith(_OPEN_METEO_HEADER):
         return _open_meteo(source, is_known)
+    if match := _WOCE_HEADER.search(source.head(2000).decode("latin-1").replace("\r", "")):
+        return _woce(source, match, is_known)
     return _co_ops(_station_rows_filled(_flags_named(_woce_flags_apart(read_table(source, is_known)))))
 
 
@@ -128,20 +131,31 @@ def _ndbc(source: Source, is_known: Callable[[str], bool]) -> Table:
     return _unfolded(table, kept, named)
 
 
-def _woce_flags_apart(table: Table) -> Table:
-    """WOCE's older files run a row's flags together in `QUALT1`, a digit for each measured column in turn."""
-    if (packed := table.find(["qualt1"])) is None:
+def _woce(source: Source, header: re.Match[str], is_known: Callable[[str], bool]) -> Table:
+    """WOCE's `.ctd` and `.sea` set each column's units, and asterisks if it has a flag, under the end of its name."""
+    spans = [slice(*name.span()) for name in re.finditer(r" *\S+", header[1])]
+    names, units, marks = ([line[span].strip() for span in spans] for line in header.groups())
+    lines = source.read_text().split("\n")
+    at = header.string.count("\n", 0, header.start())
+    rows = [",".join(cells) for cells in (names, units, [], *map(str.split, lines[at + 3 :]))]
+    table = read_table(Source(source.name, "\n".join(lines[:at] + rows).encode()), is_known)
+    return _woce_flags_apart(table, [plain(name) for name, mark in zip(names, marks, strict=True) if len(mark) > 1])
+
+
+def _woce_flags_apart(table: Table, flagged: list[str] | None = None) -> Table:
+    """WOCE's older files run a row's flags together in `QUALT1`, a digit for each `flagged` column in turn."""
+    if (packed := table.find(["qualt1", "qualt"])) is None:
         return table
     before = table.columns[: table.columns.index(packed)]
-    measured = [column for column in before if not (_places_a_row(column) or column.name in _WOCE_UNFLAGGED)]
+    flagged = flagged or [one.name for one in before if not (_places_a_row(one) or one.name in _WOCE_UNFLAGGED)]
     digits = packed.cells.astype(str).str.strip().str.removesuffix(".0")
-    if (wrong := packed.cells.notna() & (digits.str.len() != len(measured))).any():
+    if (wrong := packed.cells.notna() & (digits.str.len() != len(flagged))).any():
         raise InvalidInput(
             "bad_csv",
             f"{table.where(packed)}, line {table.line(int(wrong.argmax()))} does not have one flag for each of the "
-            f"{len(measured)} measured columns. Use the WHP-Exchange file, which has a column for each flag.",
+            f"{len(flagged)} measured columns. Use the WHP-Exchange file, which has a column for each flag.",
         )
-    flag_names = (f"{column.name}_flag_w" for column in measured)
+    flag_names = (f"{name}_flag_w" for name in flagged)
     apart = [Column(name, name, None, digits.str[at]) for at, name in enumerate(flag_names)]
     return replace(table, columns=(*table.columns, *apart))
 
@@ -156,12 +170,13 @@ def _flags_named(table: Table) -> Table:
     for at, column in enumerate(columns):
         if at and re.match(r"(?i)QV:|QF$", column.header):
             named = column.header.split(":", 2)[2:]
-            owner = plain(named[0]) if named else columns[at - 1].name
+            owner = plain(re.split(r"[(\[]", named[0])[0]) if named else columns[at - 1].name
+            owner = "" if "sample" in (owner, column.name.rpartition("_")[2]) else owner
             scheme = "flag_w" if "woce" in column.name else "wodflag" if "wod" in column.name else "qf"
-            columns[at] = replace(column, name=f"{owner}_{scheme}")
-        elif plain(column.units or "") in flags.OF_EVERYTHING:  # As in `Temperature (flag)`.
+            columns[at] = replace(column, name=plain(f"{owner}_{scheme}"), units=None)
+        elif flags.is_of_everything(column.units or ""):  # As in `Temperature (flag)`.
             columns[at] = replace(column, name=f"{column.name}_flag", units=None)
-        elif at and counts[column.name] > 1 and column.name in flags.OF_EVERYTHING:
+        elif at and counts[column.name] > 1 and flags.is_of_everything(column.name):
             columns[at] = replace(column, name=f"{columns[at - 1].name}_flag")
     return replace(table, columns=tuple(columns))
 
@@ -169,8 +184,9 @@ def _flags_named(table: Table) -> Table:
 def _station_rows_filled(table: Table) -> Table:
     """Ocean Data View, and spreadsheets with merged cells, give a station's details on its first row alone."""
     times = [column for column in table.columns if is_time_name(column.name)]
-    continues = np.all([column.cells.isna() for column in (table.columns[0], *times)], axis=0)
     is_odv = table.columns[0].name == "cruise"
+    details = [table.columns[0], *(time for time in times if time.name != "time_iso8601")]
+    continues = np.all([column.cells.isna() for column in details], axis=0)
     if not times or continues[0] or not continues.any() or (continues.mean() < 0.5 and not is_odv):
         return table
     first_row = np.maximum.accumulate(np.where(continues, 0, np.arange(len(table))))

@@ -1,4 +1,4 @@
-"""Runs of nines that stand for a missing value, in files that do not say so."""
+"""Runs of nines, and other numbers, that stand for a missing value, in files that do not say so."""
 
 from typing import Any
 
@@ -9,6 +9,8 @@ from oceanahead.ocean.types import Mask
 
 NINES = np.array([9.99, 9.999, 99, 99.9, 99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9999.9, 99999], np.float32)
 NINES_FROM_9 = np.array([9, 9.9, *NINES], np.float32)
+OF_INTEGERS = np.outer([32767, 32768], [1, 0.1, 0.01, 0.001, 0.0001]).astype(np.float32).ravel()
+"""The ends of 16 bits, as they are once scaled."""
 
 
 def lone_nines(values: NDArray[Any], fills: NDArray[np.float32] = NINES) -> Mask:
@@ -22,4 +24,4 @@ def lone_nines(values: NDArray[Any], fills: NDArray[np.float32] = NINES) -> Mask
 
 
 def is_nines(size: NDArray[Any], fills: NDArray[np.float32] = NINES) -> Mask:
-    return np.isin(size.clip(0, 1e6).astype(np.float32), fills)
+    return np.isin(size.clip(0, 1e6).astype(float).round(4).astype(np.float32), fills)

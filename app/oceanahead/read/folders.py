@@ -10,7 +10,7 @@ from oceanahead.read.source import KIND_OF_SUFFIX, Source
 
 _DATA_SUFFIXES = {*KIND_OF_SUFFIX, ".csv", ".tsv", ".cnv", ".asvp", ".svp"}
 # Instruments write these, and so do other programs.
-_DOUBTFUL_SUFFIX = re.compile(r"\.(txt|dat|asc|raw|edf|aml|vel|s\d\d|m1|rsk|tob|pro|vpd|vp2|adcp|\d{3})")
+_DOUBTFUL_SUFFIX = re.compile(r"\.(txt|dat|asc|raw|edf|aml|vel|s\d\d|m1|rsk|tob|pro|vpd|vp2|adcp|ctd|tab|\d{3})")
 _NOT_DATA = ("no_header", "no_data", "bad_csv", "missing_variable", "unsupported_format")
 # How OceanAhead's own answers begin. One saved beside the data must not be read as an observation next time.
 _FORECAST = re.compile(

@@ -1,12 +1,16 @@
-"""What a file holds, by its header alone."""
+"""What a file holds, by its header or, of a table, by its times and positions."""
 
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
 
 from oceanahead.errors import InvalidInput, OceanAheadError
 from oceanahead.ocean.findings import Findings
 from oceanahead.read import axes, names, opening, regional
+from oceanahead.read.fields import places
 from oceanahead.read.fields.scalars import SEABED, WATER
 from oceanahead.read.fields.subjects import Subject
 from oceanahead.read.fields.vectors import CURRENTS, WIND
@@ -28,6 +32,7 @@ _JSON_KEYS: dict[Kind, bytes] = {
     "currents": rb'"u"\s*:\s*\[',
     "surfacings": rb'"surfacings"\s*:|\A\W*\[\s*\{[^}]*"lat"',
 }
+_NO_DATA = {".toml": "a mission", ".ma": "a glider's waypoint list", ".gpx": "a route"}
 _ANY = ReadOptions()
 
 
@@ -44,6 +49,8 @@ def of_files(files: Sequence[Source], options: ReadOptions) -> list[Holdings]:
 
 
 def _of_file(file: Source, options: ReadOptions) -> Holdings:
+    if what := _NO_DATA.get(PurePath(file.name).suffix.lower()):
+        return Holdings((), InvalidInput("unsupported_format", f"{file.label} is {what}, and holds no observations."))
     logs: list[Kind] = []
     try:
         if is_glider_log(file) or file.name.lower().endswith((".cac", ".ccc")):
@@ -82,7 +89,22 @@ def _of_contents(contents: Contents, options: ReadOptions) -> list[Kind]:
     )
     if not kinds and has_places and not contents.named("time") and _first_variable(SEABED, contents) is not None:
         kinds.append("bathymetry")
-    return kinds
+    return ["surfacings"] if kinds in ([], ["currents"]) and _is_a_track(contents) else kinds
+
+
+def _is_a_track(contents: Contents) -> bool:
+    """Whether it is a table with one row for each time, at no depth, whose position moves."""
+    time, lat, lon = (
+        contents.variables.get(names.find(axis, contents.offered) or "") for axis in ("time", "lat", "lon")
+    )
+    if contents.lines is None or not (time and lat and lon and lat.ndim) or names.find("depth", contents.offered):
+        return False
+    try:
+        if len(np.unique(time.values)) == time.size:
+            places.fixed_position(lat.values, lon.values)
+    except InvalidInput as error:
+        return error.code == "moving_platform"
+    return False
 
 
 def _first_variable(subject: Subject, contents: Contents) -> str | None:

@@ -27,7 +27,8 @@ def _component(compass: str, letter: str, others: str) -> Known:
         f"{letter}_current current_{letter} {letter}_comp {letter}_component {letter}_{compass} "
         f"{compass}ward {compass}ward_velocity {compass}ward_current {compass}_velocity {compass}_vel "
         f"velocity_{compass} vel_{compass} {compass}_current current_{compass} {compass}_component "
-        f"velocity_to_{compass}_component {compass}ing {compass} {letter}cur_mag {letter}_mag {letter}_magnetic",
+        f"{compass}ward_current_velocity velocity_to_{compass}_component {compass}ing {compass} "
+        f"{letter}cur_mag {letter}_mag {letter}_magnetic",
         f"{letter}total {letter}_total total_{letter} {letter}tot {letter}_tot {letter}o_total "
         f"total_{compass}ward_current total_{compass}ward_velocity total_{compass}ward_sea_water_velocity",
     )
@@ -56,7 +57,11 @@ KNOWN = {
     ),
     "lat": Known("latitude", "lat latitude lats latd lat_deg nav_lat lat_rho"),
     "lon": Known("longitude", "lon longitude long lng lons lond lon_deg nav_lon lon_rho"),
-    "depth": Known("depth", "depth deph depths depth_m deptht z depth_real ctd_depth ctddepth depsm depfm deps depf"),
+    "depth": Known(
+        "depth",
+        "depth deph depths depth_m deptht depthu depthv z depth_real ctd_depth ctddepth depsm depfm deps depf",
+        "bin_depth cell_depth sample_depth",
+    ),
     "seabed": Known(
         "sea_floor_depth_below_sea_surface sea_floor_depth_below_geoid sea_floor_depth_below_mean_sea_level "
         "sea_floor_depth",
@@ -67,18 +72,18 @@ KNOWN = {
         "elevation elev altitude topo topography rose band1 z height depth h",
     ),
     "declination": Known("", "magnetic_declination declination magnetic_variation mag_var magvar mag_dec"),
-    "u": _component("east", "u", "ewct u_1205 zonal_velocity"),
-    "v": _component("north", "v", "nsct v_1206 meridional_velocity"),
+    "u": _component("east", "u", "ewct u_1205 lcewzz01 lcewap01 zonal_velocity"),
+    "v": _component("north", "v", "nsct v_1206 lcnszz01 lcnsap01 meridional_velocity"),
     "speed": Known(
         "sea_water_speed",
         "hcsp cspd current_speed cur_speed curr_speed ocean_current_velocity current_velocity cs_300 "
-        "speed spd magnitude",
+        "water_speed flow_speed speed spd magnitude",
     ),
     "direction": Known(
         "sea_water_velocity_to_direction sea_water_to_direction direction_of_sea_water_velocity "
         "sea_water_velocity_from_direction sea_water_from_direction",
         "hcdt cdir current_direction current_dir cur_dir curr_dir ocean_current_direction cd_310 "
-        "to_direction from_direction direction dir",
+        "water_direction flow_direction to_direction from_direction direction dir",
     ),
     "u10": _wind("east", "u"),
     "v10": _wind("north", "v"),
@@ -95,13 +100,15 @@ KNOWN = {
     "pressure": Known(
         "sea_water_pressure_due_to_sea_water sea_water_pressure",
         "pressure pres press ctdprs ctd_pressure prdm prsm prm pr prs prde prse pre pr50m pr50e "
-        "absolute_pressure total_pressure pressure_abs abs_pressure pr50m1 pr50e1 fgp0",
-        "sea_pressure seapressure pres_rel gauge_pressure hydrostatic_pressure water_pressure",
+        "absolute_pressure total_pressure pressure_abs pressure_absolute abs_pressure abs_pres pr50m1 pr50e1 fgp0 prqm",
+        "sea_pressure seapressure sea_pres sea_press pres_rel gauge_pressure hydrostatic_pressure water_pressure "
+        "sci_water_pressure",
     ),
     "temperature": Known(
         "sea_water_temperature",
         "temperature temp water_temp water_temperature sea_temperature in_situ_temperature ctdtmp ctd_temperature "
-        "temperature_ctd t090c tv290c t4990c tnc90c t090 t068c tv268c t068 t190c t090f tv290f t_an",
+        "temperature_ctd t090c tv290c t4990c tnc90c t090 t068c tv268c t068 t190c t168c t190 t090f tv290f t_an "
+        "temppr01 its_90_water_temperature sci_water_temp",
     ),
     "potential_temperature": Known(
         "sea_water_potential_temperature",
@@ -111,16 +118,17 @@ KNOWN = {
     "salinity": Known(
         "sea_water_practical_salinity sea_water_salinity",
         "salinity psal so salt sal practical_salinity ctdsal ctd_salinity salinity_ctd salnty sal00 sal11 "
-        "vosaline s_an",
+        "vosaline s_an psalst01 water_body_salinity",
     ),
     "absolute_salinity": Known("sea_water_absolute_salinity", "absolute_salinity"),
     "conductivity": Known(
         "sea_water_electrical_conductivity",
-        "conductivity cndc cond c0s_m c0ms_cm c0us_cm cond0s_m cond0ms_cm c1s_m c1ms_cm",
+        "conductivity cndc cond c0s_m c0ms_cm c0us_cm cond0s_m cond0ms_cm c1s_m c1ms_cm c1us_cm sci_water_cond",
     ),
     "sound_speed": Known(
         "speed_of_sound_in_sea_water",
-        "sound_speed sound_velocity soundspeed soundvelocity speed_of_sound sound_vel svel ssp sv svcm svdm svwm",
+        "sound_speed sound_velocity soundspeed soundvelocity speed_of_sound sound_vel svel ssp sv "
+        "svcm svdm svwm svcm1 svc",
     ),
 }
 

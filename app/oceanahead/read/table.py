@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +12,7 @@ import pandas as pd
 from oceanahead.errors import InvalidInput, TooLarge, quoted
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.types import Float64Array, Times
-from oceanahead.read import numerals, time_columns
+from oceanahead.read import numerals, time_columns, zones
 from oceanahead.read.names import plain
 from oceanahead.read.source import Source
 from oceanahead.read.units import north_or_east
@@ -22,9 +22,11 @@ MOST_COLUMNS = 20_000
 SPACES = " "
 SEPARATORS = (",", ";", "\t", "|", SPACES)
 
-_NAME_AND_UNITS = re.compile(r"([^(\[]+)[(\[](.*)[)\]]")
+_NAME_AND_UNITS = re.compile(r"([^(\[]+)[(\[](.*)[)\]](?::[A-Z\d:]+)?")  # Ocean Data View adds such as `:METAVAR`.
+_NAME_AND_ZONE = re.compile(rf"(?i)(.+?)[, ]+({zones.FROM_UTC})")
 _REMARK = re.compile(r"\n(?:#[ #]|%|//|```|END_DATA)[^\n]*")
-_STATED, _ALIGNED = re.compile(r"([^:=,;\t]+)[:=,;\t]+(.*)"), re.compile(r"(\S.*?) {3,}(\S+)\s*$")
+_STATED, _ALIGNED = re.compile(r"((?:\([^()]*\)|[^:=,;\t(])+)[:=,;\t]+(.*)"), re.compile(r"(\S.*?) {3,}(\S+)\s*$")
+_TOTALS = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 _WORDY = re.compile(r"[^\W\dTZeE]")
 _FIGURES = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/TZeE+)-]*")
 
@@ -93,10 +95,10 @@ class Table:
         return f"{self.name}, column {quoted(column.header)}"
 
     @cached_property
-    def stated_above(self) -> dict[str, str]:
-        """What an instrument wrote above the header as `name, value` or `name = value`, by `plain` name."""
-        pairs = (_STATED.match(line[:200]) or _ALIGNED.match(line[:200]) for line in self.preamble)
-        return {plain(pair[1]): value for pair in pairs if pair and (value := pair[2].strip(' ,;\t"'))}
+    def attributes(self) -> dict[str, str]:
+        """The lines above the header, as `preamble`, and each `name = value` among them, by `plain` name."""
+        pairs = {plain(name): value for name, value in _pairs(self.preamble)}
+        return pairs | {"preamble": "\n".join(line[:200] for line in self.preamble)}
 
     @cached_property
     def units_column(self) -> str:
@@ -122,7 +124,8 @@ class Table:
 def read_table(source: Source, is_known: Callable[[str], bool]) -> Table:
     """The table whose header is the line with the most names that `is_known`, which is given `plain` names."""
     text = source.read_text()
-    top = text.split("\n", MOST_LINES_ABOVE)[:MOST_LINES_ABOVE]
+    most = MOST_LINES_ABOVE * (40 if text.startswith("//") else 1)  # Ocean Data View lists each station there.
+    top = text.split("\n", most)[:most]
     at, separator = _find_header(top, is_known, source.label)
     headers = _split(top[at], separator)
     start = at + 1
@@ -140,7 +143,27 @@ def read_table(source: Source, is_known: Callable[[str], bool]) -> Table:
     frame = _read_rows(body, separator, len(headers), clocks, start + 1, source.label)
     _check_none_short(frame, body, separator, start + 1, source.label)
     columns = [_column(header, units[index], frame[index]) for index, header in enumerate(headers)]
-    return Table(source.label, tuple(column for column in columns if column.header), tuple(top[:at]))
+    if _TOTALS.fullmatch(str(frame.iloc[-1, 0]).strip()):
+        raise InvalidInput("bad_csv", f"{source.label}, line {frame.index[-1]} is a row of totals. Delete it.")
+    preamble = tuple(top[: min(at, MOST_LINES_ABOVE)])
+    return Table(source.label, tuple(column for column in columns if column.header), preamble)
+
+
+def time_above(lines: Sequence[str], name: str) -> time_columns.TimeColumns | None:
+    """The time that lines such as `Date: 5 Mar 2024` and `Start time (UTC) = 1400` give, as a table of one row."""
+    columns = {}
+    for header, value in _pairs(lines):
+        if re.search("(?i)date|time|utc|gmt", header):
+            cells = pd.Series([value], index=["above the header"])
+            column = _column(re.sub(r"(?i)^\W*((start|cast)[ _]?)?", "", header), "", cells)
+            columns[plain(column.header)] = column
+    return time_columns.find(Table(name, tuple(columns.values()), tuple(lines)))
+
+
+def _pairs(lines: Sequence[str]) -> list[tuple[str, str]]:
+    """What is written as `name, value` or `name = value`."""
+    pairs = (_STATED.match(line[:200]) or _ALIGNED.match(line[:200]) for line in lines)
+    return [(pair[1].strip(), value) for pair in pairs if pair and (value := pair[2].strip(' ,;\t"'))]
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -160,7 +183,7 @@ def _column(header: str, units: str, cells: "pd.Series") -> Column:
 
 
 def _name_and_units(header: str) -> tuple[str, str]:
-    match = _NAME_AND_UNITS.fullmatch(header[:200])
+    match = _NAME_AND_UNITS.fullmatch(header[:200]) or _NAME_AND_ZONE.fullmatch(header[:200])
     return (plain(match[1]), match[2].strip()) if match else (plain(header[:200]), "")
 
 
@@ -176,6 +199,8 @@ def _find_header(top: list[str], is_known: Callable[[str], bool], name: str) -> 
             known = sum(is_known(name) or time_columns.is_time_name(name) for name in names)
             if separator == SPACES and not _heads_spaced_rows(top[at + 1 : at + 4], len(cells)):
                 continue
+            if known > 1 and separator != SPACES and _is_a_list_in_a_remark(line, top[at + 1 : at + 9], separator):
+                known = 1
             if names - {""} and (score := (known, len(cells))) > best and len(cells) > 1:
                 best, found = score, (at, separator)
     if found is None:
@@ -187,9 +212,14 @@ def _find_header(top: list[str], is_known: Callable[[str], bool], name: str) -> 
     return found
 
 
+def _is_a_list_in_a_remark(line: str, below: list[str], separator: str) -> bool:
+    """A header may begin with `#` too, but has rows of its own width under it."""
+    return line.startswith("#") and all(row.count(separator) != line.count(separator) for row in below)
+
+
 def _heads_spaced_rows(below: list[str], width: int) -> bool:
     """A title is words between spaces too, but has no rows of as many figures under it."""
-    rows = (line.split(maxsplit=width) for line in below)
+    rows = (line.split(maxsplit=width) for line in below if not re.search(r"\S[,;] ", line))
     return any(
         len(row) == width and sum(bool(_FIGURES.fullmatch(cell[:200])) for cell in row) > width / 2 for row in rows
     )

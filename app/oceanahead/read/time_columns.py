@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from itertools import chain
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from oceanahead.errors import InvalidInput, quoted
+from oceanahead.errors import InvalidInput
 from oceanahead.ocean.types import Times
-from oceanahead.read import dates
+from oceanahead.read import dates, zones
 from oceanahead.read.names import plain
 
 if TYPE_CHECKING:
@@ -19,25 +19,20 @@ if TYPE_CHECKING:
 
 TIME_NAMES = (
     *("time", "datetime", "date_time", "timestamp", "iso_datetime", "iso_date_time", "valid_time", "juld"),
-    *("yyyy_mm_ddthh_mm_ss_sss", "yyyy_mm_ddthh_mm", "time_iso8601", "hh_mm", "hh_mm_ss", "utc"),
+    *("time_iso8601", "yyyy_mm_ddthh_mm_ss_sss", "yyyy_mm_ddthh_mm", "hh_mm", "hhmm", "hh_mm_ss", "utc"),
 )
 DATE_NAMES = ("date", "day", "mon_day_yr", "yyyy_mm_dd")
 CALENDAR_PARTS = ("year", "month", "day", "hour", "minute", "second")
-_ZONE_NAMES = (
-    *("utc_offset", "utcoffset", "time_offset", "timeoffset", "gmt_offset", "time_zone", "timezone", "tz", "tz_cd"),
-    *("utc_offset_hours", "utc_offset_h", "time_zone_hours", "time_zone_offset", "timezone_offset", "tz_offset"),
-)
+_SHORT = {"year": ["yr"], "month": ["mon", "mo"], "day": ["dy"], "hour": ["hr"]}
 _UTC = re.compile(r"_?(utc|gmt|zulu)(_?0+(_00)?)?$|_z$|^(utc|gmt|zulu)_?")
-_OFFSET = re.compile(r"(?:utc?|gmt|z)? ?(?:([-+]?)(\d\d?)(?::?(\d\d)(?::00)?|(\.\d+))?)?")
 _IS_A_ZONE = re.compile(
-    r"(?i)z|local|lt|0|(utc?|gmt) ?([-+][\d:.]+)?|[-+][\d:.]+|[a-z]{1,2}[sd]t|[cwe]et|[a-z]{4,}/[a-z_/]+"
+    r"(?i)z|local|lt|0|(utc?|gmt) ?([-+][\d:.]+)?|[-+]\d\d?(:\d\d|\.0|\.5)?|[a-z]{1,2}[sd]t|[cwe]et|[a-z]{4,}/[a-z_/]+"
 )
-_TIMES_ARE_IN = re.compile(
-    r"(?i)\btime(?:s|stamps| reference| base)(?: are)?(?: given)?(?: in|:)? "
-    r"(local|(?:utc|gmt) ?[-+][\d:]+|[a-z]{1,2}[sd]t)\b"
+_START = re.compile(r"(start|cast|sample|sampling|obs|observation|measurement)_?time|time_(start|of_day|in)")
+_NO_TIME_OF_DAY = re.compile(
+    r"elapsed|duration|interval|load|export|calib|creat|^l(at|on)|sun|tide|zone|offset|^[tz][zd]$"
 )
-_OTHER_CLOCK = re.compile(r"(start|cast|sample|sampling|obs|observation|measurement)_?time|time_(start|of_day)")
-_OWN_OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$")
+_OWN_OFFSET = re.compile(r":\d\d(?:\.\d+)? ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)$")
 
 
 def is_time_name(name: str) -> bool:
@@ -56,29 +51,40 @@ class TimeColumns(NamedTuple):
         cells = self.date.cells
         if "year" in self.parts:
             cells = dates.date_of({part: column.cells for part, column in self.parts.items()})
+        last = self.clock or self.date
+        in_header = last.units if re.fullmatch(f"(?i){zones.FROM_UTC}", last.units or "") else None
         if self.clock:
-            dates.check_zone(self.clock.units, self.table.where(self.clock))
+            zones.check_not_local(None if in_header else self.clock.units, self.table.where(self.clock))
             cells = dates.with_clock(cells, self._clock_texts(self.clock))
         units = "mm/dd/yyyy" if self.date.name == "mon_day_yr" else self.date.units
-        times = dates.read(cells, units, self.table.where(self.date), date_order)
-        if _says_utc(self.clock or self.date) or _OWN_OFFSET.search(str(cells.iloc[0]).strip().upper()[-40:]):
+        times = dates.read(cells, None if units == in_header else units, self.table.where(self.date), date_order)
+        if _says_utc(last) or not (in_header or _zone_column(self.table) or zones.stated(self.table.attributes)):
             return times
-        return times - self._ahead_of_utc()
+        has_own_offset = cells.astype(str).str.strip().str.upper().str.contains(_OWN_OFFSET).to_numpy(bool)
+        if has_own_offset.all():
+            return times
+        ahead = zones.ahead_of_utc(in_header, self.table.where(last)) if in_header else self._ahead_of_utc()
+        return np.where(has_own_offset, times, times - ahead)
 
     def _clock_texts(self, clock: "Column") -> "pd.Series":
-        if clock.name == "hour" and clock.cells.dtype.kind in "if" and clock.cells.max() <= 24:
+        if clock is self.parts.get("hour") and clock.cells.dtype.kind in "if" and clock.cells.max() <= 24:
             parts = {part: self.table.numbers(self.parts[part]) for part in CALENDAR_PARTS[3:] if part in self.parts}
-            return dates.clock_of(parts, clock.cells.index)
-        return dates.with_colons(clock.cells, clock.units, self.table.where(clock))
+            texts = dates.clock_of(parts, clock.cells.index)
+        else:
+            texts = dates.with_colons(clock.cells, clock.units, self.table.where(clock))
+        half = self.table.find(["am_pm", "ampm"])
+        return texts + " " + half.cells.astype(str).str.strip().to_numpy() if half else texts
 
     def _ahead_of_utc(self) -> NDArray[np.timedelta64]:
-        """By a column of offsets, or a line above the table."""
-        if column := _zone_column(self.table):
-            codes, zones = pd.factorize(column.cells.ffill().bfill().fillna(0))
-            return np.array([_offset(zone, self.table.where(column)) for zone in zones])[codes]
-        stated = (self.table.stated_above[name] for name in _ZONE_NAMES if name in self.table.stated_above)
-        said = (match[1] for line in self.table.preamble if (match := _TIMES_ARE_IN.search(line[:200])))
-        return np.asarray(_offset(next(chain(stated, said), "utc"), f"{self.table.name}, above the header"))
+        """By a column of offsets, or the lines above the table."""
+        if (column := _zone_column(self.table)) is None:
+            zone = zones.stated(self.table.attributes) or "utc"
+            return np.asarray(zones.ahead_of_utc(zone, f"{self.table.name}, above the header"))
+        cells = column.cells
+        if unit := re.search(r"_(min|s)(utes|ec|econds)?$", plain(column.header)):
+            cells = pd.Series(self.table.numbers(column) / (60 if unit[1] == "min" else 3600))
+        codes, named = pd.factorize(cells.ffill().bfill().fillna(0))
+        return np.array([zones.ahead_of_utc(zone, self.table.where(column)) for zone in named])[codes]
 
 
 def find(table: "Table", name: str | None = None) -> TimeColumns | None:
@@ -94,7 +100,7 @@ def find(table: "Table", name: str | None = None) -> TimeColumns | None:
             "bad_time",
             f"{table.name} has local and UTC clock times, and one date. Name it date_utc if it is the UTC one.",
         )
-    parts = {part: column for part in CALENDAR_PARTS if (column := table.find([part]))}
+    parts = _calendar_parts(table)
     if parts.keys() >= {"year", "month"} and ("day" in parts or date is None):
         return TimeColumns(table, parts["year"], time or parts.get("hour"), parts)
     clock_parts = {part: column for part, column in parts.items() if part in CALENDAR_PARTS[3:]}
@@ -103,16 +109,24 @@ def find(table: "Table", name: str | None = None) -> TimeColumns | None:
     return TimeColumns(table, date, time or parts.get("hour") or _other_clock(table, date), clock_parts)
 
 
+def _calendar_parts(table: "Table") -> "dict[str, Column]":
+    parts = {part: column for part in CALENDAR_PARTS if (column := table.find([part, *_SHORT.get(part, ())]))}
+    for before, column in pairwise(table.columns):
+        if before is parts.get("hour") and column.name in ("min", "mn"):  # Elsewhere it may be a minimum.
+            parts.setdefault("minute", column)
+    return parts
+
+
 def _zone_column(table: "Table") -> "Column | None":
-    if column := table.find(_ZONE_NAMES):
+    if column := next((column for column in table.columns if zones.NAME.fullmatch(column.name)), None):
         counts_from_the_start = column.name in ("time_offset", "timeoffset") and column.cells.nunique() > 3
         return None if counts_from_the_start else column
-    # A bare `zone` may as well be a survey's or a map's.
-    column = table.find(["zone", "zone_description", "zd"])
-    zones = [str(zone).strip() for zone in column.cells.dropna().unique()[:50]] if column else []
-    if not column or not zones or not all(map(_IS_A_ZONE.fullmatch, zones)):
+    # These may as well be a survey's, a map's or a sensor's.
+    column = table.find(["zone", "zone_description", "zd", "offset"])
+    named = [str(zone).strip() for zone in column.cells.dropna().unique()[:50]] if column else []
+    if not column or not named or not all(map(_IS_A_ZONE.fullmatch, named)):
         return None
-    if any(re.fullmatch(r"[-+][1-9]\d?(\.\d+)?", zone) for zone in zones):
+    if any(re.fullmatch(r"[-+][1-9]\d?(\.\d+)?", zone) for zone in named):
         raise InvalidInput(
             "bad_time",
             f"{table.where(column)} may be hours ahead of UTC or, as in a ship's log, behind it. "
@@ -125,11 +139,17 @@ def _other_clock(table: "Table", date: "Column") -> "Column | None":
     """Passed over, a clock under a less usual name would leave every row at midnight."""
     if ":" in str(date.cells.iloc[0]):
         return None
-    timed = (column for column in table.columns if "time" in column.name)
-    clocks = [column for column in timed if dates.are_clock_times(column.cells, beside_a_date=False)]
-    for clock in clocks:
-        dates.check_zone(clock.name.replace("_", " "), table.where(clock))
-    return next((clock for clock in clocks if _OTHER_CLOCK.fullmatch(_UTC.sub("", clock.name))), None)
+    clocks = [
+        column
+        for column in table.columns
+        if column.cells.dtype.kind not in "fiub"
+        and dates.are_clock_times(column.cells, beside_a_date=False)
+        and not _NO_TIME_OF_DAY.search(column.name)
+    ]
+    clock = min(clocks, key=lambda clock: (not _says_utc(clock), not _START.search(clock.name)), default=None)
+    if clock:
+        zones.check_not_local(clock.name.replace("_", " "), table.where(clock))
+    return clock
 
 
 def _in_utc(table: "Table", names: Iterable[str]) -> "Column | None":
@@ -144,15 +164,3 @@ def _says_utc(column: "Column") -> bool:
 def _has_local_clock(table: "Table", utc: "Column") -> bool:
     clocks = (column for column in table.columns if column.name in ("time", "local_time", "time_local"))
     return any(not clock.cells.equals(utc.cells) for clock in clocks)
-
-
-def _offset(zone: object, where: str) -> np.timedelta64:
-    """Such as `UTC`, `-8`, `+05:30` or `GMT+2`."""
-    match = _OFFSET.fullmatch(str(zone).strip().lower().replace("−", "-")[:40].removesuffix(" (utc)"))
-    sign, hours, minutes, fraction = match.groups("0") if match else ("", "99", "0", "0")
-    if int(hours) > 14:
-        raise InvalidInput(
-            "bad_time", f"{where}: the times are in {quoted(zone)}. Give UTC, or an offset such as +02:00."
-        )
-    seconds = round(3600 * (int(hours) + float(fraction)) + 60 * int(minutes))
-    return np.timedelta64(-seconds if sign == "-" else seconds, "s")

@@ -27,7 +27,7 @@ class Conversion(NamedTuple):
 FLOWS = ("u", "v", "u_std", "v_std", "speed", "u10", "v10", "wind_speed")
 OURS = {
     **dict.fromkeys((*FLOWS, "sound_speed"), "m/s"),
-    **dict.fromkeys(("depth", "seabed"), "m"),
+    **dict.fromkeys(("depth", "seabed", "relief"), "m"),
     **dict.fromkeys(("temperature", "potential_temperature", "conservative_temperature"), "degC"),
     "pressure": "dbar",
     "conductivity": "mS/cm",
@@ -47,30 +47,36 @@ _SPELLINGS = {
         r"knots?|kts?|kn": Conversion(1852 / 3600),
         r"km_?(p|per_)?hr?(_1)?": Conversion(1 / 3.6),
     },
-    "m": {r"m|met(er|re)s?": Conversion(), r"ft|feet": Conversion(0.3048)},
+    "m": {r"m|met(er|re)s?": Conversion(), r"cm": Conversion(0.01), r"ft|feet": Conversion(0.3048)},
     "degC": {
         r"(deg(ree)?s?_?|o)?(c|cel[sc]ius|centigrade)|deg(ree)?s?|its_?90|ipts_?68": Conversion(),
         r"(deg(ree)?s?_?|o)?(f|fahrenheit)": Conversion(5 / 9, -160 / 9),
         r"(deg(ree)?s?_?)?(k|kelvin)": Conversion(1, -273.15),
     },
-    "dbar": {r"db|d(eci)?bars?a?": Conversion(), r"psi[ag]?": Conversion(0.689475729317)},
+    "dbar": {
+        r"db|d(eci)?bars?[ag]?": Conversion(),
+        r"psi[ag]?": Conversion(0.689475729317),
+        r"bars?[ag]?": Conversion(10),
+        r"kpa": Conversion(0.1),
+    },
     "mS/cm": {
         r"(s|mhos?|siemens)_(per_)?(m|meter|metre)(_1)?": Conversion(10),
         r"(ms|mmhos?|millisiemens)_(per_)?(cm|centimeter)(_1)?": Conversion(),
-        r"([uμ]?s|microsiemens)_(per_)?(cm|centimeter)(_1)?": Conversion(1e-3),
+        r"([uμ]s|microsiemens)_(per_)?(cm|centimeter)(_1)?": Conversion(1e-3),
     },
 }
 _SALINITY = r"psu|ppt|pss(_?78)?|g_kg(_1)?"
 _DEGREES = r"(decimal_|dec_|dd_|positive_)?(deg(ree)?s?+_?)?"
 # pint evaluates arithmetic, so it sees only words with small powers, after one plain factor at most.
 _HARMLESS = re.compile(r"(\d{1,4}(\.\d{1,4})? )?([^\W\d]|°)+((\^|\*\*)?-?\d)?([ /.*]+[^\W\d]+((\^|\*\*)?-?\d)?){0,3}")
+_QUALIFIER = re.compile(r"(?i)^.*\) ?\[|,? ?\b(abs|absolute|gauge|positive (up|down))\b,?")
 _CAPITAL_IN_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def to_ours(quantity: str, units: str | None, option: str | None, findings: Findings, label: str = "") -> Conversion:
     """What turns a quantity from its `units` into ours. The `units` option fills in, and may not contradict."""
     label = label or f"the {quantity.replace('_', ' ')}"
-    units = (units or "").rpartition(",")[2].strip()  # Sea-Bird writes `ITS-90, deg C`.
+    units = _QUALIFIER.sub("", units or "").rpartition(",")[2].strip()  # Sea-Bird writes `ITS-90, deg C`.
     if quantity not in OURS:
         return Conversion(1000 if plain(units) in ("kg_kg", "kg_kg_1", "g_g", "msu") else 1)
     if " and " in units:  # As `Table.units_column` lists them.
@@ -132,8 +138,9 @@ def are_usual_for(quantity: str, units: str) -> bool:
 
 
 def north_or_east(degrees: Float64Array, units: str | None) -> Float64Array:
-    """Negative where the units count south or west. The s of `degs` is a plural, and that of `degS` is not."""
+    """Degrees, negative where the units count south or west: `degs` is a plural, and `degS` is not."""
     spelt = plain(_CAPITAL_IN_WORD.sub(" ", units or ""))
+    degrees = np.degrees(degrees) if spelt.startswith("rad") else degrees
     return -np.abs(degrees) if re.fullmatch(f"{_DEGREES}(s|w|south|west)", spelt) else degrees
 
 

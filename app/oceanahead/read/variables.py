@@ -108,8 +108,7 @@ class Contents:
 
     def attribute(self, *names: str) -> Any:
         """The first of these global attributes, or of the lines above a table, that there is. Otherwise None."""
-        stated = {plain(name): value for name, value in self.attrs.items()}
-        return next((stated[name] for name in names if name in stated), None)
+        return next((self.plain_attrs[name] for name in names if name in self.plain_attrs), None)
 
     def on(self, dims: Collection[str]) -> Self:
         """Without the variables that have other dimensions, or one dimension twice."""
@@ -121,6 +120,10 @@ class Contents:
 
     def assign(self, *variables: Variable) -> Self:
         return replace(self, variables={**self.variables, **{variable.name: variable for variable in variables}})
+
+    @cached_property
+    def plain_attrs(self) -> dict[str, Any]:
+        return {plain(name): value for name, value in self.attrs.items()}
 
     @cached_property
     def by_plain_name(self) -> dict[str, Variable]:

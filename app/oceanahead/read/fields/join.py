@@ -46,6 +46,7 @@ def join(parts: Sequence[Part], subject: Subject, options: ReadOptions, wanted: 
     time, places = _schedule(parts, names, options, wanted, frame_span, findings)
     used = [(part, at) for part, at in zip(parts, places, strict=True) if (at >= 0).any()]
     first = used[0][0]
+    _name_other_grids([part for part, at in zip(parts, places, strict=True) if not (at >= 0).any()], first, findings)
     grid, levels = first.header.grid, {}
     if wanted.dive_depth and grid.depth is not None:
         levels = {"depth": levels_reached(grid.depth, wanted.dive_depth)}
@@ -195,6 +196,15 @@ def _order_like(part: Part, first: Part) -> dict[str, Indices]:
             f"{part.label} is not on the grid of {first.label}: {how}. Give files of one grid, or crop them to what "
             "they share with the box and max_depth options.",
         ) from None
+
+
+def _name_other_grids(unused: Sequence[Part], first: Part, findings: Findings) -> None:
+    for part in unused:
+        try:
+            part.header.grid.order_like(first.header.grid)
+        except DifferentGrids:
+            findings.add(f"Left out {part.label}, which is of other days, and not on the grid of {first.label}.")
+            return
 
 
 def _blocks(rows: Indices, stored: StoredField) -> Iterator[Indices]:

@@ -1,20 +1,27 @@
 """Whether a file's vectors are against true north, magnetic north, or axes of their own."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.findings import Findings
-from oceanahead.read import cf, names, units
+from oceanahead.read import cf, names, remarks, units
 from oceanahead.read.variables import Contents, Variable
 
 _NOT_EAST_AND_NORTH = re.compile(
     r"\b(instrument|beam|ship|sensor|principal|xyz|major|minor) (\w )?(ax[ie]s|coordinates?|frame|velocity)"
-    r"|\balong (instrument|beam)|\bbeam \d|\b(forward|starboard|longshore|streamwise) (velocity|current|component)"
+    r"|\balong (instrument|beam)|\bbeam \d"
+    r"|\b(forward|starboard|(long|off|on)shore|streamwise|(up|down)stream|ebb) (velocity|current|component)"
     r"|\b(along|cross|across) ?(shore|shelf|channel|strait|estuary|track|stream|slope|isobath|beam)"
     r"|\b(velocity|current) relative to (the )?(instrument|ship|vessel)"
+    r"|\b(west|south)ward (\w+ ){0,2}(velocity|current)|positive (west|towards? (?!0?90\b)\d)"
+    r"|\brotated (by )?\d(?!.*(declin|true|magn))"
+)
+_NO_LONGER = re.compile(r"\b(east(ward)?|earth|enu|geographic|transformed|converted|computed|removed)\b")
+_SAYS_HOW_THEY_RUN = re.compile(
+    rf"\b(velocit\w+|currents|u)( and v)? ((are|is) (given )?(in (the )?)?|in )({_NOT_EAST_AND_NORTH.pattern})"
 )
 _OWN_AXES = re.compile(r"\s*(inst|beam|xyz|ship|sfm|principal)(?!\w*_(depth|id|name))", re.IGNORECASE)
 _SYSTEM_ATTRIBUTE = re.compile(
@@ -27,24 +34,32 @@ _MAGNETIC = re.compile(r"\bmag(netic)?\b|\bdeg ?m\b")
 _ALREADY_TRUE = re.compile(r"\btrue\b|(?<!not )\b(corrected|applied)")
 _DECLINATION = re.compile(r"([-+]?\d+(?:\.\d*)?) ?(?:°|deg(?:rees?)?)? ?(e|w|east|west)?")
 
-# What a sentence in a comment, or above a table, may say of north.
-_OF_NORTH = re.compile(r"\b(magnetic|declination|true north|degrees true)\b")
-_NOT_TURNED = re.compile(
-    r"\b(not|never) ((been|yet) )*(corrected|rotated|adjusted|applied|converted|accounted)|\buncorrected"
-    r"|\b(no|without) (\w+ )?(magnetic|declination|correction)|\b(applied|corrected|correction) (no|none|false)$"
+# What a remark may say of north.
+_AGAINST_MAGNETIC = re.compile(
+    r"(?<!not )\b((geo)?mag(netic)?|compass) (north|east|coordinates|directions?|headings?|bearings?)\b"
+    r"|\b(is|are|deg\w*|north|reference|datum|to|in) (magnetic|degrees m)( not true)?$"
 )
-_TURNED = re.compile(r"(?<!not )\btrue\b|\b(corrected|rotated|adjusted|applied|converted|accounted)\b")
-_AGAINST_MAGNETIC = re.compile(r"\bmagnetic\b(?! (declination|variation|deviation|field|compass|sensor|model|corr))")
-_LONGEST_REMARK = 5000
+_OF_DECLINATION = re.compile(r"\b(declination|magnetic (variation|deviation|correction)|true north|degrees true)\b")
+_DONE = "(corrected|rotated|adjusted|applied|converted|accounted|removed)"
+_NOT_TURNED = re.compile(
+    rf"\b(not|never|t|(must|should|to) be) ((been|yet) )*{_DONE}|\buncorrected|\b(add|apply) (the )?(mag|declin)"
+    r"|\b(no|without) (\w+ )?(declination|variation|correction)(?!.* (needed|required|necessary))"
+    r"|\b(applied|corrected|correction) (no|none|false|pending|0)$"
+)
+_TURNED = re.compile(rf"(?<!not )\btrue\b|\b{_DONE}\b")
 
 
 def check_east_and_north(variables: Mapping[str, Variable], contents: Contents) -> None:
+    """By what the first is called or, unless that is east, by remarks and by attributes such as `coord_sys`."""
     first = next(iter(variables.values()))
-    attributes = (*contents.attrs.items(), ("coordinate_system", cf.text(first, "coordinate_system")))
-    systems = (str(value) for name, value in attributes if _SYSTEM_ATTRIBUTE.fullmatch(names.plain(name)))
-    says_east = re.search("east|north|zonal|meridional", first.description)
-    described = _NOT_EAST_AND_NORTH.search(f"{first.description} {names.plain(cf.text(first, 'comment'))}")
-    if described or (not says_east and any(map(_OWN_AXES.match, systems))):
+    is_turned = bool(_NOT_EAST_AND_NORTH.search(first.description))
+    if not re.search("east|north|zonal|meridional", first.description):
+        attributes = (*contents.attrs.items(), *first.attrs.items())
+        systems = [str(value) for name, value in attributes if _SYSTEM_ATTRIBUTE.fullmatch(names.plain(name))]
+        of_the_file = filter(_SAYS_HOW_THEY_RUN.search, remarks.clauses(r"veloc|currents|\bu\b", contents.attrs))
+        said = [words for words in (*remarks.clauses("", first.attrs), *of_the_file) if not _NO_LONGER.search(words)]
+        is_turned |= any(map(_OWN_AXES.match, systems)) or any(map(_NOT_EAST_AND_NORTH.search, said))
+    if is_turned:
         raise InvalidInput(
             "unsupported_grid",
             f"{quoted(first.name)} runs along an instrument's, a ship's or a coast's own axes, not east and north. "
@@ -69,29 +84,25 @@ def declination(variables: Mapping[str, Variable], contents: Contents, findings:
 
 
 def unit_words(variable: Variable) -> str:
-    return _words(cf.text(variable, "units").replace("°", "deg "))
+    return remarks.words(cf.text(variable, "units").replace("°", "deg "))
 
 
 def _is_magnetic(pointing: Variable, contents: Contents, is_wind: bool) -> bool:
     """By what the variable is called or, if that does not say, by the file's remarks."""
     stated = [*(pointing.attrs.get(name) for name in _REFERENCE_ATTRIBUTES), contents.attribute(*_REFERENCE_ATTRIBUTES)]
-    called = " ".join([pointing.description, unit_words(pointing), *map(_words, filter(None, stated))])
+    called = " ".join([pointing.description, unit_words(pointing), *map(remarks.words, filter(None, stated))])
     if _ALREADY_TRUE.search(called):
         return False
-    remarks = [words for words in _sentences(pointing, contents) if _OF_NORTH.search(words)]
-    remarks = [words for words in remarks if _is_about(words, is_wind)]
-    if any(map(_NOT_TURNED.search, remarks)):
+    said = [
+        words
+        for words in remarks.clauses("mag|declin|true|north|degrees m", pointing.attrs, contents.attrs)
+        if (_OF_DECLINATION.search(words) or _AGAINST_MAGNETIC.search(words)) and _is_about(words, is_wind)
+    ]
+    if any(map(_NOT_TURNED.search, said)):
         return True
-    if any(map(_TURNED.search, remarks)):
+    if any(map(_TURNED.search, said)):
         return False
-    return bool(_MAGNETIC.search(called) or any(map(_AGAINST_MAGNETIC.search, remarks)))
-
-
-def _sentences(pointing: Variable, contents: Contents) -> Iterator[str]:
-    """Without `history`, which also tells of what is no longer so."""
-    for name, text in (*pointing.attrs.items(), *contents.attrs.items()):
-        if isinstance(text, str) and name != "history" and re.search("(?i)magn|declin|true", text + name):
-            yield from map(_words, re.split(r"[.;] |\n", f"{name} {text[:_LONGEST_REMARK]}"))
+    return bool(_MAGNETIC.search(called) or any(map(_AGAINST_MAGNETIC.search, said)))
 
 
 def _is_about(words: str, is_wind: bool) -> bool:
@@ -112,7 +123,3 @@ def _stated_declination(pointing: Variable, contents: Contents) -> float:
     if not (written := _DECLINATION.fullmatch(str(attribute).lower())):
         return np.nan
     return -abs(float(written[1])) if (written[2] or "").startswith("w") else float(written[1])
-
-
-def _words(text: object) -> str:
-    return " ".join(re.findall(r"[^\W_]+", str(text).lower()))

@@ -43,7 +43,7 @@ def find_seabed(contents: Contents, options: ReadOptions, findings: Findings) ->
 
 def down(metres: Values, variable: Variable) -> Values:
     """A seabed as depth. Its attributes or its name say which way it points; failing those, its values may."""
-    metres = np.where(np.abs(metres) < _DEEPEST_FILL, metres, np.nan)
+    metres = np.where((np.abs(metres) < _DEEPEST_FILL) & (np.abs(metres) != 9999), metres, np.nan)
     positive = cf.text(variable, "positive").lower()
     is_called_depth = "depth" in variable.description
     if positive in ("up", "down"):

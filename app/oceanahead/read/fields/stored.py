@@ -252,7 +252,8 @@ def depths(
 def _is_length(vertical: Variable) -> bool:
     stated = cf.text(vertical, "units")
     if not stated:
-        return names.find("depth", {vertical.name: vertical.attrs}) is not None
+        is_a_count = re.search(r"\b(number|index)\b", vertical.description)
+        return not is_a_count and names.find("depth", {vertical.name: vertical.attrs}) is not None
     return axes.is_relative(vertical) or units.conversion(stated, "m") is not None
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.types import Values
-from oceanahead.read import cf, fills, names, units
+from oceanahead.read import cf, fills, names, remarks, units
 from oceanahead.read.fields import north
 from oceanahead.read.fields.subjects import Arrays, Reading, Subject
 from oceanahead.read.options import ReadOptions
@@ -24,8 +24,18 @@ _REFERENCE = re.compile(
     r"|\b(relative|respect) to\b"
 )
 _TOTAL = re.compile(r"\btotal (\w+ ){0,3}(velocity|current)")
-_COMES_FROM = re.compile(r"\bfrom which\b|\b(comes|coming) from\b")
-_NO_BEARING = re.compile(r"\b(ccw|(counter|anti) ?clockwise|from (the )?(east|e)|cartesian)\b")
+_OF_ERROR = re.compile(r"\b(err|error|uncertainty|standard deviation)\b")
+_PART = re.compile(
+    r"^(?!.*\b(includ|tot|geostroph|with\b))"
+    r".*\b([uv]bar|baro(tropic|clinic)|(de)?tid(e|al|ed)|residual|ekman|depth averaged)\b"
+)
+_SENSES = {
+    "direction_from": re.compile(
+        r"\b(from which|(come|comes|coming|blow\w*|flow\w*) from|meteorological (convention|from))\b"
+    ),
+    "direction_to": re.compile(r"\b((to|towards?) which|(go|blow|flow)\w* (to|towards?)|oceanographic convention)\b"),
+}
+_NO_BEARING = re.compile(r"\b(ccw|(counter|anti) ?clockwise|from (the )?(east|e)|cartesian|math\w*)\b")
 # No current comes near this, in m/s, but in a few tidal races.
 _RACE_SPEED = 4
 
@@ -48,8 +58,10 @@ _CURRENT = _Kind(
     "speed",
     "direction",
     "direction_to",
-    re.compile(r"\b(curr?(ents?)?|water|hcdt|hcsp|cdir|cspd|cd 310)\b"),
-    re.compile(r"wind(?! driven| induced)|sea ice|stokes|anomal|assuming sea level|due to|\bwaves?\b|sound|ground"),
+    re.compile(r"\b(curr?(ents?)?|water|flow|hcdt|hcsp|cdir|cspd|cd 310)\b"),
+    re.compile(
+        r"wind(?! driven| induced)|(?<!under )\bice\b|stokes|anomal|assuming sea level|due to|\bwaves?\b|sound|ground"
+    ),
 )
 _WIND = _Kind(
     "wind",
@@ -58,7 +70,7 @@ _WIND = _Kind(
     "wind_direction",
     "direction_from",
     re.compile(r"wind|\b(wdir|wspd|wd|ws|gust)\b"),
-    re.compile(r"sea water|current|sea ice|stokes|stress|\bwaves?\b|gust|\b(100|200) ?m"),
+    re.compile(r"sea water|current|\bice\b|stokes|stress|\bwaves?\b|gust|\b(100|200) ?m"),
 )
 
 
@@ -92,6 +104,8 @@ def _find(kind: _Kind, contents: Contents, options: ReadOptions, findings: Findi
         north.check_east_and_north(variables, contents)
     if renamed := [f"{quoted(name)} as {role}" for role, name in found.items() if not _is_called(name, role)]:
         findings.add(f"Read {' and '.join(renamed)}.")
+    if part := _PART.match(next(iter(variables.values())).description):
+        findings.add(f"The currents are called {quoted(part[2])}, so they may be only a part of the flow.")
     first_units = cf.text(next(iter(variables.values())), "units")
     scales = {}
     for role, variable in variables.items():
@@ -128,6 +142,8 @@ def _may_be(kind: _Kind, variable: Variable) -> bool:
     stated_units = units.usual_spelling(cf.text(variable, "units"))
     if stated_units and stated_units[0] == "m" and north.unit_words(variable) != "deg m":  # An easting in metres.
         return False
+    if _OF_ERROR.search(variable.description):
+        return False
     standard_name = names.plain(cf.text(variable, "standard_name")).replace("_", " ")
     description = standard_name or variable.description
     if kind is _CURRENT and not standard_name and "current" in description and "anomal" not in description:
@@ -139,14 +155,16 @@ def _components(
     kind: _Kind, contents: Contents, offered: Mapping[str, names.Attributes], stated: Mapping[str, str]
 ) -> dict[str, str]:
     """A file may hold `u` or `v` alone."""
-    found: dict[str, str] = {}
     totals = {name: attrs for name, attrs in offered.items() if _TOTAL.search(contents.variables[name].description)}
+    wholes = {name: attrs for name, attrs in offered.items() if not _PART.match(contents.variables[name].description)}
+    told = {role: names.named_by_option(role, stated[role], contents.offered) for role in COMPASS if role in stated}
+    found: dict[str, str] = {}
     for pair in kind.components:
-        for role, known_as in zip(COMPASS, pair, strict=True):
-            if role in stated:
-                found[role] = names.named_by_option(role, stated[role], contents.offered)
-            elif name := names.find(known_as, totals) or names.find(known_as, offered):
-                found[role] = name
+        for among in (totals, wholes, offered):
+            wanted = zip(COMPASS, pair, strict=True)
+            held = {role: name for role, known_as in wanted if (name := told.get(role) or names.find(known_as, among))}
+            if len(found := max(found, held, key=len)) == 2:
+                break
         if found:
             break
     if len(found) == 2 and found["u"] == found["v"]:
@@ -172,15 +190,14 @@ def _speed_and_direction(
         raise InvalidInput(
             "ambiguous_direction", f"{quoted(direction)} is no compass bearing. Give degrees clockwise from north."
         )
-    if sense := re.search(r"\b(to|towards?|from)\b", _REFERENCE.sub("", said)):
-        return {"speed": speed, "direction_from" if sense[1] == "from" else "direction_to": direction}
-    comment = cf.text(contents.variables[direction], "comment").lower()
-    if _COMES_FROM.search(comment) and not re.search(r"\b(to|towards?|not)\b", _REFERENCE.sub("", comment)):
-        return {"speed": speed, "direction_from": direction}
+    if sense := _sense(contents.variables[direction], said):
+        return {"speed": speed, sense: direction}
     is_windy = contents.named("gust", "gst") is not None
     if kind is _CURRENT and is_windy and not kind.own_words.search(said):
         return {}
-    if is_windy or kind.own_words.search(f"{said} {contents.variables[speed].description}"):
+    # Beside a wave height, a bare direction may be the waves'.
+    of_the_speed = "" if contents.named("hs", "hm0", "wave_height") else contents.variables[speed].description
+    if is_windy or kind.own_words.search(f"{said} {of_the_speed}"):
         return {"speed": speed, kind.usual_sense: direction}
     raise InvalidInput(
         "ambiguous_direction",
@@ -189,15 +206,24 @@ def _speed_and_direction(
     )
 
 
+def _sense(direction: Variable, called: str) -> str | None:
+    """`direction_to` or `direction_from`, by what it is called or else by its remarks. None if they do not say."""
+    if word := re.search(r"\b(to|towards?|from)\b", _REFERENCE.sub("", called)):
+        return "direction_from" if word[1] == "from" else "direction_to"
+    said = " ".join([f"{north.unit_words(direction)} convention", *remarks.clauses("", direction.attrs)])
+    senses = [sense for sense, pattern in _SENSES.items() if pattern.search(said)]
+    return senses[0] if len(senses) == 1 and not re.search(r"\b(not|converted)\b", said) else None
+
+
 def _check_no_fills(
     arrays: Arrays, variables: Mapping[str, Variable], scales: Mapping[str, units.Conversion], kind: _Kind
 ) -> None:
     """In cm/s or knots, nines would pass for a real current."""
-    if all(scales[role].scale == 1 and np.dtype(variables[role].dtype).kind != "f" for role in arrays):
-        return  # Packed m/s, whose fill value is stated.
+    if all(scales[role].scale == 1 and _is_packed_with_a_fill(variables[role]) for role in arrays):
+        return
     is_too_fast = kind is _CURRENT and all(9 * scale.scale > _RACE_SPEED for scale in scales.values())
-    nines = fills.NINES_FROM_9 if is_too_fast else fills.NINES
-    suspects = [values[lone] for values in arrays.values() if (lone := fills.lone_nines(values, nines)).any()]
+    marks = np.union1d(fills.NINES_FROM_9 if is_too_fast else fills.NINES, fills.OF_INTEGERS)
+    suspects = [values[lone] for values in arrays.values() if (lone := fills.lone_nines(values, marks)).any()]
     if arrays.keys() >= {"u", "v"} and scales["u"].scale < 1:
         u, v = arrays["u"], arrays["v"]
         for fill in np.unique(np.abs(u[u == v])) if (u == v).any() else ():
@@ -210,6 +236,10 @@ def _check_no_fills(
             f"{suspects[0][0]:g}, in {len(suspects[0])} place(s), is a fill value and no speed. "
             "Mark land and gaps as missing.",
         )
+
+
+def _is_packed_with_a_fill(variable: Variable) -> bool:
+    return variable.dtype.kind != "f" and not variable.attrs.keys().isdisjoint(("_FillValue", "missing_value"))
 
 
 def _from_polar(arrays: Arrays, variables: Mapping[str, Variable]) -> Arrays:

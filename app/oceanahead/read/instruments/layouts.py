@@ -169,8 +169,8 @@ LAYOUTS = (
     ),
     Layout(
         name="an RBR logger's export",
-        signature=r"^\W?Time\"?[,;\t](?!.*\blat)(?=(?:.*[,;\t])?\"?Pressure\"?[,;\t]).*Sea pressure",
-        header_end=r"^\W?Time\"?[,;\t].*$",
+        signature=r"^\W?Time[\" ]?[,;\t](?!.*\blat)(?=(?:.*[,;\t])?[\" ]?Pressure[\" ]?[,;\t]).*Sea pressure",
+        header_end=r"^\W?Time[\" ]?[,;\t].*$",
         columns=columns.rbr,
     ),
     Layout(

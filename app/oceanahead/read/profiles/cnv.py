@@ -28,7 +28,7 @@ _CLOCKS = (
     rf"System UTC = {_STAMP}",
 )
 _UPLOAD = rf"(?:start_time|UpLoad Time) = {_STAMP}"
-_TYPED = r"(?im)^\*\* *(?:start |cast )?{}(?: ?\(?(?:utc|gmt)\)?)? *[:=] *(\S.*?) *$"
+_SECONDS_IN = {"seconds": 1, "minutes": 60, "hours": 3600}
 _SECONDS_IN_COLUMN = {"timeS": 1, "timeK": 1, "timeQ": 1, "timeN": 1, "timeY": 1, "timeM": 60, "timeH": 3600}
 _SECONDS_IN_COLUMN |= dict.fromkeys(("timeJ", "timeJV2", "timeSCP"), 86_400)
 _EARLIEST_YEAR = 1970
@@ -85,8 +85,10 @@ def _seconds(header: str, values: Float64Array, index: dict[str, int]) -> Float6
     for name, seconds in _SECONDS_IN_COLUMN.items():
         if name in index and np.isfinite(values[:, index[name]]).any():
             return np.asarray(values[:, index[name]] * seconds)
-    interval = re.search(r"# interval = seconds: *(\d{1,9}(?:\.\d*)?)", header)
-    return np.arange(len(values), dtype=np.float64) * (float(interval[1]) if interval else 0.0)
+    interval = re.search(r"# interval = (seconds|minutes|hours): *(\d{1,9}(?:\.\d*)?)", header)
+    return np.arange(len(values), dtype=np.float64) * (
+        _SECONDS_IN[interval[1]] * float(interval[2]) if interval else 0.0
+    )
 
 
 def _time(header: str, label: str, collector: CastCollector) -> np.datetime64:
@@ -120,15 +122,16 @@ def _stamp(header: str, *patterns: str) -> np.datetime64 | None:
 
 
 def _typed_time(header: str, label: str, order: str | None, date_is_enough: bool) -> np.datetime64 | None:
-    """As the operator typed it, on one line or as a date and a time."""
-    date, clock = (re.search(_TYPED.format(name), header) for name in (r"date(?: ?[/&]? ?time)?", "time"))
-    clock_text = re.sub(r"^(\d\d)(\d\d)\b(?![-/.]\d\d?[-/.])", r"\1:\2", clock[1]) if clock else ""
-    typed = f"{date[1] if date else ''} {clock_text}".strip()
-    if not typed or not (":" in typed or date_is_enough):
+    """As the operator typed it, on lines that begin with two asterisks."""
+    typed = [line for line in header.split("\n") if line.startswith("**")]
+    if not re.search("(?i)date|time", "".join(typed)):
         return None
-    from oceanahead.read import dates  # It loads pandas.
+    from oceanahead.read.table import time_above  # It loads pandas.
 
-    return np.datetime64(dates.read_texts([typed], f"{label}, the typed time", order)[0])
+    if (columns := time_above(typed, label)) is None:
+        return None
+    time: np.datetime64 = columns.read(order)[0]
+    return time if date_is_enough or columns.clock or time != time.astype("datetime64[D]") else None
 
 
 def _degrees(axis: str, header: str, values: Float64Array, index: dict[str, int]) -> float | None:

@@ -18,6 +18,8 @@ SHORTEST_LEG = 2.0
 _FURTHEST_DRIFT_DEGREES = 0.2
 # What takes longer than this, and moves more slowly, is an instrument on a mooring.
 _MOORED_SECONDS, _MOORED_METRES_AN_HOUR = 3 * 3600, 30
+# A mooring's instrument rises and falls by no more than this.
+_MOORED_METRES = 20
 MOORED = "Dropped {n} time series from one depth, as a moored instrument's: such a series is no cast."
 # A depth is false if it lies this many usual steps beyond all the others.
 _STEPS_APART = 20
@@ -48,17 +50,16 @@ def split_into_casts(
     seconds = time.astype(np.int64)
     if (is_zero := (lat == 0) & (lon == 0)).any() and (np.abs(lat) + np.abs(lon) > 2).any():
         lat = np.where(is_zero, np.nan, lat)  # Software with no fix writes zeros.
-    if _stamped_by_cast(seconds[rows], vertical[rows]):
+    if is_stamped_by_cast := _stamped_by_cast(seconds[rows], vertical[rows]):
         runs = _cut(rows, np.diff(seconds[rows]) > 0)
         groups = [group for run in runs for group in _stations(run, vertical, lat, lon, label)]
     else:
         steps = np.diff(seconds[rows])
         pause = np.clip(10 * np.median(steps), SHORTEST_PAUSE, LONGEST_PAUSE)
-        groups = [leg for run in _cut(rows, steps > pause) for leg in _legs(run, seconds, vertical, gliding)]
-        casts = [group for group in groups if not is_moored(seconds[group], vertical[group])]
-        findings.add(MOORED, len(casts) < len(groups))
-        groups = casts
-        findings.add("Split a series of samples into {n} cast(s).", len(groups))
+        runs = _unmoored(_cut(rows, steps > pause), None, vertical, findings)
+        groups = [leg for run in runs for leg in _legs(run, seconds, vertical, gliding)]
+    groups = _unmoored(groups, seconds, vertical, findings)
+    findings.add("Split a series of samples into {n} cast(s).", 0 if is_stamped_by_cast else len(groups))
     check_count(len(groups))
     return [
         RawCast(
@@ -70,9 +71,20 @@ def split_into_casts(
     ]
 
 
-def is_moored(seconds: Indices | Float64Array, depth: Float64Array) -> bool:
-    hours = (np.nanmax(seconds) - np.nanmin(seconds)) / 3600
-    return bool(3600 * hours > _MOORED_SECONDS and np.nanmax(depth) - np.nanmin(depth) < _MOORED_METRES_AN_HOUR * hours)
+def is_moored(seconds: Indices | Float64Array | None, depth: Float64Array) -> bool:
+    """By how slowly it moves, or by how it only bobs about one depth."""
+    depth = depth[np.isfinite(depth)]
+    span = np.ptp(depth)
+    if len(depth) >= 10 and span < min(_MOORED_METRES, depth.min() / 2) and np.abs(np.diff(depth)).sum() > 3 * span:
+        return True
+    hours = 0 if seconds is None else (np.nanmax(seconds) - np.nanmin(seconds)) / 3600
+    return bool(3600 * hours > _MOORED_SECONDS and span < _MOORED_METRES_AN_HOUR * hours)
+
+
+def _unmoored(runs: list[Indices], seconds: Indices | None, depth: Float64Array, findings: Findings) -> list[Indices]:
+    kept = [run for run in runs if not is_moored(None if seconds is None else seconds[run], depth[run])]
+    findings.add(MOORED, len(kept) < len(runs))
+    return kept
 
 
 def without_false_depths(measured: Measured, findings: Findings) -> Measured:
@@ -95,10 +107,12 @@ def _false_depths(vertical: NDArray[np.floating]) -> Mask:
     only_descends = depth[-1] - depth[0] >= 0.999 * steps.sum()
     if steps.max() < 20 or (only_descends and np.float32(depth[-1]) not in fills.NINES):
         return false
+    if (depth[1:-1] <= 0).any() and (np.diff(depth[depth > 0]) > 0).all():  # A cast that only descends, but for zeros.
+        false[known[1:-1]] = (depth[1:-1] <= 0) & (depth[:-2] > 20) & (depth[2:] > 20)
     far = max(_STEPS_APART * np.median(steps), 20)
     above_neighbours = depth[1:-1] - np.maximum(depth[:-2], depth[2:])
     is_deepest = depth[1:-1] > 1.2 * np.percentile(depth, 99, method="lower")
-    false[known[1:-1]] = (above_neighbours > far) & is_deepest
+    false[known[1:-1]] |= (above_neighbours > far) & is_deepest
     if (nines := fills.lone_nines(depth)).any():
         # The last bottle of a sparse cast may really be at 999 m.
         deepest = np.where(nines, -np.inf, depth).argmax()

@@ -183,6 +183,7 @@ def _by_teos10(
         _check_not_swapped(temperature, salinity, depth)
     temperature = _possible(warmth, temperature, findings)
     if salt == "conductivity":
+        salinity = _without_nines(salinity, findings)
         salt, salinity = "salinity", seawater.salinity_of(salinity.clip(-1, 1e6), temperature, depth, lat)
     salinity = _possible(salt, salinity, findings)
     if (freshest := np.fmin.reduce(salinity, axis=None)) < 10:

@@ -21,6 +21,7 @@ NAMEABLE = ("time", "lat", "lon", "cast", *MEASURED)
 
 # Sea water in S/m has the figures that nearly fresh water has in mS/cm.
 _SEA_IN_SIEMENS = (2.5, 7.0)
+_DBAR_IN_A_METRE = 1.008
 
 Offered = Mapping[str, Mapping[Any, Any]]
 
@@ -29,7 +30,9 @@ def find_measured(offered: Offered, options: ReadOptions) -> dict[str, str]:
     """Each quantity that is there, and the name of the variable that holds it."""
     stated = options.variables or {}
     names.check_roles(stated, NAMEABLE, "profiles")
-    of_the_sea = {name: attrs for name, attrs in offered.items() if not _says(attrs, r"\bair\b|\bsea floor")}
+    of_the_sea = {
+        name: attrs for name, attrs in offered.items() if not _says(attrs, r"\bair\b|\bsea floor|specific conduct")
+    }
     found: dict[str, str] = {}
     for family in (VERTICALS, TEMPERATURES, SALINITIES, ("sound_speed",)):
         chosen = [quantity for quantity in family if quantity in stated]
@@ -70,7 +73,11 @@ def in_our_units(
 ) -> dict[str, Float64Array]:
     """Conductivity is left out where there is salinity, so that its units cannot get a file refused."""
     given = [quantity for quantity, values in measured.items() if not np.isnan(values).all()]
-    converted = {name: values for name, values in measured.items() if name != "conductivity" or "salinity" not in given}
+    converted = dict(measured)
+    if "conductivity" in given and "salinity" in given and not (measured["salinity"] > 0).any():
+        del converted["salinity"]  # A column that was never filled in.
+    elif "salinity" in given:
+        converted.pop("conductivity", None)
     for quantity in given:
         if quantity in converted:
             converted[quantity] = to_ours(quantity, units.get(quantity), options.units, findings)(measured[quantity])
@@ -100,9 +107,10 @@ def in_our_terms(
 def _includes_the_air(measured: Mapping[str, Float64Array], pressure: Variable) -> bool:
     """By the depths beside it, or by what it is called. Many files use CF's `sea_water_pressure` loosely."""
     if "depth" in measured:
-        shallow = (measured["depth"] < 100) & np.isfinite(measured["pressure"])
+        top = np.fmin.reduce(np.abs(measured["depth"]), axis=None, initial=400)
+        shallow = (measured["depth"] < top + 100) & np.isfinite(measured["pressure"])
         if shallow.any():
-            excess = (measured["pressure"] - measured["depth"])[shallow]
+            excess = (measured["pressure"] - _DBAR_IN_A_METRE * measured["depth"])[shallow]
             return bool(abs(np.median(excess) - ATMOSPHERE_DBAR) < 1.5 and np.std(excess) < 1.5)
     lowest = np.fmin.reduce(measured["pressure"], axis=None, where=measured["pressure"] > -90, initial=np.inf)
     return bool(axes.is_called_absolute(pressure) and lowest > ATMOSPHERE_DBAR - 1.5)

@@ -83,15 +83,15 @@ class Samples:
         measured = quantities.in_our_terms(values, described, options, findings)
         # A bad value takes with it whatever else of that sample may have been derived from it.
         for is_vertical in (True, False):
-            family = [quantity for quantity in measured if (quantity in VERTICALS) == is_vertical]
+            family = [quantity for quantity in values if (quantity in VERTICALS) == is_vertical]
             held = [
-                blocks.Fault(reason, where & np.isfinite(measured[quantity]))
+                blocks.Fault(reason, where & np.isfinite(values[quantity]))
                 for quantity in family
                 for reason, where in faults[quantity]
                 if where.any()
             ]
             held += [] if is_vertical else blocks.flagged(flags.of_everything(beside), picks)
-            blocks.drop([measured[quantity] for quantity in family], held, findings, "sample")
+            blocks.drop([measured[quantity] for quantity in family if quantity in measured], held, findings, "sample")
         return measured
 
     def _screened(
