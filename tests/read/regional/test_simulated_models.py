@@ -161,6 +161,26 @@ def test_a_projected_grid_is_turned_however_it_is_stored(read, stored):
     assert_is_the_flow(read(stored(polar_stereographic())), within=0.001)
 
 
+@pytest.mark.parametrize("marked", ["zeros", "land_mask"])
+def test_land_on_a_projected_grid(read, marked):
+    dataset = polar_stereographic()
+    is_land = np.zeros(dataset.u.shape[-2:], bool)
+    is_land[8:11, 8:11] = True
+    expected = read(dataset.assign({part: dataset[part].where(~is_land) for part in "uv"}))
+    if marked == "zeros":
+        dataset = dataset.assign({part: dataset[part].where(~is_land, 0) for part in "uv"})
+    else:
+        dataset["land_mask"] = (dataset.u.dims[-2:], is_land.astype("i1"))
+    assert_array_equal(read(dataset).u, expected.u)
+    assert expected.missing.sum() > read(polar_stereographic()).missing.sum()
+
+
+def test_numbered_levels_are_not_taken_for_depths(read):
+    layered = polar_stereographic().rename(depth="k").assign_coords(k=[1, 2])
+    with pytest.raises(InvalidInput, match="have no depths"):
+        read(layered)
+
+
 def test_components_that_do_not_say_which_way_they_run_are_refused(read):
     dataset = polar_stereographic()
     for part in "uv":

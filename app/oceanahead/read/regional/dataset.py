@@ -13,7 +13,7 @@ from oceanahead.ocean.axes import KM_PER_DEGREE
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.job import checkpoint
 from oceanahead.ocean.limits import check_decoded_size
-from oceanahead.ocean.types import Float64Array, Indices, Values
+from oceanahead.ocean.types import Indices, Values
 from oceanahead.read import cf, names
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.regional import kernels, variables
@@ -22,7 +22,7 @@ from oceanahead.read.regional.layers import Layers
 from oceanahead.read.regional.model import Geometries, Model, Run, Stored
 from oceanahead.read.regional.structured import structured_model
 from oceanahead.read.regional.variables import Variables, Wanted
-from oceanahead.read.regional.weights import Geometry, Target, Weights
+from oceanahead.read.regional.weights import Target, Weights
 from oceanahead.read.variables import Contents, Key, Variable
 
 _READ_LESS = "Read a part, with the box, max_depth, since or until option."
@@ -43,7 +43,7 @@ class Converter:
             lat, lon, half = *options.position, _AROUND_A_POSITION
             box = (max(lat - half, -90), lon - half, min(lat + half, 90), lon + half)
         self._geometries = Geometries(box)
-        self._weights = lru_cache(maxsize=2)(_weights)
+        self._weights = lru_cache(maxsize=2)(lambda geometry, target: geometry.weights(target))
 
     def __call__(self, contents: Contents) -> Contents:
         held = contents.variables
@@ -58,10 +58,6 @@ class Converter:
         for note in _notes(regridded, model):
             self._findings.add(note)
         return _as_contents(regridded, model, _clocks(held, time))
-
-
-def _weights(geometry: Geometry, target: Target) -> Weights:
-    return geometry.weights(target)
 
 
 class _Regridded:
@@ -227,15 +223,16 @@ def _clocks(held: Variables, time: Variable) -> list[Variable]:
 
 
 def _fixed_depths(held: Variables, field: Stored) -> Variable | None:
-    along = {name: v for name, v in held.items() if v.dims == (field.level_dim,)}
-    name = field.level_dim if field.level_dim in along else names.find("depth", {n: v.attrs for n, v in along.items()})
-    if name is None and field.variable.sizes[str(field.level_dim)] == 1:
+    """None for a single level that has no depth. A coordinate with no units may only number the levels."""
+    dim = str(field.level_dim)
+    along = {name: v.attrs for name, v in held.items() if v.dims == (dim,)}
+    name = dim if "units" in along.get(dim, ()) else names.find("depth", along)
+    if name is None and field.variable.sizes[dim] == 1:
         return None
     if name is None:
-        raise InvalidInput("unsupported_grid", f"The levels {quoted(field.level_dim)} have no depths.")
-    depths: Float64Array = cf.numbers(along[name])
-    stated = {key: along[name].attrs[key] for key in ("units", "positive") if key in along[name].attrs}
-    return Variable.holding("depth", ("depth",), depths, {"standard_name": "depth", **stated})
+        raise InvalidInput("unsupported_grid", f"The levels {quoted(dim)} have no depths.")
+    stated = {key: along[name][key] for key in ("units", "positive", "long_name") if key in along[name]}
+    return Variable.holding("depth", ("depth",), cf.numbers(held[name]), stated)
 
 
 def _attributes(part: str, field: Stored, model: Model) -> dict[str, str]:

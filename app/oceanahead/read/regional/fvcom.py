@@ -7,12 +7,10 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.types import Indices, Values
 from oceanahead.read import cf
-from oceanahead.read.regional.model import Geometries, Model, Run, Stored
+from oceanahead.read.regional.model import ALL, Geometries, Model, Run, Stored
 from oceanahead.read.regional.variables import Variables
 from oceanahead.read.regional.weights import Window
 from oceanahead.read.variables import Variable
-
-_ALL = slice(None)
 
 
 def fvcom_model(run: Run, geometries: Geometries) -> Model:
@@ -33,8 +31,8 @@ def fvcom_model(run: Run, geometries: Geometries) -> Model:
 
     def on_cells(name: str, frames: slice, window: Window) -> Values:
         if dim in held[name].dims:
-            return Stored(held[name], time_dim, (dim,)).read(frames, _ALL, window)
-        values = Stored(held[name], time_dim, ("node",)).read(frames, _ALL, (_ALL,))
+            return Stored(held[name], time_dim, (dim,)).read(frames, ALL, window)
+        values = Stored(held[name], time_dim, ("node",)).read(frames, ALL, (ALL,))
         return np.asarray(sum(values[..., corner] for corner in triangles[window].T) / 3)
 
     def centred(frames: slice, levels: slice, window: Window) -> list[Values]:
@@ -45,7 +43,7 @@ def fvcom_model(run: Run, geometries: Geometries) -> Model:
                 np.copyto(each, np.nan, where=dry)
         return values
 
-    seabed = on_cells("h", slice(1), (_ALL,))[0, 0]
+    seabed = on_cells("h", slice(1), (ALL,))[0, 0]
     return Model(kind="FVCOM", geometry=mesh, fields=fields, centred=centred, seabed=seabed, on_cells=on_cells)
 
 

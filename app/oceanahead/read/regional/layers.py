@@ -7,7 +7,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.types import Float64Array, Values
 from oceanahead.read import cf
-from oceanahead.read.regional.model import Model, Stored
+from oceanahead.read.regional.model import ALL, Model, Stored
 from oceanahead.read.regional.weights import Window
 from oceanahead.read.variables import Contents
 
@@ -16,7 +16,6 @@ COARSE_DEPTHS = np.r_[0, 2, 5, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200:501:100
 _MOST_FINE_LEVELS_OF_CURRENTS = 24
 _MOST_LAYERS = 1000
 _CELLS_TO_FIT = 500
-_ALL = slice(None)
 
 
 class Stretching(NamedTuple):
@@ -117,10 +116,10 @@ def _fitted_stretching(contents: Contents, model: Model, s: Float64Array, transf
     held, time_dim = contents.variables, next(iter(model.fields.values())).time_dim
     if not (held.keys() >= {"u", "ubar"} and all(_ends(np.sort(-s))) and len(s) > 4 and model.seabed is not None):
         raise _lacking("their stretching, 'Cs_r' and 'hc'")
-    faces = (_ALL, slice(model.seabed.shape[1] - 1))
+    faces = (ALL, slice(model.seabed.shape[1] - 1))
     last_frame = slice(-1, None)
     u, mean = (
-        Stored(held[name], time_dim, held[name].dims[-2:]).read(last_frame, _ALL, faces)[0] for name in ("u", "ubar")
+        Stored(held[name], time_dim, held[name].dims[-2:]).read(last_frame, ALL, faces)[0] for name in ("u", "ubar")
     )
     seabed = (model.seabed[:, 1:] + model.seabed[:, :-1]) / 2
     wet = np.flatnonzero(np.isfinite(u.sum(axis=0) + mean[0] + seabed))

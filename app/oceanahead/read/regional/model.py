@@ -15,6 +15,7 @@ from oceanahead.read import blocks, cf
 from oceanahead.read.regional.weights import Geometry, Window
 from oceanahead.read.variables import Contents, Variable
 
+ALL = slice(None)
 _Kind = TypeVar("_Kind", bound=Geometry)
 
 

@@ -21,8 +21,7 @@ def is_curvilinear(held: Variables, box: Box | None) -> bool:
     if (stated := _stated(held)) is None:
         return _projection(held) is not None
     # Casts in rows of time or depth have two dimensions too.
-    offered: dict[str, dict[str, str]] = {str(dim): {} for dim in stated[0].dims}
-    if any(names.find(axis, {dim: {}}) for axis in ("time", "depth", "cast") for dim in offered):
+    if any(names.find(axis, {dim: {}}) for axis in ("time", "depth", "cast") for dim in stated[0].dims):
         return False
     if not any(v.ndim > 2 and set(stated[0].dims) < set(v.dims) for v in held.values()):
         return False

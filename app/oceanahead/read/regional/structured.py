@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.types import Float64Array, Mask, Values
 from oceanahead.read import blocks, cf
+from oceanahead.read.fields import land
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.regional import kernels, positions
 from oceanahead.read.regional.curvilinear import Curvilinear, steps_along
-from oceanahead.read.regional.model import Geometries, Model, Run, Stored
+from oceanahead.read.regional.model import ALL, Geometries, Model, Run, Stored
 from oceanahead.read.regional.variables import Variables, described, first
 from oceanahead.read.regional.weights import Window
 from oceanahead.read.variables import Variable
@@ -28,36 +29,35 @@ _SEABEDS = (
 _WATER_MASKS = ("mask_rho", "sea_binary_mask")
 _BY_COMPASS = re.compile(r"east|zonal")
 _ALONG_THE_GRID = re.compile(r"(^|[ _])x[ _]|u-momentum|along i-axis|grid.relative")
-_ALL = slice(None)
 
 
 def structured_model(run: Run, geometries: Geometries, options: ReadOptions) -> Model:
     held, found, time_dim = run.contents.variables, run.found, run.time_dim
+    kind = "ROMS" if "lat_rho" in held else "NEMO" if "nav_lat" in held or "gphit" in held else "curvilinear"
     lat, lon = positions.of_cells(held)
-    variables = [held[name] for name in found.values()]
-    is_staggered = "u" in found and (set(variables[0].dims) != set(variables[1].dims) or _is_nemo_face(held, found))
     fields = {part: Stored(held[name], time_dim, _horizontal(held[name], lat)) for part, name in found.items()}
+    is_staggered = "u" in found and _are_on_faces(held, found)
+    for field in fields.values():
+        _check_shape(field, lat.shape, spare=1 if is_staggered else 0)
     lats, lons = lat.values, lon.values
     if is_staggered and held.keys().isdisjoint(("lat_rho", "gphit")):
         lats, lons = _nemo_centres(lats, lons)
     geometry = geometries.of(Curvilinear, lats, lons)
+    water = np.isfinite(lats) & (_plane(first(held, *_WATER_MASKS), lat, 1) > 0.5)
+    if kind == "curvilinear" and not is_staggered:
+        water &= ~_masked(run, next(iter(fields.values())), options)
+    runs_along_the_grid = "u" in found and (is_staggered or _runs_along_the_grid(held, found["u"], options))
+    angle = cache(partial(_angle, held, lat, lons, geometry))
+    offsets = [_face_offset(held, part, field, lats, lons) for part, field in fields.items()] if is_staggered else []
 
     def on_cells(name: str, frames: slice, window: Window) -> Values:
         stored = Stored(held[name], time_dim if time_dim in held[name].dims else None, _horizontal(held[name], lat))
         _check_shape(stored, lats.shape, spare=0)
-        return stored.read(frames, _ALL, window)
-
-    water = np.isfinite(lats) & (_plane(first(held, *_WATER_MASKS), lat, 1) > 0.5)
-    for field in fields.values():
-        _check_shape(field, lats.shape, spare=1 if is_staggered else 0)
-    runs_along_the_grid = "u" in found and (is_staggered or _runs_along_the_grid(held, found["u"], options))
-    angle = cache(partial(_angle, held, lat, lons, geometry))
+        return stored.read(frames, ALL, window)
 
     def turn(window: Window) -> NDArray[np.complex64]:
         radians = angle()[window].astype(np.float32)
         return np.asarray(np.cos(radians) + 1j * np.sin(radians), np.complex64)
-
-    offsets = [_face_offset(held, part, field, lats, lons) for part, field in fields.items()] if is_staggered else []
 
     def centred(frames: slice, levels: slice, window: Window) -> list[Values]:
         wet = water[window]
@@ -65,17 +65,17 @@ def structured_model(run: Run, geometries: Geometries, options: ReadOptions) -> 
             wet = wet & (on_cells("tmask", slice(1), window)[:, levels] > 0.5)
         if "wetdry_mask_rho" in held:
             wet = wet & (on_cells("wetdry_mask_rho", frames, window) > 0.5)
+        has_mask = "mask_rho" in held or "tmask" in held
         if is_staggered:
             u, v = [
                 run.screened([field], frames, levels, _faces_between(window, axis, offset))[0]
                 for field, axis, offset in zip(fields.values(), (1, 0), offsets, strict=True)
             ]
-            return _from_faces(u, v, wet, turn(window), has_mask="mask_rho" in held or "tmask" in held)
+            return _from_faces(u, v, wet, turn(window), has_mask=has_mask)
         values = run.screened([*fields.values()], frames, levels, window)
-        if "salinity" in fields and "nav_lat" in held:
-            wet = wet & (values[1] != 0)  # NEMO writes zeros over land.
+        is_dry = ~wet if has_mask else ~wet | _zero_land(values)
         for each in values:
-            np.copyto(each, np.nan, where=~wet)
+            np.copyto(each, np.nan, where=is_dry)
         if not runs_along_the_grid:
             return values
         turned = (values[0] + 1j * values[1]) * turn(window)
@@ -83,7 +83,7 @@ def structured_model(run: Run, geometries: Geometries, options: ReadOptions) -> 
 
     seabed = first(held, *_SEABEDS)
     return Model(
-        kind="ROMS" if "lat_rho" in held else "NEMO" if "nav_lat" in held or "gphit" in held else "curvilinear",
+        kind=kind,
         geometry=geometry,
         fields=fields,
         centred=centred,
@@ -92,8 +92,26 @@ def structured_model(run: Run, geometries: Geometries, options: ReadOptions) -> 
     )
 
 
-def _is_nemo_face(held: Variables, found: dict[str, str]) -> bool:
+def _masked(run: Run, field: Stored, options: ReadOptions) -> Mask:
+    """The cells that a mask with no attributes marks as land."""
+    picks = field.picks(slice(1), slice(1), (ALL, ALL))
+    masks = land.bare_masks(run.contents.on(field.horizontal), field.variable, picks, options.variables)
+    is_land = np.zeros(field.shape, bool)
+    for fault in blocks.flagged(masks, picks):
+        is_land |= fault.where[0, 0]
+    return is_land
+
+
+def _zero_land(fields: list[Values]) -> Mask:
+    """Where both fields are exactly 0 in all these frames, unless that is everywhere. Interpolation would blur it."""
+    is_zero = ((fields[0] == 0) & (fields[1] == 0)).all(axis=0)
+    return np.asarray(is_zero & (is_zero.any() and (np.abs(fields[0]) > 0).any()))
+
+
+def _are_on_faces(held: Variables, found: dict[str, str]) -> bool:
     """NEMO's surface currents have the same dimensions on either face, and only their files tell them apart."""
+    if set(held[found["u"]].dims) != set(held[found["v"]].dims):
+        return True
     return "nav_lat" in held and (
         cf.text(held["nav_lat"], "nav_model") in ("grid_U", "grid_V") or found["u"] in ("uos", "ssu", "sozocrtx")
     )

@@ -14,8 +14,8 @@ Wanted = Literal["currents", "water"]
 
 # Best first. ROMS's own east and north components need neither centring nor turning.
 _ALONG_THE_GRID = {
-    "u": "u_eastward u uo uoce vozocrtx u_sur_eastward u_sur uos ssu sozocrtx ubar_eastward ubar ua",
-    "v": "v_northward v vo voce vomecrty v_sur_northward v_sur vos ssv somecrty vbar_northward vbar va",
+    "u": "utotal u_eastward u uo uoce vozocrtx u_sur_eastward u_sur uos ssu sozocrtx ubar_eastward ubar ua",
+    "v": "vtotal v_northward v vo voce vomecrty v_sur_northward v_sur vos ssv somecrty vbar_northward vbar va",
 }
 _WATER = {
     "temperature": ("temperature", "potential_temperature", "conservative_temperature"),
