@@ -1,8 +1,12 @@
 """Made-up currents over real places, whose land the grid is too coarse to show."""
 
+from io import BytesIO
+
 import numpy as np
 import pytest
 import shapely
+from matplotlib.colors import to_rgb
+from matplotlib.image import imread
 
 from benchmarks.route_cases import FIRST_DAY
 from oceanahead.ocean.field import Field
@@ -10,7 +14,9 @@ from oceanahead.ocean.options import parse_options
 from oceanahead.physics import coast
 from oceanahead.routing.options import RouteOptions
 from oceanahead.routing.planner import plan
-from tests.routing.support import refusal, route
+from oceanahead.write.currents.png import LAND
+from oceanahead.write.routes import png
+from tests.routing.support import charted, refusal, route
 
 PAST_CAP_CORSE = [(42.85, 9.1), (42.85, 9.75)]
 INLAND = shapely.box(9.37, 42.7, 9.43, 42.98)
@@ -41,6 +47,25 @@ def test_a_route_goes_round_a_cape_that_the_currents_and_the_relief_take_for_sea
     assert track(planned).distance(INLAND) > 0.02
     assert planned.direct_hours is None
     assert track(route(calm(), PAST_CAP_CORSE, bathymetry="none")).intersects(INLAND)
+
+
+def test_a_route_keeps_off_a_cape_by_more_than_its_islets_unless_a_clearance_is_given():
+    la_giraglia = shapely.box(9.402, 43.02, 9.42, 43.037)
+    planned = route(calm(), PAST_CAP_CORSE, **DEFAULT)
+    assert not track(planned).intersects(la_giraglia)
+    assert not any("islets" in warning for warning in planned.warnings)
+    close = route(calm(), PAST_CAP_CORSE, clearance=1000, **DEFAULT)
+    assert track(close).intersects(la_giraglia)
+    assert any("1.0 km from the bundled coastline" in warning for warning in close.warnings)
+
+
+def test_the_picture_shows_the_cape():
+    def share_of_land(field, ends):
+        pixels = imread(BytesIO(png.write(charted(field, ends, **DEFAULT))))[..., :3]
+        return np.mean(abs(pixels - to_rgb(LAND)).max(axis=-1) < 0.05)
+
+    in_the_atlantic = [(lat, lon - 40) for lat, lon in PAST_CAP_CORSE]
+    assert share_of_land(calm(), PAST_CAP_CORSE) > 0.02 > 10 * share_of_land(calm(west=8.9 - 40), in_the_atlantic)
 
 
 def test_an_island_is_avoided_on_a_grid_that_runs_from_0_to_360():

@@ -8,6 +8,8 @@ from oceanahead.ocean.types import Float64Array, Indices, Mask
 from oceanahead.physics import coast
 
 COASTLINE = "the bundled coastline"
+OFFING = 3000.0
+"""Metres from it that a route keeps where it can: it misses islets and rocks, and those lie mostly off capes."""
 _FINEST_GRID = 2 / coast.CELLS_PER_DEGREE
 """Degrees. Finer currents know their own coast as well as this does."""
 _DEGREES_AROUND = 4

@@ -10,6 +10,7 @@ from oceanahead.motion import walls
 from oceanahead.motion.axis import cell_edges
 from oceanahead.motion.sea import Bounds
 from oceanahead.motion.seabed import GIVEN, DepthMap, Seabed
+from oceanahead.ocean.geodesy import METRES_PER_DEGREE
 from oceanahead.ocean.types import Float64Array, Indices, Mask
 
 OPEN, LAND, SHALLOWS, KEEP_OUT = range(4)
@@ -38,6 +39,14 @@ class Hazards:
         if self.coast is None:
             return np.empty((0, 4))
         return walls.outline(self.coast.depth == 0, self.coast.lat, self.coast.lon)
+
+    def metres_from_coast(self, line: Float64Array) -> float:
+        """From rows of (lat, lon) to `coast`; infinite if there is none."""
+        if not len(self.coast_outline):
+            return np.inf
+        scale = METRES_PER_DEGREE * np.array([1, np.cos(np.radians(line[:, 0].mean()))])
+        sides = shapely.STRtree(shapely.linestrings(self.coast_outline.reshape(-1, 2, 2) * scale))
+        return float(sides.query_nearest(shapely.LineString(line[:, :2] * scale), return_distance=True)[1][0])
 
     @cached_property
     def outlines(self) -> dict[int, Float64Array]:

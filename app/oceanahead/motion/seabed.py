@@ -18,6 +18,7 @@ GIVEN, OWN, BUNDLED = "the given bathymetry", "the currents' own seabed", "the b
 # If the currents have water over this share of the relief's land, and in more than a few cells, it is another coast.
 _MOST_CONTRADICTED, _FEW_CELLS = 0.5, 2
 _DOUBTED_CELLS = 2
+_SAMPLES_IN_CELL, _MOST_SAMPLES = 8, 200_000
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,14 @@ class Seabed:
         for depth_map in self.maps:
             depth = np.fmin(depth, depth_map.at(lat, lon))
         return depth
+
+    def along(self, line: Float64Array) -> Values:
+        """At close steps along rows of (lat, lon)."""
+        sides = [float(np.diff(axis).min()) for each in self.maps for axis in (each.lat, each.lon)]
+        degrees = np.concatenate([[0], np.hypot(*np.diff(line[:, :2], axis=0).T).cumsum()])
+        step = max(min(sides, default=1) / _SAMPLES_IN_CELL, degrees[-1] / _MOST_SAMPLES)
+        steps = np.union1d(degrees, np.arange(0, degrees[-1], step))
+        return self.at(np.interp(steps, degrees, line[:, 0]), np.interp(steps, degrees, line[:, 1]))
 
     def source_at(self, lat: float, lon: float) -> str:
         depths = {each.source: float(each.at(np.array(lat), np.array(lon))) for each in self.maps}

@@ -9,19 +9,18 @@ from math import ceil
 
 import numpy as np
 
+from oceanahead.motion.coast import COASTLINE, OFFING
 from oceanahead.motion.draws import NO_ERROR
 from oceanahead.motion.frames import Frames
-from oceanahead.motion.seabed import BUNDLED, Seabed
+from oceanahead.motion.seabed import BUNDLED
 from oceanahead.ocean.geodesy import toward
 from oceanahead.ocean.route import ChartedRoute, Ending, Leg, Refusal, Route, TrackPoint, Waypoint
 from oceanahead.ocean.times import HOUR, describe
-from oceanahead.ocean.types import Float64Array, Values
+from oceanahead.ocean.types import Float64Array
 from oceanahead.routing.ending import can_loop, escape_place, legs_with_an_escape, strongest_at_goal
 from oceanahead.routing.flight import Plan, Role
 from oceanahead.routing.risk import Risk
 from oceanahead.routing.trip import Trip
-
-_SAMPLES_IN_CELL, _MOST_SAMPLES = 8, 200_000
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Account:
         for (start, end), (here, there) in zip(pairwise(self._waypoints), pairwise(self._plan.fixes), strict=True):
             flown = self._track[here.steps : there.steps + 1]
             metres = sum(toward(*a, *b)[0] for a, b in pairwise(flown[:, :2].tolist()))
-            least = float(np.fmin.reduce(depths_along(self.trip.chart.hazards.seabed, flown)))
+            least = float(np.fmin.reduce(self.trip.chart.hazards.seabed.along(flown)))
             depth = None if np.isnan(least) else round(least, 1)
             legs.append(
                 Leg(start.name, end.name, round((there.time - here.time) / 3600, 4), round(metres / 1000, 2), depth)
@@ -134,6 +133,8 @@ class Account:
     def _warnings(self) -> Iterator[str]:
         plan, trip, risk = self._plan, self.trip, self.risk
         yield from (*trip.chart.warnings, *trip.warnings, *self._seabed_warnings())
+        if (offshore := trip.chart.hazards.metres_from_coast(self._track)) < 0.95 * OFFING:
+            yield f"The route passes {offshore / 1000:.1f} km from {COASTLINE}, which misses islets and rocks."
         if (slipped := plan.fixes[-1].slipped) > trip.chart.clearance:
             yield (
                 f"The current is too strong to hold every leg: it sets the glider {slipped / 1000:.1f} km sideways "
@@ -155,7 +156,7 @@ class Account:
 
     def _seabed_warnings(self) -> Iterator[str]:
         seabed, options = self.trip.chart.hazards.seabed, self.trip.options
-        depths = depths_along(seabed, self._track)
+        depths = seabed.along(self._track)
         if np.isnan(depths).any() or len(seabed.maps) > 1:
             yield from seabed.notes
         if seabed.maps and np.isnan(depths).any():
@@ -199,15 +200,6 @@ class Account:
             f"No glider file is written, as the plan is too risky: {cause}. {risk.failures} Choose a nearer goal, "
             f"another time or more clearance, or give a max_risk of {enough:g} to accept that.",
         )
-
-
-def depths_along(seabed: Seabed, line: Float64Array) -> Values:
-    """Metres of water at close steps along rows of (lat, lon); NaN where not known."""
-    sides = [float(np.diff(axis).min()) for each in seabed.maps for axis in (each.lat, each.lon)]
-    degrees = np.concatenate([[0], np.hypot(*np.diff(line[:, :2], axis=0).T).cumsum()])
-    step = max(min(sides, default=1) / _SAMPLES_IN_CELL, degrees[-1] / _MOST_SAMPLES)
-    along = np.union1d(degrees, np.arange(0, degrees[-1], step))
-    return seabed.at(np.interp(along, degrees, line[:, 0]), np.interp(along, degrees, line[:, 1]))
 
 
 def _shown(lat: float, lon: float) -> tuple[float, float]:

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from oceanahead.errors import InvalidInput
+from oceanahead.motion.coast import OFFING
 from oceanahead.motion.frames import Frames, frames_for
 from oceanahead.motion.glider import ARRIVED, HAZARD, OFF_GRID
 from oceanahead.motion.hazards import HAZARD_NAMES
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.route import ChartedRoute
 from oceanahead.ocean.times import SECOND, describe
-from oceanahead.routing.account import Account, depths_along
+from oceanahead.routing.account import Account
 from oceanahead.routing.flight import LONGEST_MISSION, Fix, Plan, Role
 from oceanahead.routing.options import LEAST_RADIUS, RouteOptions
 from oceanahead.routing.risk import assess, safest
@@ -22,7 +23,6 @@ from oceanahead.routing.trip import Trip, set_out
 _GIVEN_WORK = 200_000_000
 # Water counts as shallower than the direct track's below this share of its depth.
 _SHALLOWER = 0.8
-_LONGEST_DETOUR = 2.0
 
 
 def plan(field: Field, options: RouteOptions, risk_hours: float | None = None, from_fix: bool = False) -> ChartedRoute:
@@ -38,7 +38,7 @@ def plan(field: Field, options: RouteOptions, risk_hours: float | None = None, f
         return Account(frames, trip, chosen, _direct(trip), assess(trip, chosen), risk_hours).charted()
 
     trip, chosen = _quickest(trip)
-    steering, chosen = _kept_deep(frames, trip, chosen, from_fix)
+    steering, chosen = _with_margins(frames, trip, chosen, from_fix)
     direct, risk = _direct(trip), assess(trip, chosen)
     if risk and (safer := safest(trip, steering, risk, direct)):
         risk, chosen = safer, safer.plan
@@ -63,27 +63,40 @@ def _quickest(trip: Trip) -> tuple[Trip, Plan]:
     return replace(trip, notes=tuple(selector.notes)), chosen
 
 
-def _kept_deep(frames: Frames, trip: Trip, quickest: Plan, from_fix: bool) -> tuple[Trip, Plan]:
-    """A plan that is not drawn into shallow water by its currents, and the trip whose walls keep it so.
+def _with_margins(frames: Frames, trip: Trip, chosen: Plan, from_fix: bool) -> tuple[Trip, Plan]:
+    """A plan that keeps deeper and further offshore than it must, where it can, and the trip whose walls keep it so."""
+    steering = trip
+    if trip.stops[1].role is Role.WAY_OUT:
+        return steering, chosen
+    for margin, longest_detour in ((_deeper, 2.0), (_further_offshore, 1.25)):
+        if not (changes := margin(frames, trip, chosen)):
+            continue
+        with suppress(InvalidInput):
+            options = steering.options.model_copy(update=changes | {"radius": trip.simulator.glider.radius})
+            stricter = set_out(frames, options, from_fix)
+            found = PlanSelector(stricter).quickest()
+            trip.simulator.allow(_GIVEN_WORK)
+            flown = trip.simulator.fly(found.marks, found.fixes[:1], longest_detour * chosen.cost)
+            if flown and found.wait <= chosen.wait and stricter.stops == trip.stops:
+                steering, chosen = stricter, flown
+    return steering, chosen
 
-    Where the seabed cuts a dive short, the mean is of the faster water near the surface.
-    """
+
+def _deeper(frames: Frames, trip: Trip, chosen: Plan) -> dict[str, float]:
+    """Shallows must not attract a route: where the seabed cuts a dive short, its mean is of the faster water above."""
     seabed, options = trip.chart.hazards.seabed, trip.options
-    if frames.field.grid.seabed is None or not seabed.maps or trip.stops[1].role is Role.WAY_OUT:
-        return trip, quickest
-    direct = depths_along(seabed, trip.chart.places)
+    if frames.field.grid.seabed is None or not seabed.maps:
+        return {}
+    direct = seabed.along(trip.chart.places)
     min_depth = _SHALLOWER * float(direct[direct >= options.shallowest].min(initial=options.dive_depth))
-    if not (depths_along(seabed, trip.simulator.track(quickest)) < min_depth).any():
-        return trip, quickest
-    with suppress(InvalidInput):
-        changes = {"min_depth": min_depth, "radius": trip.simulator.glider.radius}
-        deeper = set_out(frames, options.model_copy(update=changes), from_fix)
-        chosen = PlanSelector(deeper).quickest()
-        trip.simulator.allow(_GIVEN_WORK)
-        chosen_again = trip.simulator.fly(chosen.marks, chosen.fixes[:1], _LONGEST_DETOUR * quickest.cost)
-        if chosen_again and chosen.wait <= quickest.wait and deeper.stops == trip.stops:
-            return deeper, chosen_again
-    return trip, quickest
+    return {"min_depth": min_depth} if (seabed.along(trip.simulator.track(chosen)) < min_depth).any() else {}
+
+
+def _further_offshore(frames: Frames, trip: Trip, chosen: Plan) -> dict[str, float]:
+    """Unless the pilot chose the clearance."""
+    if trip.options.clearance or trip.chart.hazards.metres_from_coast(trip.simulator.track(chosen)) >= OFFING:
+        return {}
+    return {"clearance": OFFING}
 
 
 def _direct(trip: Trip) -> Plan | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,15 @@ from oceanahead.ocean.axes import wrap_longitude
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.route import ChartedRoute, Located
 from oceanahead.ocean.types import Float64Array, Indices
-from oceanahead.write.currents.png import draw_map
+from oceanahead.physics import coast
+from oceanahead.write.currents.png import LAND, draw_map
 from oceanahead.write.plotting import figure, set_title, to_png
 from oceanahead.write.routes.wording import headline, printable, stamp
 
-TRACK, KEEP_OUT = "#d9480f", "#9c1c6b"
+TRACK, KEEP_OUT, COAST = "#d9480f", "#9c1c6b", "#5c4b33"
+_WIDEST_WITH_COAST = 30
+"""Degrees of latitude."""
+_COAST_CELLS_ACROSS = 1000
 _MOST_LABELS = 12
 
 
@@ -78,7 +83,21 @@ def draw_currents(axes: Axes, field: Field, time: datetime, track: Float64Array)
     avoided = np.isnan(field.u[:, rows[:, None], columns]).any(axis=0)
     u, v = (np.where(avoided, np.nan, values[frame][cells]) for values in (field.u, field.v))
     draw_map(axes, field.grid.lat[rows], lon[columns], u, v)
+    _draw_coastline(axes)
     return stamp(field.time[frame].item())
+
+
+def _draw_coastline(axes: Axes) -> None:
+    """The capes and islands that routes avoid, though the currents may have sea there."""
+    (west, east), (south, north) = axes.get_xlim(), np.clip(axes.get_ylim(), -89, 89)
+    if not 2 / coast.CELLS_PER_DEGREE < north - south < _WIDEST_WITH_COAST or east - west < 2 / coast.CELLS_PER_DEGREE:
+        return
+    lat, lon = coast.centres_between(south, north), coast.centres_between(west, east)
+    lat, lon = (axis[:: ceil(len(axis) / _COAST_CELLS_ACROSS)] for axis in (lat, lon))
+    land = coast.is_land(lat, lon)
+    if land.any() and not land.all():
+        axes.contourf(lon, lat, land, [0.5, 1], colors=LAND, alpha=0.8)
+        axes.contour(lon, lat, land, [0.5], colors=COAST, linewidths=0.7)
 
 
 def _within(axis: Float64Array, middle: float, reach: float) -> Indices:
