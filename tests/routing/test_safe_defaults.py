@@ -303,7 +303,7 @@ def test_a_pilots_own_files_are_read():
     assert (listed.radius, listed.loops) == (300, True)
     assert filed(SLOCUM.format(first=-1, count=2), "WP1").waypoints[0]["name"] == "WP1"
 
-    rows = [f"{name} lat=4115.0 lon=-07030.0 radius=200 goto={to} / why" for name, to in ("AC", "BC", "CB")]
+    rows = [f"{name} lat= 4115.0 lon=-07030.0 radius=200 goto={to} / why" for name, to in ("AC", "BC", "CB")]
     assert [point["name"] for point in filed("/ survey\n\n" + "\n".join(rows)).waypoints] == list("ACBC")
 
 

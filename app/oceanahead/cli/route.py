@@ -65,24 +65,10 @@ def route(
     chosen = choose_format(ROUTE_FORMATS, output, format_name, read)
     from oceanahead.operations.planning import PlanRequest
     from oceanahead.operations.route import chart_route, read_route_inputs
+    from oceanahead.routing.options import RouteOptions
 
-    options = {
-        "waypoints": [start, *(via or []), *([] if goal is None else [goal])],
-        "speed": speed,
-        "depart": depart,
-        "now": now,
-        "dive_depth": dive_depth,
-        "max_waypoints": max_waypoints,
-        "clearance": clearance,
-        "radius": radius,
-        "min_depth": min_depth,
-        "sea_error": sea_error,
-        "max_risk": max_risk,
-        "loop": loop,
-        "escape": escape,
-        "as_given": as_given,
-        "next": next_name,
-    }
+    options = {name: value for name, value in locals().items() if name in RouteOptions.model_fields}
+    options |= {"waypoints": [start, *(via or []), *([] if goal is None else [goal])], "next": next_name}
     inputs = read_route_inputs(PlanRequest(forecast, reading | options | files, logs or None, wind=wind or None))
     charted = chart_route(inputs)
     if chosen:

@@ -11,7 +11,7 @@ from oceanahead.motion.axis import cell_edges, make_axis
 from oceanahead.motion.coast import missed_land
 from oceanahead.motion.draws import Draw, error_of, usual_sea_error
 from oceanahead.motion.frames import Frames
-from oceanahead.motion.hazards import KEEP_OUT, LAND, SHALLOWS_ADVICE, Hazards
+from oceanahead.motion.hazards import KEEP_OUT, LAND, OPEN, SHALLOWS_ADVICE, Hazards
 from oceanahead.motion.options import LEAST_CLEARANCE, SeaOptions
 from oceanahead.motion.sea import Bounds, Sea
 from oceanahead.motion.seabed import seabed_for
@@ -49,7 +49,7 @@ class Chart:
         kind, metres = self.hazards.nearest(lat, lon)
         if metres >= LEAST_CLEARANCE:
             return
-        name = name[0].upper() + name[1:]
+        name = capitalised(name)
         if kind == KEEP_OUT:
             raise InvalidInput("in_keep_out", f"{name} is inside a keep-out area, or on its edge.")
         if kind == LAND and metres:
@@ -73,6 +73,11 @@ class Chart:
             f"{name} is {depth} by {seabed.source_at(lat, lon)}, and min_depth is {self.hazards.min_depth:g} m. "
             + SHALLOWS_ADVICE,
         )
+
+
+def capitalised(name: str) -> str:
+    """To begin a sentence. The rest may hold a pilot's own name for a place, so it keeps its case."""
+    return name[0].upper() + name[1:]
 
 
 def make_chart(frames: Frames, options: SeaOptions, named_places: Mapping[str, Place]) -> Chart:
@@ -100,7 +105,7 @@ def make_chart(frames: Frames, options: SeaOptions, named_places: Mapping[str, P
     if own_seabed is not None and seabed.maps:
         weights[own_seabed < hazards.min_depth] *= _WEIGHT_OF_SHALLOWS
     seconds = frames.seconds if len(frames.seconds) > 1 else frames.seconds[0] + np.array([0, SECONDS_IN_DAY])
-    in_open_water = places[hazards.at(*places.T) == 0]
+    in_open_water = places[hazards.at(*places.T) == OPEN]
     sea = Sea(
         make_axis(lat),
         make_axis(lon),
@@ -162,7 +167,7 @@ def _on_grid(named_places: Mapping[str, Place], bounds: Bounds) -> Float64Array:
         covered = f"latitude {south:g} to {north:g}"
         if east - west <= 359:
             covered += " and longitude {:g} to {:g}".format(*wrap_longitude(np.array([west, east])))
-        raise InvalidInput("off_grid", f"{name[0].upper()}{name[1:]} is off the grid, which covers {covered}.")
+        raise InvalidInput("off_grid", f"{capitalised(name)} is off the grid, which covers {covered}.")
     return places
 
 

@@ -42,10 +42,9 @@ def read_glider_file(source: Source, next_name: str | None = None) -> FiledRoute
         raise TooLarge("too_large", f"{source.label} is over 1 MiB, which no glider's file is.")
     text = source.read_text()
     try:
-        filed = _slocum(text, next_name) if "<start:waypoints>" in text.lower() else _seaglider(text, next_name)
+        return _slocum(text, next_name) if "<start:waypoints>" in text.lower() else _seaglider(text, next_name)
     except ValueError as error:
         raise InvalidInput("bad_glider_file", f"{source.label} cannot be flown: {str(error)[:200]}.") from None
-    return filed
 
 
 def _slocum(text: str, next_name: str | None) -> FiledRoute:
@@ -72,6 +71,7 @@ def _slocum(text: str, next_name: str | None) -> FiledRoute:
 
 
 def _seaglider(text: str, next_name: str | None) -> FiledRoute:
+    text = re.sub(r"=[ \t]+(?=[-+]?\d)", "=", text)  # Guides print `lat= 4807.0`.
     lines = [words for line in text.splitlines() if (words := line.partition("/")[0].split())]
     targets = {
         name: {key.lower(): value for key, _, value in (f.partition("=") for f in fields)} for name, *fields in lines

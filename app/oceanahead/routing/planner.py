@@ -3,19 +3,16 @@
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from oceanahead.errors import InvalidInput
 from oceanahead.motion.coast import OFFING
 from oceanahead.motion.frames import Frames, frames_for
-from oceanahead.motion.glider import ARRIVED, HAZARD, OFF_GRID
-from oceanahead.motion.hazards import HAZARD_NAMES
+from oceanahead.motion.glider import ARRIVED, HAZARD
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.route import ChartedRoute
-from oceanahead.ocean.times import SECOND, describe
 from oceanahead.routing.account import Account
 from oceanahead.routing.flight import LONGEST_MISSION, Fix, Plan, Role
 from oceanahead.routing.options import LEAST_RADIUS, RouteOptions
+from oceanahead.routing.refusals import cannot_be_flown
 from oceanahead.routing.risk import assess, safest
 from oceanahead.routing.selection import PlanSelector
 from oceanahead.routing.trip import Trip, set_out
@@ -60,7 +57,7 @@ def _quickest(trip: Trip) -> tuple[Trip, Plan]:
             chosen = selector.quickest()
         except InvalidInput as second:
             raise (refusal if refusal.code == "too_few_waypoints" else second) from None
-    return replace(trip, notes=tuple(selector.notes)), chosen
+    return replace(trip, notes=selector.notes), chosen
 
 
 def _with_margins(frames: Frames, trip: Trip, chosen: Plan, from_fix: bool) -> tuple[Trip, Plan]:
@@ -115,21 +112,9 @@ def _as_given(frames: Frames, trip: Trip) -> tuple[Trip, Plan]:
             close.append(trip.name_of(index))
             fix, outcome = simulator.with_glider(berth=0.0).attempt(fixes[-1], mark, LONGEST_MISSION)
         if outcome != ARRIVED:
-            raise _unsafe(frames, trip, index, fix, outcome)
+            raise cannot_be_flown(trip, frames.depart, index, fix, outcome)
         fixes.append(fix)
     if close:
         warning = f"On the way to {', '.join(close)}, the glider comes within {trip.chart.clearance:g} m of a hazard."
         trip = replace(trip, warnings=(*trip.warnings, warning))
     return trip, Plan(tuple(marks), tuple(fixes), simulator.cost(fixes[-1]))
-
-
-def _unsafe(frames: Frames, trip: Trip, index: int, fix: Fix, outcome: int) -> InvalidInput:
-    when = describe((frames.depart + round(fix.time) * SECOND).astype(np.dtype("datetime64[m]")))
-    where = f"near ({fix.lat:.4f}, {(fix.lon + 180) % 360 - 180:.4f}) at {when} UTC"
-    if outcome == HAZARD:
-        fate = f"meets {HAZARD_NAMES[trip.chart.hazards.nearest(fix.lat, fix.lon)[0]]} {where}"
-    else:
-        fate = f"is swept off the grid {where}" if outcome == OFF_GRID else "makes too little headway ever to arrive"
-    return InvalidInput(
-        "unsafe_route", f"These waypoints cannot be flown. On the way to {trip.name_of(index)}, the glider {fate}."
-    )

@@ -2,28 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from itertools import pairwise
 from math import hypot, inf
-from typing import NamedTuple
 
 import numpy as np
 
 from oceanahead.errors import InvalidInput
-from oceanahead.motion.hazards import SHALLOWS, SHALLOWS_ADVICE
 from oceanahead.motion.sea import current
-from oceanahead.ocean.geodesy import toward
 from oceanahead.ocean.job import checkpoint
-from oceanahead.routing.flight import LONGEST_MISSION, Fix, Mark, Plan, Role
+from oceanahead.routing import refusals
+from oceanahead.routing.flight import LONGEST_MISSION, Fix, Plan
 from oceanahead.routing.lattice import through_lattice
-from oceanahead.routing.options import MOST_WAYPOINTS
+from oceanahead.routing.paths import Attempt, Path, steered_path
 from oceanahead.routing.repair import repair
-from oceanahead.routing.resolution import bin_size
-from oceanahead.routing.search import search
-from oceanahead.routing.trip import SHORTEST_STAGE, Trip
+from oceanahead.routing.trip import Trip
 from oceanahead.routing.waypoints import refine, select, shorten
 
-# A second of one core does roughly 200 million.
+# A second of one core does 50 to 200 million.
 _SEARCH_WORK, _WAYPOINT_WORK, _ALL_WORK = 400_000_000, 200_000_000, 1_000_000_000
 _REPAIR_WORK = 50_000_000
 _COARSE_LATTICE, _FINE_LATTICE = 16, 24
@@ -33,22 +27,8 @@ _FAR_SLOWER, _TOO_SLOW = 1.25, 10
 # When to arrive somewhere matters little if the field is steady for all but this share of the trip.
 _CHANGING_SHARE = 0.15
 _HOUR = 3600.0
-
-
-class Attempt(NamedTuple):
-    effort: float
-    """The share of the glider's speed that the search uses. The rest is left for holding straight legs."""
-    fineness: float = 1.0
-    wait: float = 0.0
-
-
 _ATTEMPTS = (Attempt(0.95), Attempt(0.8), Attempt(1.0, 2.5))
 _OVERREACHING = Attempt(1.2)
-
-
-class _Path(NamedTuple):
-    marks: list[Mark]
-    times: list[float]
 
 
 class PlanSelector:
@@ -57,11 +37,11 @@ class PlanSelector:
         self._most = trip.options.max_waypoints
         self._start = Fix(*trip.stops[0].place, 0.0)
         self._work = work
-        self._paths: list[_Path] = []
+        self._paths: list[Path] = []
         self._soonest = inf
-        self._stages_flown = 0
+        self._furthest_stage = 0
         self._gave_up = False
-        self.notes: list[str] = []
+        self.notes: tuple[str, ...] = ()
 
     @property
     def found_a_way(self) -> bool:
@@ -97,15 +77,7 @@ class PlanSelector:
         self._simulator.allow(_WAYPOINT_WORK)
         best = min((plan for plan in found if len(plan.marks) <= self._most), key=lambda plan: plan.cost)
         best = refine(self._simulator, best, self._most)
-        if self._gave_up:
-            self.notes.append("The search reached its limit of work: there may be a quicker way.")
-        if quicker := [
-            plan for plan in found if _FAR_SLOWER * plan.duration < best.duration and len(plan.marks) > self._most
-        ]:
-            longer = min(quicker, key=lambda plan: len(plan.marks))
-            self.notes.append(
-                f"With max_waypoints of {len(longer.marks)}, a route takes {longer.duration / 3600:.0f} h."
-            )
+        self.notes = tuple(self._notes_on(best, found))
         return best
 
     def unhurried(self, share: float, deadline: float) -> list[Plan]:
@@ -135,12 +107,10 @@ class PlanSelector:
         return self._trip.resolution.steady_after > _CHANGING_SHARE * self._soonest
 
     def _plans(self, attempt: Attempt, deadline: float) -> list[Plan]:
-        with self._working(_SEARCH_WORK):
-            path = self._path(self._trip, attempt, deadline)
+        path = self._path(attempt, deadline)
         self._gave_up |= self._simulator.spent and attempt == _ATTEMPTS[0]
         if path is None:
             return []
-        self._paths.append(path)
         self._soonest = min(self._soonest, path.times[-1])
         plans = []
         for punctual in (False, True) if self._timing_matters else (False,):
@@ -154,10 +124,7 @@ class PlanSelector:
 
     def _off_the_paths(self) -> list[Plan]:
         """Plans whose waypoints need not be on a path. With no path, that of a slightly faster glider is the guide."""
-        if not self._paths:
-            with self._working(_SEARCH_WORK):
-                self._paths += filter(None, [self._path(self._trip, _OVERREACHING, inf)])
-        if not self._paths:
+        if not (self._paths or self._path(_OVERREACHING)):
             return []
         plans = self._through_lattice(_COARSE_LATTICE)
         if self._least_cost(plans) >= _FAR_SLOWER * self._soonest:
@@ -181,25 +148,14 @@ class PlanSelector:
             plan = through_lattice(self._trip, bearings, turns, deadline)
         return [plan] if plan else []
 
-    def _path(self, trip: Trip, attempt: Attempt, deadline: float) -> _Path | None:
-        """The places where the glider turns, with the stops among them. Each stage starts where the last one turned."""
-        simulator, deadline = trip.simulator, min(deadline, LONGEST_MISSION)
-        glider = simulator.glider._replace(speed=attempt.effort * simulator.glider.speed)
-        path = _Path([self._stops[0]], [attempt.wait])
-        here = (*self._stops[0].place, attempt.wait)
-        for stage, stop in enumerate(self._stops[1:]):
-            self._stages_flown = max(self._stages_flown, stage)
-            length = toward(*here[:2], *stop.place)[0]
-            if stop.role is Role.WAY_OUT or length < SHORTEST_STAGE:
-                rows = np.array([here, simulator.leg(Fix(*here), stop, deadline)[:3]])
-            else:
-                size = bin_size(length, trip.chart.cell) / attempt.fineness
-                rows = search(simulator.sea, trip.resolution, glider, here, simulator.target(stop), size, deadline)
-            if rows[-1, 2] == inf:
-                return None
-            path.marks.extend([*(Mark((lat, lon)) for lat, lon in rows[1:-1, :2].tolist()), stop])
-            path.times.extend(rows[1:, 2].tolist())
-            here = tuple(rows[-1].tolist())
+    def _path(self, attempt: Attempt, deadline: float = inf) -> Path | None:
+        """The path to the goal, if there is one. It is kept as a guide for later tries."""
+        with self._working(_SEARCH_WORK):
+            path = steered_path(self._trip, attempt, deadline)
+        if path.stages < len(self._stops) - 1:
+            self._furthest_stage = max(self._furthest_stage, path.stages)
+            return None
+        self._paths.append(path)
         return path
 
     def _waits(self) -> list[float]:
@@ -216,54 +172,17 @@ class PlanSelector:
 
     def _refusal(self, too_long: list[Plan]) -> InvalidInput:
         if too_long:
-            needed = min(len(plan.marks) for plan in too_long)
-            way_out = " Plan it in parts." if needed > MOST_WAYPOINTS else ""
-            return InvalidInput(
-                "too_few_waypoints",
-                f"A safe route needs {needed} waypoints, counting the start and the goal, "
-                f"and max_waypoints is {self._most}.{way_out}",
-            )
-        trip, stage, speed = self._trip, self._stages_flown, self._simulator.glider.speed
-        way = f"from {trip.name_of(stage)} to {trip.name_of(stage + 1)}"
-        length = sum(toward(*start.place, *goal.place)[0] for start, goal in pairwise(self._stops))
+            return refusals.too_few_waypoints(self._trip, min(len(plan.marks) for plan in too_long))
         if self._gave_up:
-            cause = f"No way {way} was found within the limit of work. Add a stop, or plan a shorter part."
-        elif self.found_a_way:
-            cause = (
-                "A glider steered all the way might arrive, but no waypoints were found that it can follow: the "
-                f"currents would set it off the legs, or turning {self._simulator.glider.radius:g} m early (radius) "
-                "would cut a corner. More max_waypoints may help."
-            )
-        elif length > speed * LONGEST_MISSION:
-            cause = f"The {length / 1000:,.0f} km would take over a year at {speed:g} m/s."
-        elif self._passable_in_still_water():
-            cause = (
-                f"The currents, of up to {trip.resolution.fastest:.2f} m/s, leave a glider that makes "
-                f"{speed:g} m/s no way {way} that stays on the grid, keeps clear and takes under a year."
-            )
-        else:
-            cause = f"{self._what_closes()} every way {way}, at a clearance of {trip.chart.clearance:g} m."
-            if len(trip.chart.hazards.outlines[SHALLOWS]):
-                cause += f" {SHALLOWS_ADVICE}"
-        return InvalidInput("unreachable", cause)
+            return refusals.out_of_work(self._trip, self._furthest_stage)
+        if self.found_a_way:
+            return refusals.no_waypoints(self._trip)
+        return refusals.no_way(self._trip, self._furthest_stage)
 
-    def _what_closes(self) -> str:
-        hazards = self._trip.chart.hazards
-        kinds = ["Land"]
-        if len(hazards.outlines[SHALLOWS]):
-            kinds.append(f"water under {hazards.min_depth:g} m deep (min_depth)")
-        if hazards.shapes:
-            kinds.append("keep-out areas")
-        return " or ".join(kinds) + (" close" if hazards.shapes else " closes")
-
-    def _passable_in_still_water(self) -> bool:
-        trip, stage = self._trip.with_glider(speed=10.0), self._stages_flown
-        calm = np.zeros(trip.simulator.sea.flow.shape, np.float32)
-        sea, way_out = (each._replace(flow=calm) for each in (trip.simulator.sea, trip.simulator.way_out))
-        still = replace(
-            trip,
-            simulator=replace(trip.simulator, sea=sea, way_out=way_out),
-            resolution=trip.resolution._replace(fastest=0.0, steady_after=0.0),
-        )
-        self._simulator.allow(_WAYPOINT_WORK)
-        return self._path(still, Attempt(1.0), inf) is not None or self._stages_flown > stage
+    def _notes_on(self, best: Plan, found: list[Plan]) -> Iterator[str]:
+        if self._gave_up:
+            yield "The search reached its limit of work: there may be a quicker way."
+        too_long = [plan for plan in found if len(plan.marks) > self._most]
+        if quicker := [plan for plan in too_long if _FAR_SLOWER * plan.duration < best.duration]:
+            fewest = min(quicker, key=lambda plan: len(plan.marks))
+            yield f"With max_waypoints of {len(fewest.marks)}, a route takes {fewest.duration / 3600:.0f} h."

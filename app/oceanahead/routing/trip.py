@@ -8,7 +8,7 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.motion import walls
-from oceanahead.motion.chart import Chart, make_chart
+from oceanahead.motion.chart import Chart, capitalised, make_chart
 from oceanahead.motion.frames import Frames
 from oceanahead.motion.glider import Glider
 from oceanahead.motion.hazards import HAZARD_NAMES, KEEP_OUT, LAND, SHALLOWS
@@ -66,7 +66,7 @@ def set_out(frames: Frames, options: RouteOptions, from_fix: bool = False) -> Tr
     stops = [Mark(place, Role.STOP, stop.name) for place, stop in zip(places, options.waypoints, strict=True)]
     stops[-1] = stops[-1]._replace(role=Role.GOAL)
     warnings = [
-        f"{name[0].upper()}{name[1:]} is {metres:,.0f} m from {HAZARD_NAMES[kind]}, so beside it the route keeps "
+        f"{capitalised(name)} is {metres:,.0f} m from {HAZARD_NAMES[kind]}, so beside it the route keeps "
         f"less than the clearance of {chart.clearance:g} m."
         for name, (kind, metres) in zip(names, nearest, strict=True)
         if LEAST_CLEARANCE <= metres < chart.clearance / walls.BESIDE
@@ -85,12 +85,11 @@ def set_out(frames: Frames, options: RouteOptions, from_fix: bool = False) -> Tr
 
 
 def _check_stages(names: list[str], stages: list[float]) -> None:
-    for index, length in enumerate(stages):
+    for (start, end), length in zip(pairwise(names), stages, strict=True):
         if length < SHORTEST_STAGE:
             raise InvalidInput(
                 "bad_waypoints",
-                f"{names[index][0].upper()}{names[index][1:]} and {names[index + 1]} are under "
-                f"{SHORTEST_STAGE:g} m apart, so there is no leg to plan.",
+                f"{capitalised(start)} and {end} are under {SHORTEST_STAGE:g} m apart, so there is no leg to plan.",
             )
 
 

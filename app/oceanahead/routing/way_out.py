@@ -7,7 +7,7 @@ import shapely
 
 from oceanahead.errors import InvalidInput
 from oceanahead.motion import walls
-from oceanahead.motion.chart import Chart
+from oceanahead.motion.chart import Chart, capitalised
 from oceanahead.motion.hazards import HAZARD_NAMES, KEEP_OUT, LAND, OPEN, SHALLOWS, SHALLOWS_ADVICE
 from oceanahead.motion.options import LEAST_CLEARANCE
 from oceanahead.motion.sea import Sea
@@ -65,7 +65,7 @@ def shortest_way_out(chart: Chart, simulator: FlightSimulator, start: Place, nam
     advice = f" {SHALLOWS_ADVICE}" if kind == SHALLOWS else ""
     raise InvalidInput(
         _CODES[kind],
-        f"{name[0].upper()}{name[1:]} is in {HAZARD_NAMES[kind]}, and no straight way out can be flown.{advice}",
+        f"{capitalised(name)} is in {HAZARD_NAMES[kind]}, and no straight way out can be flown.{advice}",
     )
 
 

@@ -17,6 +17,7 @@ def write(planned: ChartedRoute, options: object = None) -> bytes:
     # The escape target is a target of its own, which names itself: were it a stop, the glider would carry on from it.
     points = [*route.waypoints[1:], *([ending.escape] if ending.escape else [])]
     names, goal = _names(route, points), len(route.waypoints) - 2
+    # Every target names an escape: without one, a glider that must escape steers a fixed heading, whatever lies there.
     targets, stranded = [], []
     for index, (name, point) in enumerate(zip(names, points, strict=True)):
         following = names[index + 1] if index < goal else name
