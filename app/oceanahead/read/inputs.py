@@ -17,7 +17,7 @@ from oceanahead.ocean.profiles import Profiles
 from oceanahead.physics.depth_average import depth_average
 from oceanahead.physics.seabed import with_seabed
 from oceanahead.read import arrays, isolation
-from oceanahead.read.fields.subjects import Subject, Wanted
+from oceanahead.read.fields.subjects import SizeCheck, Subject, Wanted
 from oceanahead.read.fields.summary import Summary
 from oceanahead.read.folders import files_and_notes
 from oceanahead.read.opening import decode, holds_arrays
@@ -56,6 +56,7 @@ def read_currents(
     *,
     now: np.datetime64 | None = None,
     dive_depth: float | None = None,
+    check_size: SizeCheck | None = None,
 ) -> Field:
     """`u` and `v` in time order, averaged from the surface to `dive_depth` if that is given.
 
@@ -68,7 +69,7 @@ def read_currents(
     else:
         from oceanahead.read.fields.vectors import CURRENTS
 
-        return _read(data, CURRENTS, options, Wanted(last_days, now, dive_depth))
+        return _read(data, CURRENTS, options, Wanted(last_days, now, dive_depth, check_size=check_size))
     return depth_average(with_seabed(field, dive_depth), dive_depth) if dive_depth else field
 
 

@@ -56,6 +56,8 @@ def join(parts: Sequence[Part], subject: Subject, options: ReadOptions, wanted: 
         wanted.summary.time, time = time, time[not_kept:]
     frames = 1 + max(at.max() for _, at in used) - not_kept
     _check_size(len(names) * frames, grid, subject)
+    if wanted.check_size:
+        wanted.check_size(prod(grid.shape), DAY if time is None else frame_interval(time, frame_span))
 
     series = {name: _Frames(frames, grid, time) for name in names}
     for part, at in used:

@@ -12,6 +12,11 @@ from oceanahead.read.options import ReadOptions
 from oceanahead.read.variables import Contents
 
 Arrays = dict[str, Values]
+SizeCheck = Callable[[int, np.timedelta64], None]
+"""Given a frame's cells and the time between frames, it refuses what is too large before any value is loaded.
+
+It may be sent to another process, so it is a module's function or a `partial` of one.
+"""
 
 
 class Reading(NamedTuple):
@@ -50,3 +55,4 @@ class Wanted(NamedTuple):
     """Levels are averaged down to this depth as they are loaded."""
     summary: Summary | None = None
     """With it, every frame is loaded and summed up. A large daily series then keeps only its last days."""
+    check_size: SizeCheck | None = None
