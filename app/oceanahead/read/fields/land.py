@@ -69,12 +69,12 @@ def _flag(mask: Variable, sea_is_one: bool) -> flags.Flag:
 def without_zero_land(field: Field) -> Field:
     """Cells that hold exactly 0, or one filler such as -1, in every frame of a moving sea are land or seabed."""
     u, v = field.u, field.v
-    if "u_std" in field.variables or not field.grid.is_rectilinear or not _may_be_land(u[0], v[0]).any():
+    if "u_std" in field.variables or not field.grid.is_rectilinear or not (at_first := _may_be_land(u[0], v[0])).any():
         return field
     unmarked = np.ones(u.shape[1:], bool) if field.missing is None else ~field.missing.all(axis=0)
     # A made-up flow, such as one steady jet, leaves some of its sea at rest.
     is_steady = len(u) > 1 and all(np.array_equal(x[0], frame, equal_nan=True) for x in (u, v) for frame in x[1:])
-    still = unmarked & (np.isnan(u[0]) | _may_be_land(u[0], v[0]))
+    still = unmarked & (at_first | np.isnan(u[0]))
     cells = np.flatnonzero(still)  # Few, so the other frames are looked at only there.
     east, north = (x.reshape(len(x), -1)[:, cells] for x in (u, v))
     if is_steady or len(u) < _FRAMES_TO_BE_SURE:
@@ -96,8 +96,11 @@ def without_zero_land(field: Field) -> Field:
 
 
 def _may_be_land(u: Values, v: Values) -> Mask:
-    size = np.abs(u)
-    return np.asarray(((size <= _PACKED_ZERO) & (np.abs(v) <= _PACKED_ZERO)) | ((u == v) & (size >= _LEAST_FILLER)))
+    found = np.asarray((u == v) | (np.abs(u) <= _PACKED_ZERO))
+    cells = np.flatnonzero(found)
+    east, north = np.abs(u.flat[cells]), np.abs(v.flat[cells])
+    found.flat[cells] = (north <= _PACKED_ZERO) | (east >= _LEAST_FILLER)
+    return found
 
 
 def _beside_another(cells: Mask) -> Mask:
