@@ -158,6 +158,13 @@ def test_by_default_danger_has_a_lower_limit_than_lateness():
     assert slocum.write(charted(channel, sea_error=0.15, max_risk=float(enough)))
 
 
+@pytest.mark.parametrize("as_given", [False, True])
+def test_a_refusal_on_stale_currents_says_so(as_given):
+    against = field_of(lambda day, y, x: (-0.5, 0), cells=7)
+    assert "stale" not in refusal(against, as_given=as_given).detail
+    assert "stale. It is now 2025-01-01" in refusal(against, as_given=as_given, now="2025-01-01").detail
+
+
 def test_the_departure_is_now_if_the_currents_cover_it():
     today = np.datetime64("today").astype("datetime64[s]")
     planned = charted(changed(CALM, time=today + DAY * np.arange(-1, 9)), now=None)

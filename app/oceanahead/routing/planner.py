@@ -12,7 +12,7 @@ from oceanahead.ocean.route import ChartedRoute
 from oceanahead.routing.account import Account
 from oceanahead.routing.flight import LONGEST_MISSION, Fix, Plan, Role
 from oceanahead.routing.options import LEAST_RADIUS, RouteOptions
-from oceanahead.routing.refusals import cannot_be_flown
+from oceanahead.routing.refusals import cannot_be_flown, with_its_departure
 from oceanahead.routing.risk import assess, safest
 from oceanahead.routing.selection import PlanSelector
 from oceanahead.routing.trip import Trip, set_out
@@ -30,11 +30,13 @@ def plan(field: Field, options: RouteOptions, risk_hours: float | None = None, f
     """
     frames = frames_for(field, options)
     trip = set_out(frames, options, from_fix)
+    try:
+        trip, chosen = _as_given(frames, trip) if options.as_given else _quickest(trip)
+    except InvalidInput as refusal:
+        raise with_its_departure(refusal, frames) from None
     if options.as_given:
-        trip, chosen = _as_given(frames, trip)
         return Account(frames, trip, chosen, _direct(trip), assess(trip, chosen), risk_hours).charted()
 
-    trip, chosen = _quickest(trip)
     steering, chosen = _with_margins(frames, trip, chosen, from_fix)
     direct, risk = _direct(trip), assess(trip, chosen)
     if risk and (safer := safest(trip, steering, risk, direct)):

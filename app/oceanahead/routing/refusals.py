@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from oceanahead.errors import InvalidInput
+from oceanahead.motion.frames import Frames
 from oceanahead.motion.glider import HAZARD, OFF_GRID
 from oceanahead.motion.hazards import HAZARD_NAMES, SHALLOWS, SHALLOWS_ADVICE
 from oceanahead.ocean.geodesy import toward
@@ -70,6 +71,17 @@ def cannot_be_flown(trip: Trip, depart: np.datetime64, index: int, fix: Fix, out
         fate = f"is swept off the grid {where}" if outcome == OFF_GRID else "makes too little headway ever to arrive"
     return InvalidInput(
         "unsafe_route", f"These waypoints cannot be flown. On the way to {trip.name_of(index)}, the glider {fate}."
+    )
+
+
+def with_its_departure(refusal: InvalidInput, frames: Frames) -> InvalidInput:
+    """On stale currents, a refusal is of a departure that the pilot did not ask for."""
+    if not frames.stale:
+        return refusal
+    return InvalidInput(
+        refusal.code,
+        f"{refusal.detail} That is for leaving at {describe(frames.depart)}, as the currents are stale. {frames.stale} "
+        "Plan on a forecast that covers the present, or give depart.",
     )
 
 
