@@ -8,21 +8,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
-from oceanahead.api import (
-    compare,
-    current,
-    inspect,
-    mission,
-    outlook,
-    positions,
-    route,
-    seabed,
-    section,
-    site_forecasts,
-    sites,
-    ssp,
-    system,
-)
+from oceanahead.api import current, inspect, plans, positions, section, site_forecasts, sites, ssp, system
 from oceanahead.api.access import Access, describe_keys
 from oceanahead.api.admission import Admission
 from oceanahead.api.docs import add_docs
@@ -70,8 +56,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.service = service
     handle_errors(app)
-    forecasts, plans = (current, ssp, section, inspect), (route, mission, outlook, compare, seabed, positions)
-    for group in (*forecasts, *plans, site_forecasts, sites, system):
+    for group in (current, ssp, section, inspect, plans, positions, site_forecasts, sites, system):
         app.include_router(group.router)
     add_docs(app, service.settings.demo)
     add_page(app, service.settings)

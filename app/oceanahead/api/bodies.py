@@ -54,9 +54,13 @@ class Upload:
         if len(text := part.read_bytes()) > LARGEST_TEXT_PART:
             raise TooLarge("too_large", f"The part named options is over {LARGEST_TEXT_PART // MIB} MiB.")
         given = json.typed(text.removeprefix(BOM_UTF8), dict[str, Any], "options")
-        if twice := given.keys() & query.keys():
-            raise InvalidInput("bad_option", f"{quoted(min(twice))} is given in the query string and in options.")
-        return {**query, **given}
+        return merged_options(query, given)
+
+
+def merged_options(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
+    if twice := first.keys() & second.keys():
+        raise InvalidInput("bad_option", f"{quoted(min(twice))} is given twice. Give it in one place.")
+    return {**first, **second}
 
 
 def media_type_of(request: Request, *accepted: str) -> str:

@@ -5,11 +5,10 @@ from typing import Any
 import msgspec
 from fastapi import APIRouter, Request, Response
 
-from oceanahead.api.bodies import Upload, read_upload
+from oceanahead.api.bodies import Upload, merged_options, read_upload
 from oceanahead.api.query import Query, RawRoute, respond
 from oceanahead.api.schema import PROFILES, Schema, operation
 from oceanahead.api.service import service_of
-from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.options import parse_options
 from oceanahead.operations.section import SectionOptions, section_forecast
 from oceanahead.read import json
@@ -28,14 +27,7 @@ _BODY: Schema = PROFILES | {
 }
 
 
-def _described() -> Schema:
-    described = operation(SECTION_QUERY, _BODY, files=True, parts=_PARTS)
-    (waypoints,) = (parameter for parameter in described["parameters"] if parameter["name"] == "waypoints")
-    waypoints["schema"] = {"type": "array", "items": {"type": "string", "description": "LAT,LON"}}
-    return described
-
-
-@router.post("/predict/section", openapi_extra=_described())
+@router.post("/predict/section", openapi_extra=operation(SECTION_QUERY, _BODY, files=True, parts=_PARTS))
 async def predict_section(request: Request) -> Response:
     """Sound speed on (range, depth) along a track, with the seabed: from casts, a model's field or the atlas."""
     query, chosen = SECTION_QUERY.unchecked(request)
@@ -59,6 +51,4 @@ def _files_and_options(upload: Upload, query: dict[str, Any]) -> tuple[list[Sour
         names = members.keys() & SectionOptions.model_fields
         more = {name: json.typed(members.pop(name), Any, name) for name in names}
         files = [Source(files[0].name, msgspec.json.encode(members), "json")] if members else None
-    if twice := more.keys() & given.keys():
-        raise InvalidInput("bad_option", f"{quoted(min(twice))} is given twice.")
-    return files, given | more
+    return files, merged_options(given, more)

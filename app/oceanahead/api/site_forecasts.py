@@ -1,6 +1,5 @@
 """A site's latest forecast."""
 
-from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from oceanahead.api.query import Query, respond
 from oceanahead.api.schema import operation
 from oceanahead.api.service import service_of
 from oceanahead.api.sites import Name
-from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.times import stamps
 from oceanahead.sites.options import SiteCurrentOptions, SiteSectionOptions, SiteSspOptions
 from oceanahead.write.currents.formats import CURRENT_FORMATS
@@ -18,7 +16,7 @@ from oceanahead.write.formats import Format
 from oceanahead.write.profiles.formats import SECTION_FORMATS, SSP_FORMATS
 
 if TYPE_CHECKING:
-    from oceanahead.sites.forecasts import Latest, SiteForecasts
+    from oceanahead.sites.forecasts import Latest
 
 router = APIRouter(tags=["sites"])
 
@@ -49,29 +47,6 @@ async def site_section(request: Request, name: Name) -> Response:
     options, chosen = SECTION_QUERY(request)
     sites = service_of(request).sites
     return await sites.forecast(name, lambda forecasts: _answer(forecasts.section(name, options), options, chosen))
-
-
-async def latest_currents(
-    request: Request,
-    name: str,
-    *,
-    dive_depth: float | None = None,
-    keep_levels: bool = False,
-    now: datetime | None = None,
-    since: np.datetime64 | None = None,
-    wind: Field | None = None,
-) -> Forecast:
-    """A site's currents to plan on: those observed from `since`, and then the default model's.
-
-    They are averaged down to `dive_depth` or, with `keep_levels`, reach that deep.
-    """
-
-    def work(forecasts: "SiteForecasts") -> Forecast:
-        return forecasts.to_plan_on(
-            name, dive_depth=dive_depth, keep_levels=keep_levels, now=now, since=since, wind=wind
-        )
-
-    return await service_of(request).sites.forecast(name, work)
 
 
 def _answer(latest: "Latest[Any]", options: object, chosen: Format) -> Response:

@@ -41,6 +41,14 @@ def around(grid: Grid, lat: float, lon: float, halo: int) -> Picks:
     return picks
 
 
+def levels_spanning(grid: Grid, top: float, bottom: float) -> Picks:
+    """From the last level at or above `top` to the first at or below `bottom`."""
+    if (depth := grid.depth) is None:
+        return {}
+    first, last = depth[depth <= top].max(initial=-np.inf), depth[depth >= bottom].min(initial=np.inf)
+    return {"depth": np.flatnonzero((depth >= first) & (depth <= last))}
+
+
 def some_levels(grid: Grid, most: int) -> Picks:
     """The middle level of each of `most` equal groups."""
     if grid.depth is None or len(grid.depth) <= most:

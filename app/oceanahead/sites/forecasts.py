@@ -29,7 +29,7 @@ from oceanahead.physics.depth_average import levels_reached
 from oceanahead.read.options import ReadOptions
 from oceanahead.sites.age import Age
 from oceanahead.sites.casts import casts_at
-from oceanahead.sites.cells import around, at_point, narrowed, on_land
+from oceanahead.sites.cells import around, at_point, levels_spanning, narrowed, on_land
 from oceanahead.sites.options import SiteCurrentOptions, SiteSectionOptions, SiteSspOptions
 from oceanahead.sites.store import SiteStore
 from oceanahead.sites.window import Period, Window, cadence_of, daily_window, hourly_window
@@ -83,29 +83,31 @@ class SiteForecasts:
         self,
         name: str,
         *,
-        dive_depth: float | None,
-        keep_levels: bool,
+        dive_depth: float,
+        levels: tuple[float, float] | None,
         now: datetime | None,
         since: np.datetime64 | None,
         wind: Field | None,
     ) -> Forecast:
-        """The observed currents from `since`, or the last of them, and then the forecast, as deep as the dive."""
+        """The observed currents from `since`, or the last of them, and then the forecast.
+
+        They are the mean over the dive or, with `levels`, on the levels that span those two depths.
+        """
         with self.store.reading(name, "current") as site:
-            depth, observed = site.grid.depth, np.append(site.days.newest_times(1), site.frames.newest_times(1))
+            grid, observed = site.grid, np.append(site.days.newest_times(1), site.frames.newest_times(1))
         # All plans from after the last observation, or from one day, share a forecast.
         if now is not None and not (observed > np.datetime64(now, "s")).any():
             now = None
         since = start_of_day(np.array([since]))[0] if since is not None and (observed > since).any() else None
-        options = SiteCurrentOptions.model_construct(steps=MOST_CURRENT_STEPS, now=now)
-        if not keep_levels:
-            options = options.model_copy(update={"depth_average": dive_depth})
-        elif depth is not None and dive_depth is not None:
-            options = options.model_copy(update={"max_depth": depth[levels_reached(depth, dive_depth)].max()})
+        average = None if levels else dive_depth
+        options = SiteCurrentOptions.model_construct(steps=MOST_CURRENT_STEPS, now=now, depth_average=average)
+        picks = levels_spanning(grid, *levels) if levels else {}
 
         def make(field: Field, asked: SiteCurrentOptions) -> Forecast:
             return currents_to_plan_on(field, asked, self._models, wind, since=since)
 
-        return self._currents(name, options, make, ("plan", options, since) if wind is None else None).forecast
+        question = ("plan", average, levels, now, since) if wind is None else None
+        return self._currents(name, options, make, question, picks).forecast
 
     def ssp(self, name: str, options: SiteSspOptions) -> Latest[ProfileForecast]:
         model = self._models("ssp", options.model)
@@ -133,12 +135,13 @@ class SiteForecasts:
         options: SiteCurrentOptions,
         make: Callable[[Field, SiteCurrentOptions], Forecast],
         question: Hashable | None,
+        picks: Picks | None = None,
     ) -> Latest[Forecast]:
         """What `make` gives for the site's window. It is kept under `question`, if there is one."""
         with self.store.reading(name, "current") as site:
             if kept := self._kept(site, question):
                 return self._latest(kept, was_cached=True)
-            window, model = self._window(site, options)
+            window, model = self._window(site, options, picks)
         asked = options.model_copy(update={"now": window.now.item(), "model": model.id.name})
         made = _Made(make(window.field, asked), window.now)
         if question is not None and _size(made) <= self._recent.maxsize:
@@ -154,12 +157,12 @@ class SiteForecasts:
         age = Age.of("current", np.array([made.last_observed]))
         return Latest(made.forecast.noted(before=self._notes(age)), age, was_cached)
 
-    def _window(self, site: SiteData, options: SiteCurrentOptions) -> tuple[Window, Model]:
+    def _window(self, site: SiteData, options: SiteCurrentOptions, picks: Picks | None) -> tuple[Window, Model]:
         period = Period(*(_moment(given) for given in (options.since, options.until, options.now)))
         cadence = cadence_of(site, period)
         model = choose_model(cadence or _DAILY, options, self._models)
         read = hourly_window if cadence and model.manifest.step == "1h" else daily_window
-        return read(site, model.manifest.window, period, _needed_cells(site.grid, options, model)), model
+        return read(site, model.manifest.window, period, picks or _needed_cells(site.grid, options, model)), model
 
     def _notes(self, age: Age | None) -> tuple[str, ...]:
         """What whoever uses a forecast from here must know first."""
