@@ -314,3 +314,9 @@ def test_circling_at_a_held_station_is_no_visit_to_its_neighbour():
     route = plan([station("A", 4.3, hold_hours=6), station("B", 7.2), station("C", 40)], log)
     assert [each.passed for each in route.stations] == [True, False, False]
     assert route.next_waypoints[0].name == "B"
+
+
+def test_a_last_surfacing_with_no_fix_is_noted():
+    route = plan([station("A", 30)], fixes((0, 0, 0), (4, np.nan, np.nan)))
+    assert route.fix_age_hours == 4
+    assert "Left out 1 surfacing(s) with no fix." in route.notes

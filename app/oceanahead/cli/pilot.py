@@ -100,8 +100,10 @@ def _show(plan: "MissionRoute") -> None:
         arrival = f"{verb} {stamp(station.arrival)}" if station.arrival else "not planned"
         hold = f", holds until {stamp(station.hold_until)}" if station.hold_until else ""
         console.print(f"{printable(station.name)}: {arrival}{hold}")
-    if left and plan.arrival_earliest and plan.arrival_latest:
-        console.print(f"Last arrival between {stamp(plan.arrival_earliest)} and {stamp(plan.arrival_latest)}")
+    planned = [station for station in left if station.arrival]
+    if planned and plan.arrival_earliest and plan.arrival_latest:
+        between = f"between {stamp(plan.arrival_earliest)} and {stamp(plan.arrival_latest)}"
+        console.print(f"At {printable(planned[-1].name)} {between}")
     for warning in plan.warnings:
         console.print(f"Warning: {printable(warning)}")
     refusal = plan.file_refusal and plan.file_refusal.detail

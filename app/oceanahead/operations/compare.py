@@ -9,6 +9,7 @@ from oceanahead.forecast.dives.comparison import compare_with_dives
 from oceanahead.ocean.comparison import Comparison
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import Depth, options_among
+from oceanahead.ocean.route import USUAL_DIVE_DEPTH
 from oceanahead.read.gliders import Logs, read_surfacings
 from oceanahead.read.inputs import Data, read_currents
 from oceanahead.read.options import ReadOptions
@@ -17,7 +18,7 @@ Forecasts = Mapping[str, "Data | Field"] | Iterable[str | PathLike[str]]
 
 
 class CompareOptions(ReadOptions):
-    dive_depth: Depth = 1000.0
+    dive_depth: Depth = USUAL_DIVE_DEPTH
 
 
 def compare(

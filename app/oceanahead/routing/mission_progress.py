@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oceanahead.ocean.geodesy import Place
 from oceanahead.ocean.times import HOUR, SECOND, describe
 from oceanahead.ocean.track import ComplexArray, Track, offset
 from oceanahead.ocean.types import Float64Array, Mask
 from oceanahead.routing.mission_options import Mission, Station
+from oceanahead.routing.options import USUAL_RADIUS
 from oceanahead.routing.trip import SHORTEST_STAGE
 
 RADII_HELD = 2
 """A station is held while the glider stays within this many radii of it."""
-_USUAL_RADIUS = 1000.0
 _SPEED_TOLERANCE = 1.08
 _LONGEST_DIVE_SECONDS = 13 * 3600
 """Between fixes that are further apart, the glider could have been almost anywhere."""
@@ -28,7 +29,7 @@ class Progress(NamedTuple):
 
 def progress_of(stations: list[Station], mission: Mission, track: Track, now: np.datetime64) -> Progress:
     """Stations count only in their order, so a mission may end where it began."""
-    radius, speed = mission.radius or _USUAL_RADIUS, track.speed or mission.speed
+    radius, speed = mission.radius or USUAL_RADIUS, track.speed or mission.speed
     after = track.time[0] if mission.begins is None else np.datetime64(mission.begins, "s")
     passed: list[tuple[Station, np.datetime64]] = []
     circling = np.zeros(len(track), bool)
@@ -59,7 +60,7 @@ def progress_of(stations: list[Station], mission: Mission, track: Track, now: np
 
 
 def first_visit(
-    track: Track, place: tuple[float, float], radius: float, speed: float, after: np.datetime64, circling: Mask
+    track: Track, place: Place, radius: float, speed: float, after: np.datetime64, circling: Mask
 ) -> np.datetime64 | None:
     """When the glider first came within `radius` metres of `place`, at or after `after`. None if it has not.
 

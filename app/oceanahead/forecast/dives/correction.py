@@ -14,6 +14,7 @@ from oceanahead.forecast.dives.matching import along_dives, frame_times, score
 from oceanahead.ocean.comparison import Scores
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.limits import check_decoded_size
+from oceanahead.ocean.route import USUAL_DIVE_DEPTH
 from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.ocean.track import ComplexArray, Track, offset
 from oceanahead.ocean.types import Float64Array, Times, Values
@@ -54,26 +55,27 @@ def learn(field: Field, track: Track, dive_depth: float, level: Field | None = N
     correction = Correction.fit([field if level else averaged], track, dive_depth)
     if correction is None:
         return Learned(averaged.noted(_NO_MATCH), None, track.speed, None)
-    times, span = frame_times(averaged)
-    if averaged.step <= _TIDE_STEP:
-        better = correction.added_to(averaged, Spans.between(times, times))
-    else:
-        last = track.time[-1]
-        extra = last + (
-            np.arange(0 * HOUR, _TIDE_GONE_HOURS * HOUR + _TIDE_STEP, _TIDE_STEP)
-            if correction.has_tide
-            else _SLOW_FRAME_HOURS * HOUR
-        )
-        first, end = times[0] - span // 2, times[-1] + span // 2
-        finer = np.unique(np.r_[first, times, extra[(extra > first) & (extra < end)], end])
-        # Between frames that are far apart, a tide would be smeared into a steady current.
-        hours = (finer - last) / HOUR
-        tide = np.interp(hours, [0, _TIDE_WHOLE_HOURS, _TIDE_GONE_HOURS], [1, 1, 0], left=0) * correction.has_tide
-        better = correction.added_to(_snapshots(averaged, times, finer), Spans.between(finer, finer), tide)
+    better = _with_finer_frames(averaged, correction, track.time[-1])
     return Learned(better, correction.sea_error, track.speed, correction.scores)
 
 
-def corrected(field: AnyField, track: Track, past: Field | None = None, dive_depth: float = 1000.0) -> AnyField:
+def _with_finer_frames(field: Field, correction: "Correction", last_fix: np.datetime64) -> Field:
+    """Corrected, at frames that are close enough after the last fix to follow the correction."""
+    times, span = frame_times(field)
+    if field.step <= _TIDE_STEP:
+        return correction.added_to(field, Spans.between(times, times))
+    tidal_steps = np.arange(0 * HOUR, _TIDE_GONE_HOURS * HOUR + _TIDE_STEP, _TIDE_STEP)
+    extra = last_fix + (tidal_steps if correction.has_tide else _SLOW_FRAME_HOURS * HOUR)
+    first, end = times[0] - span // 2, times[-1] + span // 2
+    finer = np.unique(np.r_[first, times, extra[(extra > first) & (extra < end)], end])
+    # Between frames that are far apart, a tide would be smeared into a steady current.
+    tide = np.interp((finer - last_fix) / HOUR, [0, _TIDE_WHOLE_HOURS, _TIDE_GONE_HOURS], [1, 1, 0], left=0)
+    return correction.added_to(_snapshots(field, times, finer), Spans.between(finer, finer), tide * correction.has_tide)
+
+
+def corrected(
+    field: AnyField, track: Track, past: Field | None = None, dive_depth: float = USUAL_DIVE_DEPTH
+) -> AnyField:
     """`field` at its own frames, with every level moved alike. The dives are compared with `past` where it has them."""
     correction = Correction.fit([field] if past is None else [past, field], track, dive_depth)
     if correction is None:

@@ -55,7 +55,8 @@ def surfacings_in(source: Source) -> tuple[list[Surfacing], list[str]]:
     if east.name != "m_water_vx":
         return surfacings, []
     variations = table.numbers(variation) if variation else unknown
-    turned = [to_true_north(*pair) for pair in zip(surfacings, variations, strict=True) if is_fix(*pair[0][1:3])]
+    rows = zip(surfacings, variations, strict=True)
+    turned = [to_true_north(row, west) for row, west in rows if is_fix(row.lat, row.lon)]
     return turned, [] if variation else [MODELLED_NOTE]
 
 

@@ -1,7 +1,7 @@
 """What every log's reader gives, and how those rows become one track."""
 
 from collections.abc import Sequence
-from math import nan
+from math import isfinite, isnan, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -56,17 +56,19 @@ def track_of(surfacings: Sequence[Surfacing], notes: Sequence[str] = ()) -> Trac
     if len(surfacings) > MOST_SURFACINGS:
         raise TooLarge("too_large", f"There are over {MOST_SURFACINGS:,} surfacings. Give the latest logs alone.")
     glider = _one_glider(surfacings)
-    table = np.array([(*row[:6], row.rank) for row in surfacings], float).reshape(-1, 7)
-    table = table[np.isfinite(table[:, :3]).all(axis=1)]
-    if not len(table):
+    fixes = [row for row in surfacings if all(map(isfinite, (row.time, row.lat, row.lon)))]
+    if not fixes:
         raise InvalidInput(
             "no_fix",
             " ".join(["The logs hold no GPS fix. Give those of a surfacing at which the glider had one.", *notes[:3]]),
         )
-    check_range("lat", table[:, 1])
-    check_range("lon", table[:, 2])
-    time, lat, lon, u, v, start, _ = _each_once(table).T
     notes = list(notes)
+    if unfixed := len(surfacings) - len(fixes):
+        notes.append(f"Left out {unfixed} surfacing(s) with no fix.")
+    check_range("lat", np.array([row.lat for row in fixes]))
+    check_range("lon", np.array([row.lon for row in fixes]))
+    columns = [(row.time, row.lat, row.lon, row.u, row.v, row.start) for row in _each_once(fixes)]
+    time, lat, lon, u, v, start = np.array(columns, float).T
 
     jumped = _jumped(time, lat, lon)
     if jumped.any():
@@ -109,23 +111,23 @@ def _one_glider(surfacings: Sequence[Surfacing]) -> str | None:
     return names[0] if names else None
 
 
-def _each_once(table: Float64Array) -> Float64Array:
+def _each_once(fixes: list[Surfacing]) -> list[Surfacing]:
     """In time order, with the best of the rows that tell of one surfacing."""
-    rows = table[np.argsort(table[:, 0], kind="stable")].tolist()
-    kept = rows[:1]
-    for row in rows[1:]:
-        time, lat, lon, u, _, start, rank = row
+    first, *later = sorted(fixes, key=lambda row: row.time)
+    kept = [first]
+    for row in later:
         last = kept[-1]
-        is_next_dive = start >= last[0] - 1 and rank == last[6] and time > last[0] + 1 and not np.isnan(u)
-        if time - last[0] > _SAME_SURFACING_SECONDS or is_next_dive:
+        seconds = row.time - last.time
+        is_next_dive = row.start >= last.time - 1 and row.rank == last.rank and seconds > 1 and not isnan(row.u)
+        if seconds > _SAME_SURFACING_SECONDS or is_next_dive:
             kept.append(row)
-        elif abs(offset(last[1], last[2], lat, lon)) > _FASTEST_OVER_GROUND * _SAME_SURFACING_SECONDS:
-            if time - last[0] < 1:
-                raise _two_places(time)
+        elif abs(offset(last.lat, last.lon, row.lat, row.lon)) > _FASTEST_OVER_GROUND * _SAME_SURFACING_SECONDS:
+            if seconds < 1:
+                raise _two_places(row.time)
             kept.append(row)
-        elif (not np.isnan(u), rank) >= (not np.isnan(last[3]), last[6]):
+        elif (not isnan(row.u), row.rank) >= (not isnan(last.u), last.rank):
             kept[-1] = row
-    return np.array(kept)
+    return kept
 
 
 def _jumped(time: Float64Array, lat: Float64Array, lon: Float64Array) -> Mask:
