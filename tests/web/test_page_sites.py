@@ -86,6 +86,15 @@ def test_one_cast_with_no_position_becomes_a_sonar_file_for_its_own_time(visit, 
     assert np.interp([0, 20, 40], depth, speed) == pytest.approx([1500, 1502, 1504], abs=0.3)
 
 
+def test_the_position_picks_a_profile_from_a_models_field(visit, real_data):
+    tab = visit("/#sound", refusals=1).wait("sound").drop(real_data / "files/fields/giops-ts.nc")
+    expect(tab["#sound-status"]).to_contain_text("“Position”")
+    tab["#sound-place"].fill("59.5, -28")
+    tab["#sound-place"].blur()
+    expect(tab.wait("sound")["#acoustics"]).to_contain_text(re.compile(r"Position59\.\d+°N 2[78]"))
+    expect(tab["#latest-key"]).to_be_visible()
+
+
 def test_a_dropped_seabed_is_the_chart_for_a_profile(visit, tmp_path):
     elevation = ("lat", "lon"), np.full((3, 3), -2500.0), {"units": "m"}
     xr.Dataset({"elevation": elevation}, {"lat": [35, 36, 37], "lon": [-41, -40, -39]}).to_netcdf(tmp_path / "gebco.nc")
@@ -178,8 +187,13 @@ def test_no_view_is_wider_than_a_narrow_screen(visit):
         assert tab.page.evaluate("document.documentElement.scrollWidth") == NARROW["width"]
 
 
-def test_the_api_reference_renders_from_this_host_alone(visit):
-    expect(visit("/docs").page.get_by_text("/predict/current", exact=True).first).to_be_visible()
+def test_the_api_reference_renders_from_this_host_alone_and_a_sites_example_runs(visit):
+    tab = visit("/docs")
+    tab["[data-path='/sites/{name}/section']"].click()
+    tab.page.get_by_role("button", name="Try it out").click()
+    with tab.page.expect_response("**/sites/simulated-sea/section?*") as asked:
+        tab.page.get_by_role("button", name="Execute").click()
+    assert asked.value.ok
 
 
 def test_the_page_may_load_nothing_from_elsewhere(http):

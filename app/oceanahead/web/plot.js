@@ -3,7 +3,7 @@
 const style = getComputedStyle(document.documentElement);
 
 export const colour = (name) => style.getPropertyValue(`--${name}`).trim();
-export const font = (weight = 400) => `${weight} 12px ${style.fontFamily}`;
+const font = (weight = 400) => `${weight} 12px ${style.fontFamily}`;
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** A cleared context that draws in CSS pixels, sharp on any screen. */

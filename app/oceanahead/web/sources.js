@@ -33,7 +33,8 @@ export class Site {
   }
 
   identity(task) {
-    return JSON.stringify([this.name, this.description[task]?.revision]);
+    const { revision, stale } = this.description[task] ?? {};
+    return JSON.stringify([this.name, revision, stale]);
   }
 
   forecast(task, query, signal) {
@@ -47,7 +48,7 @@ export class Site {
 
   /** The same for a route that takes casts, and knows nothing of sites. */
   async sendCasts(path, { options, parts, query, signal }) {
-    const casts = this.has("ssp") ? await this.recentCasts(signal, MOST_CASTS_SENT) : [];
+    const casts = this.has("ssp") ? await this.recentCasts({ last: MOST_CASTS_SENT }, signal) : [];
     return request(path, { query, body: bodyOf([fileOfCasts(casts)], parts, options), signal });
   }
 
@@ -59,7 +60,7 @@ export class Site {
     throw new Problem("Nothing was saved.");
   }
 
-  async recentCasts(signal, last = RECENT_CASTS) {
+  async recentCasts({ last = RECENT_CASTS }, signal) {
     return (await request(`${this.path}/casts`, { query: { last }, signal })).casts;
   }
 
@@ -119,7 +120,8 @@ export class OwnData {
   /** The page holds its own copies, which cannot change. */
   async checkUnchanged() {}
 
-  async recentCasts(signal) {
-    return (await this.send("inspect", "ssp", { query: { task: "ssp" }, signal })).casts;
+  /** In a model's field, `position` picks the cell. */
+  async recentCasts({ position }, signal) {
+    return (await this.send("inspect", "ssp", { query: { task: "ssp", position }, signal })).casts;
   }
 }

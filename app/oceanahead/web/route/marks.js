@@ -20,8 +20,9 @@ export function drawPlan(context, frame, layout, { stops, route, keepOut, dives,
   const drawArea = (rings, shade, opacity) => {
     const outline = rings.flatMap((ring) => [null, ...ringLine(ring)]);
     trace(context, outline);
-    Object.assign(context, { fillStyle: shade + opacity, strokeStyle: shade, lineWidth: 1.5 }).fill("evenodd");
-    context.stroke();
+    Object.assign(context, { fillStyle: shade + opacity }).fill("evenodd");
+    stroke(context, outline, "#fffb", 3.5);
+    stroke(context, outline, shade, 1.5);
   };
 
   for (const rings of outlook ? polygonsOf(outlook.areas) : []) drawArea(rings, colour("outlook"), "30");

@@ -114,7 +114,7 @@ function tableOf(rows, { steps, decimals }) {
     comparison(row),
     row.coverage === null ? "–" : percent(Number(row.coverage.toFixed(2))),
   ]);
-  return table([steps, "Forecasts", "RMSE, m/s", "Persistence", "Model is", "In 90% band"], cells);
+  return table([steps, "Count", "RMSE, m/s", "Persistence", "Model is", "In 90% band"], cells);
 }
 
 function drawErrors(canvas, rows, { steps }) {

@@ -69,7 +69,8 @@ export class SoundView extends ForecastView {
     const query = { model: this.model.value, bottom_depth: seabedIn(this.#bottom.value), position };
     const at = this.#time.value.trim() || (this.source.has("ssp") ? "" : "now");
     const answer = await this.#forecast(at ? { ...query, at } : { ...query, steps: STEPS }, signal);
-    this.#casts ??= this.source.has("ssp") ? await this.source.recentCasts(signal) : [];
+    if (!this.#casts || position !== this.#shown.query.position)
+      this.#casts = this.source.has("ssp") ? await this.source.recentCasts({ position }, signal) : [];
     this.#shown = { query, answer };
     this.#slider.max = answer.time.length;
     this.#slider.parentElement.hidden = answer.time.length < 2;
