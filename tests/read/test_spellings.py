@@ -199,6 +199,8 @@ def masked(folder, form, name, mask, on_land=0.4):
         ("land_mask", ISLAND, 0.4, {}),
         ("LANDMASK", np.where(ISLAND, 1, np.nan), 0.4, {}),
         ("sea_mask", 1 - ISLAND, 0.4, {}),
+        ("land_mask", 255 * ISLAND, 0.4, {}),
+        ("sftlf", 100 * ISLAND, 0.4, {}),
         ("land_mask", 1 - ISLAND, 0.0, {}),
         ("mask", ISLAND, 0.0, {}),
         ("mask", 1 - ISLAND, np.nan, {}),
@@ -286,3 +288,38 @@ def test_what_a_directions_comment_says(tmp_path):
     assert_allclose(currents(commented("Where it goes to, and not where it comes from")).u, -0.3)
     assert_allclose(currents(commented("Was relative to magnetic north, and has been corrected")).u, -0.3)
     assert "magnetic" in refusal(currents, commented("Relative to magnetic north")).detail
+
+
+def test_a_bare_zone_above_a_table():
+    assert "zone -8" in refusal(currents, table(UV, "0.2,0.1", above="Zone: -8\n")).detail
+    assert currents(table(UV, "0.2,0.1", above="Zone: UTC-8\n")).time[0] == np.datetime64("2024-03-01T08")
+    assert currents(table(UV, "0.2,0.1", above="Zone: 19T\n")).time[0] == np.datetime64("2024-03-01T00")
+
+
+def test_components_with_a_rotation_angle_are_refused(tmp_path):
+    assert "own axes" in refusal(currents, mooring(tmp_path, {"rotation_angle": 35.0, "missing_value": -88})).detail
+    assert_allclose(currents(mooring(tmp_path, {"rotation_angle": 0.0, "missing_value": -88})).u[0], 0.2)
+
+
+def test_a_total_is_not_paired_with_a_part():
+    assert "total" in refusal(currents, table("utotal (m/s),uo (m/s),vo (m/s)", "0.5,0.2,0.1")).detail
+
+
+def test_a_direction_of_minus_one_is_a_gap():
+    field = currents(table("current speed (m/s),current direction (deg)", "0.2,90", "0.2,-1"))
+    assert np.flatnonzero(field.missing).tolist() == [2]
+
+
+def test_a_bare_pressure_that_may_include_the_air(tmp_path):
+    pressure = np.r_[0, 0, PRESSURE] + 10.1325
+    water = {"pressure": pressure, "temperature": np.r_[20, 20, TEMPERATURE], "salinity": np.r_[0, 0, SALINITY]}
+    assert_is_the_cast(profiles(saved(tmp_path, "csv", STATION | water)))
+    water = {"pressure": PRESSURE + 8.1, "temperature": TEMPERATURE, "salinity": SALINITY}
+    assert "10 m too deep" in " ".join(profiles(saved(tmp_path, "csv", STATION | water)).notes)
+
+
+@pytest.mark.parametrize("form", ["nc", "csv"])
+def test_a_bare_z_that_counts_up_is_refused(tmp_path, form):
+    water = STATION | {"temperature": TEMPERATURE, "salinity": SALINITY}
+    assert_is_the_cast(profiles(saved(tmp_path, form, water | {"z": (DEPTH, METRES)})))
+    assert "height" in refusal(profiles, saved(tmp_path, form, water | {"z": (200 - DEPTH, METRES)})).detail

@@ -44,6 +44,9 @@ def check_not_local(zone: str | None, where: str) -> None:
 def stated(attributes: Mapping[str, Any]) -> str | None:
     """The zone that an attribute is named for, or else the first that a sentence says the times are in."""
     named = [str(zone) for name, zone in attributes.items() if NAME.fullmatch(plain(name))]
+    # A bare `Zone: -8` may count either way, as a ship's log does, so it is kept in words that give no offset.
+    bare = str(attributes.get("zone", ""))
+    named += [f"zone {bare}" if bare[0] in "+-" else bare] if is_local(bare) and not bare[0].isdigit() else []
     texts = [text for name, text in attributes.items() if isinstance(text, str) and name != "history"]
     said = [match[1] for text in texts if (match := _TIMES_ARE_IN.search(text[: remarks.LONGEST]))]
     return next(iter(named + said), None)

@@ -19,7 +19,9 @@ _LEAST_FILLER = 1
 
 MASK_ROLES = ("land", "sea")
 """With these, the `variables` option names a mask that is 1 on land, or 1 at sea."""
-_LAND_IS_ONE = re.compile(r"(is_?)?land(_?(mask|flag|fraction))?|mask_land")
+_LAND_IS_ONE = re.compile(r"(is_?)?land(_?(mask|flag|fraction))?|mask_land|sftlf")
+# A mask may write its 1 as a percentage, or as a picture's white.
+_ONES = (1, 100, 255)
 _SEA_IS_ONE = re.compile(
     r"is_?(sea|ocean|water|wet)|(sea|ocean|water|wet)_?mask|mask_(sea|ocean|water|rho)|wet|[tuv]mask"
 )
@@ -47,7 +49,7 @@ def bare_masks(
 def _sea_is_one(mask: Variable, measured: Variable, picks: blocks.Picks) -> bool | None:
     """By where the values lie or, if they lie under both 0 and 1, by the mask's name. None if it is no land mask."""
     codes, values = np.broadcast_arrays(np.nan_to_num(blocks.read(mask, picks)), blocks.read(measured, picks))
-    under_values = set(np.unique(codes[np.abs(values) > 0]).tolist())
+    under_values = {1 if code in _ONES else code for code in np.unique(codes[np.abs(values) > 0]).tolist()}
     if not under_values or not under_values <= {0, 1}:  # Such as a mask that numbers basins.
         return None
     if len(under_values) == 1:
@@ -63,7 +65,7 @@ def _sea_is_one(mask: Variable, measured: Variable, picks: blocks.Picks) -> bool
 
 
 def _flag(mask: Variable, sea_is_one: bool) -> flags.Flag:
-    return flags.Flag(mask, (1,), flags.ON_LAND, codes_are_good=sea_is_one)
+    return flags.Flag(mask, _ONES, flags.ON_LAND, codes_are_good=sea_is_one)
 
 
 def without_zero_land(field: Field) -> Field:

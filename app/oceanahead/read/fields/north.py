@@ -59,6 +59,8 @@ def check_east_and_north(variables: Mapping[str, Variable], contents: Contents) 
         of_the_file = filter(_SAYS_HOW_THEY_RUN.search, remarks.clauses(r"veloc|currents|\bu\b", contents.attrs))
         said = [words for words in (*remarks.clauses("", first.attrs), *of_the_file) if not _NO_LONGER.search(words)]
         is_turned |= any(map(_OWN_AXES.match, systems)) or any(map(_NOT_EAST_AND_NORTH.search, said))
+        angles = [value for name, value in attributes if names.plain(name) == "rotation_angle"]
+        is_turned |= any(cf.as_numbers(angle).any() for angle in angles)
     if is_turned:
         raise InvalidInput(
             "unsupported_grid",

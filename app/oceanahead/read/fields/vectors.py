@@ -169,6 +169,8 @@ def _components(
             break
     if len(found) == 2 and found["u"] == found["v"]:
         raise InvalidInput("bad_option", f"variables: {quoted(found['u'])} cannot be both u and v.")
+    if not told and len(found) == 2 and len(total := [role for role in found if "tot" in found[role].lower()]) == 1:
+        raise missing_component(total[0], "The total current")
     if len(found) == 2 and kind is _CURRENT and ("u_std" in stated or names.plain(found["u"]) == "u"):
         u_std, v_std = (names.find(role, contents.offered, stated) for role in ("u_std", "v_std"))
         found |= {"u_std": u_std, "v_std": v_std} if u_std and v_std else {}
@@ -246,7 +248,8 @@ def _from_polar(arrays: Arrays, variables: Mapping[str, Variable]) -> Arrays:
     role = "direction_to" if "direction_to" in arrays else "direction_from"
     speed, direction = arrays["speed"], arrays[role]
     degrees = np.degrees(direction) if north.unit_words(variables[role]).startswith("rad") else direction
-    if fills.is_nines(-direction[direction < 0]).all():  # Unless bearings run from -180, -99 is no bearing.
+    below_zero = direction[direction < 0]
+    if (fills.is_nines(-below_zero) | (below_zero == -1)).all():  # Unless bearings run from -180, these mark gaps.
         degrees = np.where(direction < 0, np.nan, degrees)
     # Calm water or air has no direction. Anything else past a full circle, or below zero, is a fill value.
     degrees = np.where(speed == 0, 0, np.where((np.abs(degrees) > 360) | (speed < 0), np.nan, degrees))

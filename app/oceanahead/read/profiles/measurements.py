@@ -25,7 +25,7 @@ _POSSIBLE = {
 _FILLS = np.array([99, 99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9.999, 9.99, 9], np.float32)
 _CLOSE_SAMPLES = 1.1
 """Metres. Between samples further apart, the water itself may differ by anything."""
-_SALT_FOR_A_DEGREE = 0.25
+SALT_FOR_A_DEGREE = 0.25
 """A degree of warmth makes water as much lighter as this much less salinity does."""
 _BRACKISH = 30.0
 """Below this salinity, the standard sea's depth for a pressure is wrong by more than 0.4%."""
@@ -145,7 +145,7 @@ def without_contact(measured: Measured, depth: Float64Array, findings: Findings)
         findings.add("Dropped {n} sample(s) taken as the sensor entered the water.", (~is_open).sum())
     if "temperature" in measured:
         # Water that is lighter than what lies on it, all the way to the end, is no water.
-        heaviness = salt - _SALT_FOR_A_DEGREE * measured["temperature"][known]
+        heaviness = salt - SALT_FOR_A_DEGREE * measured["temperature"][known]
         heaviest_below = np.fmax.accumulate(heaviness[::-1])[::-1]
         saltiest_below = np.maximum.accumulate(salt[::-1])[::-1]
         lands = (heaviest_below[1:] < heaviness[:-1] - 0.5) & (saltiest_below[1:] < salt[:-1] - 0.5) & is_close

@@ -12,6 +12,7 @@ from oceanahead.ocean.types import Float64Array
 from oceanahead.physics.seawater import ATMOSPHERE_DBAR, SALINITIES, TEMPERATURES
 from oceanahead.read import axes, cf, names
 from oceanahead.read.options import ReadOptions
+from oceanahead.read.profiles.measurements import SALT_FOR_A_DEGREE
 from oceanahead.read.units import to_ours
 from oceanahead.read.variables import Variable
 
@@ -101,7 +102,34 @@ def in_our_terms(
     if "pressure" in ours and _includes_the_air(ours, variables["pressure"]):
         ours["pressure"] = ours["pressure"] - ATMOSPHERE_DBAR
         findings.add(f"The pressure includes the air's: took {ATMOSPHERE_DBAR} dbar off it.")
+    elif "pressure" in ours and "depth" not in ours and _starts_at_one_atmosphere(ours["pressure"]):
+        findings.add(
+            "The least pressure is about the air's. It was taken as sea pressure: if it includes the air, these depths "
+            "are 10 m too deep, so call it absolute_pressure."
+        )
+    if "depth" in ours:
+        _check_counts_down(ours, variables["depth"])
     return ours
+
+
+def _starts_at_one_atmosphere(pressure: Float64Array) -> bool:
+    """A whole number of dbar is a bin's or a bottle's, and so is sea pressure."""
+    least = np.fmin.reduce(pressure, axis=None, initial=np.inf)
+    return bool(-0.5 < least - ATMOSPHERE_DBAR < 2.5 and least % 0.5)
+
+
+def _check_counts_down(measured: Mapping[str, Float64Array], depth: Variable) -> None:
+    """A bare `z` may be a height above the seabed. Then the sea has its light water underneath, as no sea has."""
+    warmth = next((measured[name] for name in TEMPERATURES if name in measured), None)
+    if not set(depth.description.split()) <= {"z", "m"} or "positive" in depth.attrs or warmth is None:
+        return
+    heaviness = measured.get("salinity", 0) - SALT_FOR_A_DEGREE * warmth
+    z, heaviness = (values[np.isfinite(heaviness + measured["depth"])] for values in (measured["depth"], heaviness))
+    if len(z) > 3 and np.ptp(z) and np.median(heaviness[z < z.mean()]) > np.median(heaviness[z > z.mean()]) + 0.3:
+        raise InvalidInput(
+            "bad_coordinate",
+            "As a depth, z puts heavy water on top of light. If it is a height, convert it; if not, call it depth.",
+        )
 
 
 def _includes_the_air(measured: Mapping[str, Float64Array], pressure: Variable) -> bool:
@@ -112,8 +140,12 @@ def _includes_the_air(measured: Mapping[str, Float64Array], pressure: Variable) 
         if shallow.any():
             excess = (measured["pressure"] - _DBAR_IN_A_METRE * measured["depth"])[shallow]
             return bool(abs(np.median(excess) - ATMOSPHERE_DBAR) < 1.5 and np.std(excess) < 1.5)
+    # A sensor on deck reads no salt, and the air's pressure alone.
+    salt = measured.get("conductivity", measured.get("salinity"))
+    on_deck = measured["pressure"][salt < 0.1] if salt is not None and (salt > 5).any() else np.empty(0)
+    was_on_deck = len(on_deck) > 1 and (np.abs(on_deck - ATMOSPHERE_DBAR) < 0.5).all()
     lowest = np.fmin.reduce(measured["pressure"], axis=None, where=measured["pressure"] > -90, initial=np.inf)
-    return bool(axes.is_called_absolute(pressure) and lowest > ATMOSPHERE_DBAR - 1.5)
+    return bool((was_on_deck or axes.is_called_absolute(pressure)) and lowest > ATMOSPHERE_DBAR - 1.5)
 
 
 def _says(attributes: Mapping[Any, Any], pattern: str) -> bool:
