@@ -2,12 +2,14 @@
 
 import json
 
+import netCDF4
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 import oceanahead
 from oceanahead.cli.main import app
+from oceanahead.errors import TooLarge
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import parse_options
 from oceanahead.ocean.times import DAY, HOUR, stamps
@@ -89,6 +91,24 @@ def test_daily_means_after_hours_are_followed_over_http(http):
     mixed = hours_then(START + DAY * np.arange(35, 40), past)
     answer = post(http, as_json(mixed), steps=5, now=stamps(past.time)[-1]).json()
     np.testing.assert_allclose(np.reshape(answer["u"], (5, 24)).mean(axis=1), MEANS[:, 0], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("asked", "cause"),
+    [({}, "An hourly forecast takes 1,000,000 cells"), ({"every": "1d"}, "This forecast would take")],
+)
+def test_too_large_a_forecast_is_refused_before_a_value_is_read(tmp_path, asked, cause):
+    """The file holds no values, so reading it would be refused for that instead."""
+    with netCDF4.Dataset(tmp_path / "large.nc", "w") as file:
+        axes = {"time": np.arange(3), "lat": np.linspace(0, 40, 2200), "lon": np.linspace(0, 40, 2200)}
+        for name, values in axes.items():
+            file.createDimension(name, len(values))
+            file.createVariable(name, "f8", name)[:] = values
+        file["time"].units = "hours since 2024-03-01"
+        for name in "uv":
+            file.createVariable(name, "f4", tuple(axes), zlib=True).units = "m/s"
+    with pytest.raises(TooLarge, match=cause):
+        oceanahead.forecast_current(tmp_path / "large.nc", **asked)
 
 
 def test_wind_and_now_give_one_answer_through_every_interface(http, tmp_path):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from oceanahead.errors import InvalidInput
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import HOUR
@@ -60,3 +61,8 @@ def test_no_hourly_forecast_sees_its_targets():
     untouched = first_forecasts(1000)
     np.testing.assert_array_equal(first_forecasts(200), untouched)
     assert (first_forecasts(199) != untouched).any(axis=(1, 2, 3)).all()
+
+
+def test_an_hourly_model_is_not_scored_by_the_day():
+    with pytest.raises(InvalidInput, match="every=1d needs another model"):
+        evaluate(tidal_sea(), every="1d", model="ebb")

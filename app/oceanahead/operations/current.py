@@ -3,17 +3,19 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 import pydantic
 
 from oceanahead.errors import InvalidInput
+from oceanahead.forecast.currents.daily import check_daily_size
 from oceanahead.forecast.currents.guidance import STEP_LENGTHS, forecast_ahead
-from oceanahead.forecast.currents.hourly import is_fine_enough
+from oceanahead.forecast.currents.hourly import COARSEST_STEP, check_hourly_size, is_fine_enough
 from oceanahead.forecast.currents.whole_days import as_daily_means
 from oceanahead.inference.local import local_model
-from oceanahead.inference.manifest import Step, Task
+from oceanahead.inference.manifest import Manifest, Step, Task
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.options import MOST_CURRENT_STEPS, Depth, Moment, options_among
@@ -121,7 +123,8 @@ def forecast_inputs(
     dive_depth = None if likely.manifest.place else options.depth_average
     # The reader needs no exact clock: it only decides how far back to read.
     now = np.datetime64(options.now or "now", "s")
-    field = read_currents(currents, options, likely.manifest.window, now=now, dive_depth=dive_depth)
+    check = partial(_check_size, options, likely.manifest)
+    field = read_currents(currents, options, likely.manifest.window, now=now, dive_depth=dive_depth, check_size=check)
     wind_field = None if wind is None else read_wind(wind)
     return _as_asked(field, choose_model(field, options, models), options, wind_field, track)
 
@@ -183,6 +186,15 @@ def check_step(model: Model, every: Step | None) -> None:
             f"every={every} needs another model: {model.id.name} makes {_STEP_NAMES[model.manifest.step]} "
             "forecasts. Leave out every or model.",
         )
+
+
+def _check_size(options: CurrentOptions, likely: Manifest, cells: int, frame_step: np.timedelta64) -> None:
+    """Refuse from the files' headers what the model would refuse once they are read."""
+    is_left_to_frames = options.model is None and options.every is None
+    if frame_step <= COARSEST_STEP and (is_left_to_frames or likely.step == "1h"):
+        check_hourly_size(cells, 24 * options.steps)
+    else:
+        check_daily_size(cells, likely.window, options.steps)
 
 
 def _as_asked(field: Field, model: Model, options: CurrentOptions, wind: Field | None, track: Track | None) -> Forecast:

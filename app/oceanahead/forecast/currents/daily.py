@@ -73,11 +73,15 @@ def check_forecastable(days: Field, model: Model, steps: int = 1) -> None:
     if manifest.step != "1d":
         raise InvalidInput("wrong_step", f"{model.id.name} forecasts hours, not daily means.")
     _check_days(days, model)
-    read, written = 2 * manifest.window, steps * len(model.outputs)
-    advice = SMALLER if read >= written else f"Ask for fewer steps. {SMALLER}"
-    check_decoded_size(days.u[0].size * max(read, written), "This forecast", advice)
+    check_daily_size(days.u[0].size, manifest.window, steps, len(model.outputs))
     if manifest.place and (difference := Layout(days.grid).difference_from(manifest.place)):
         raise InvalidInput("wrong_grid", f"{model.id.name} was trained for another grid: here, {difference}.")
+
+
+def check_daily_size(cells: int, window: int, steps: int, outputs: int = 2) -> None:
+    read, written = 2 * window, steps * outputs
+    advice = SMALLER if read >= written else f"Ask for fewer steps. {SMALLER}"
+    check_decoded_size(cells * max(read, written), "This forecast", advice)
 
 
 def make_window(days: Field, manifest: Manifest) -> Window:

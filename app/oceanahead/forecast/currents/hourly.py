@@ -28,7 +28,7 @@ from oceanahead.physics.tides import EPOCH, inertial_frequency
 
 MOST_CELLS = 1_000_000
 # Six hours, and a little for clocks that drift. Frames further apart cannot show a tide of twelve.
-_COARSEST_STEP = 6.1 * HOUR
+COARSEST_STEP = 6.1 * HOUR
 _SMOOTHING_SPAN = 3 * HOUR
 _SNAPSHOTS = 0 * HOUR
 # Few enough that a block's hours stay in the CPU's cache.
@@ -40,7 +40,7 @@ HOURLY_VARIABLES = ("u", "v", "u_std", "v_std")
 
 def is_fine_enough(field: Field) -> bool:
     """Whether the frames, which must be in order, are close enough in time for an hourly forecast."""
-    return bool(field.step <= _COARSEST_STEP)
+    return bool(field.step <= COARSEST_STEP)
 
 
 def forecast_hours(field: Field, model: Model, hours: int, wind: Field | None = None) -> Forecast:
@@ -107,13 +107,17 @@ def checked_window(field: Field, model: Model, hours: int) -> HourlyWindow:
         )
     if manifest.steps and hours > 24 * manifest.steps:
         raise InvalidInput("bad_option", f"steps: {name} forecasts {manifest.steps} days at most.")
-    smaller = "Crop with box or max_depth, or ask for depth_average or every=1d."
     cells = field.u[0].size
+    check_hourly_size(cells, hours)
+    checkpoint(cells * _WORK_IN_CELL)
+    return HourlyWindow(field.time, field.step, 24 * manifest.window)
+
+
+def check_hourly_size(cells: int, hours: int) -> None:
+    smaller = "Crop with box or max_depth, or ask for depth_average or every=1d."
     if cells > MOST_CELLS:
         raise TooLarge("too_large", f"An hourly forecast takes {MOST_CELLS:,} cells, and this has {cells:,}. {smaller}")
     check_decoded_size(cells * hours * len(HOURLY_VARIABLES), "This hourly forecast", f"Ask for fewer steps. {smaller}")
-    checkpoint(cells * _WORK_IN_CELL)
-    return HourlyWindow(field.time, field.step, 24 * manifest.window)
 
 
 def _blocks(grid: Grid) -> Iterator[tuple[slice, slice, slice]]:
