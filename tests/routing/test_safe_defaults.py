@@ -229,6 +229,7 @@ def test_a_seaglider_escapes_only_by_a_way_that_is_clear():
     assert first[1][1] == first[0]
     assert [way for _, (_, way) in rest] == [escape[0]] * 2
     assert escape[1] == (escape[0], escape[0])
+    assert escape[0].startswith("Pickup_")
     assert refusal(CALM, escape="0.3,0", keep_out=box(0.2, -0.1, 0.4, 0.1)).code == "in_keep_out"
 
 

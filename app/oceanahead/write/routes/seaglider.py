@@ -16,7 +16,8 @@ def write(planned: ChartedRoute, options: object = None) -> bytes:
     check_allowed(route)
     # The escape target is a target of its own, which names itself: were it a stop, the glider would carry on from it.
     points = [*route.waypoints[1:], *([ending.escape] if ending.escape else [])]
-    names, goal = _names(route, points), len(route.waypoints) - 2
+    names = [_name(route, index, point) for index, point in enumerate(points)]
+    goal = len(route.waypoints) - 2
     # Every target names an escape: without one, a glider that must escape steers a fixed heading, whatever lies there.
     targets, stranded = [], []
     for index, (name, point) in enumerate(zip(names, points, strict=True)):
@@ -40,18 +41,13 @@ def write(planned: ChartedRoute, options: object = None) -> bytes:
     return encode([*comments(route, "/", *behaviour), *targets])
 
 
-def _names(route: Route, points: list[Waypoint]) -> list[str]:
-    """Each ends in a tag of this plan.
+def _name(route: Route, index: int, point: Waypoint) -> str:
+    """It ends in a tag that no other target has, in this plan or another.
 
     A glider keeps its current target if a new file holds that name. Even a station's would make it skip the
     waypoints that lead there safely.
     """
-    digest = sha256(repr([(point.lat, point.lon, point.time) for point in route.waypoints]).encode()).digest()
-    tag = b32encode(digest).decode()[:_LETTERS_OF_TAG]
-    stems: list[str] = []
-    for number, point in enumerate(points, 1):
-        stem = re.sub(r"\W", "", plain(point.name))[:_LETTERS_OF_NAME]
-        while not stem or stem.upper() in map(str.upper, stems):
-            stem, number = f"{stem[: _LETTERS_OF_NAME - 3]}{number}", number + 1
-        stems.append(stem)
-    return [f"{stem}_{tag}" for stem in stems]
+    plan = [(each.lat, each.lon, each.time) for each in route.waypoints]
+    tag = b32encode(sha256(repr((plan, index)).encode()).digest()).decode()[:_LETTERS_OF_TAG]
+    stem = re.sub(r"\W", "", plain(point.name))[:_LETTERS_OF_NAME] or "WP"
+    return f"{stem}_{tag}"
