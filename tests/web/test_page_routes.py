@@ -19,7 +19,9 @@ def on_stream(visit, tmp_path, **options):
     """An even 0.2 m/s eastward over a degree of the open Atlantic."""
     tab = visit(**options).wait()
     tab["#current-model"].select_option("persistence")
-    return tab.drop(saved(tmp_path / "stream.json", stream(0.2))).wait()
+    tab.drop(saved(tmp_path / "stream.json", stream(0.2))).wait()
+    tab["[name=depart]"].fill("2024-03-13 00:00")
+    return tab
 
 
 def box(south, north):
@@ -50,6 +52,9 @@ def test_real_files_are_dropped_forecast_planned_on_and_downloaded(visit, real_d
     expect(tab.wait()["#day-name"]).to_contain_text("15 Jan 2023")
     tab["#day"].fill("3")
     expect(tab["#day-name"]).to_contain_text("17 Jan 2023")
+    tab.plan("33 03 N 134 09 E", "33.25, 134.5")
+    expect(tab.page.get_by_role("button", name="Slocum file")).to_be_disabled()
+    expect(tab["#route-summary .problem"]).to_contain_text("“Depart”")
     tab["[name=depart]"].fill("2023-01-15 06:00")
     tab.plan("33 03 N 134 09 E", "33.25, 134.5")
     assert tab.waypoints()[0] == pytest.approx((33.05, 134.15))

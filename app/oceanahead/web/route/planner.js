@@ -174,7 +174,7 @@ export class Planner {
 
   #fitControls() {
     const { depart, max_fix_age, now } = this.#fields;
-    const usual = this.#sea ? this.#usualDeparture : "";
+    const usual = this.#sea ? (this.#usualDeparture ?? typedTime(this.#sea.forecast.answer.time[0])) : "";
     byId("route-hint").textContent = this.#hint;
     byId("draw-keep-out").textContent = this.isDrawing ? "Finish the area" : "Draw a keep-out area";
     byId("erase-keep-out").hidden = this.isDrawing || !this.#keepOut.drawn.length;
@@ -193,12 +193,11 @@ export class Planner {
     return this.#stops.isStartOptional && !this.#stops.rows[0].text;
   }
 
-  /** Now, if the forecast covers it; otherwise its first time. */
+  /** Now, if the forecast covers it. */
   get #usualDeparture() {
     const { time } = this.#sea.forecast.answer;
     const soon = Math.ceil(Date.now() / TEN_MINUTES) * TEN_MINUTES;
-    const isCovered = soon >= time[0] - DAY && soon < time.at(-1);
-    return typedTime(isCovered ? soon : time[0]);
+    return soon >= time[0] - DAY && soon < time.at(-1) ? typedTime(soon) : undefined;
   }
 
   async #commonOptions() {
@@ -207,7 +206,10 @@ export class Planner {
     return { ...given, keep_out: await this.#keepOut.geojson() };
   }
 
-  /** The time is fixed, so that asking again in another format gives the same plan. */
+  /**
+   * The time is fixed, so that asking again in another format gives the same plan. On old currents there is none,
+   * unless one is typed: the service then plans from their start, and writes no glider file.
+   */
   get #departure() {
     return { depart: this.#fields.depart.value.trim() || this.#usualDeparture, now: typedTime(Date.now()) };
   }
