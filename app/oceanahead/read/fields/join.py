@@ -51,10 +51,11 @@ def join(parts: Sequence[Part], subject: Subject, options: ReadOptions, wanted: 
     if wanted.dive_depth and grid.depth is not None:
         levels = {"depth": levels_reached(grid.depth, wanted.dive_depth)}
         grid = Grid(grid.horizontal_shape or (1,), None, grid.lat, grid.lon)
-    not_kept = _only_summed_up(used, time, wanted)
-    if not_kept and wanted.summary and time is not None:
-        wanted.summary.time, time = time, time[not_kept:]
-    frames = 1 + max(at.max() for _, at in used) - not_kept
+    is_kept = _kept_frames(used, time, wanted)
+    place_of, frames = np.where(is_kept, is_kept.cumsum() - 1, -1), int(is_kept.sum())
+    summary = None if is_kept.all() else wanted.summary
+    if summary and time is not None:
+        summary.time, time = time, time[is_kept]
     _check_size(len(names) * frames, grid, subject)
     if wanted.check_size:
         wanted.check_size(prod(grid.shape), DAY if time is None else frame_interval(time, frame_span))
@@ -70,11 +71,11 @@ def join(parts: Sequence[Part], subject: Subject, options: ReadOptions, wanted: 
                 grid = replace(grid, seabed=seabed)
             for rows in _blocks(np.flatnonzero(at >= 0), stored):
                 checkpoint()
-                arrays, place = stored.load(rows, {}, findings), at[rows] - not_kept
+                arrays, place = stored.load(rows, {}, findings), place_of[at[rows]]
                 if wanted.dive_depth and levels:
                     arrays, grid = _averaged(arrays, stored, grid, wanted.dive_depth, findings)
-                if wanted.summary and not_kept:
-                    wanted.summary.add(arrays["u"], arrays["v"])
+                if summary:
+                    summary.add(arrays["u"], arrays["v"])
                 for name in arrays.keys() & series.keys():
                     series[name].put(place, arrays[name])
     findings.add("Merged {n} repeated time(s) with equal values.", series[names[0]].repeats)
@@ -86,13 +87,16 @@ def join(parts: Sequence[Part], subject: Subject, options: ReadOptions, wanted: 
     return field
 
 
-def _only_summed_up(used: Sequence[tuple[Part, Indices]], time: Times | None, wanted: Wanted) -> int:
-    """How many of the first frames need not be kept. A frame that comes twice, or in halves, must be."""
+def _kept_frames(used: Sequence[tuple[Part, Indices]], time: Times | None, wanted: Wanted) -> Mask:
+    """All, unless they are summed up. The first then stays, to show the span. So do all, if any comes twice."""
+    is_kept = np.ones(1 + max(at.max() for _, at in used), bool)
     if wanted.summary is None or wanted.last_days is None or time is None or frame_interval(time) < DAY:
-        return 0
+        return is_kept
     is_large = len(time) * prod(used[0][0].header.grid.shape) > _VALUES_AT_ONCE
     comes_once = sum(np.count_nonzero(at >= 0) for _, at in used) == len(time)
-    return int(np.searchsorted(time, start_of_window(time, wanted.last_days))) if is_large and comes_once else 0
+    if is_large and comes_once:
+        is_kept[1:] = time[1:] >= start_of_window(time, wanted.last_days)
+    return is_kept
 
 
 class _Frames:

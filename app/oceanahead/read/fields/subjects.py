@@ -54,5 +54,5 @@ class Wanted(NamedTuple):
     dive_depth: float | None = None
     """Levels are averaged down to this depth as they are loaded."""
     summary: Summary | None = None
-    """With it, every frame is loaded and summed up. A large daily series then keeps only its last days."""
+    """With it, every frame is loaded and summed up. A large daily series then keeps only its first and last days."""
     check_size: SizeCheck | None = None
