@@ -23,7 +23,7 @@ if __name__ == "__main__":
         with Server(env=env) as server, Client(server.url) as client:
             client.push_currents("filled", EXAMPLES / "currents.json")
             client.push_casts("filled", EXAMPLES / "profiles.json")
-            command = [Path(sys.executable).parent / "schemathesis", "run", f"{server.url}/openapi.json"]
+            command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"]
             options = "--checks not_a_server_error --phases examples,coverage,fuzzing --suppress-health-check all"
             examples = ["--seed", "1", "--max-examples", sys.argv[1] if sys.argv[1:] else "100"]
             sys.exit(subprocess.run([*command, *options.split(), *examples], cwd=folder).returncode)
