@@ -100,5 +100,11 @@ def test_a_large_series_is_summed_up_without_being_held(tmp_path):
     dataset["u"][1, 0, 0], dataset["v"][1, 0, 0] = 3, 4
     shown = inspect(saved(dataset, tmp_path / "a.nc")).output
     rms = float(np.sqrt(np.square(dataset.u).mean()))
-    for fact in ("40 time", "2024-03-01 to 2024-04-09", f"up to 5.000 m/s; RMS of u {rms:.4f}", "2.5%", "Enough"):
+    for fact in (
+        "40 time",
+        "2024-03-01 to 2024-04-09",
+        f"up to 5.000 m/s; RMS of u {rms:.4f}",
+        "2.5%",
+        "with gyre (the default), p-att",
+    ):
         assert fact in shown

@@ -38,7 +38,7 @@ def inspect(
     if output is not None:
         check_output(output, files)
         format_of_file({name: CURRENT_FORMATS[name] for name in ("netcdf", "csv")}, output)
-    from oceanahead.cli.inspection import days_to_judge, report
+    from oceanahead.cli.inspection import report
     from oceanahead.ocean.field import Field
     from oceanahead.ocean.options import parse_options
     from oceanahead.ocean.profiles import Profiles
@@ -46,7 +46,7 @@ def inspect(
     from oceanahead.read.options import ReadOptions
 
     options = parse_options(ReadOptions, reading)
-    data, *others = read_whatever(files, options, task, last_days=None if output else days_to_judge())
+    data, *others = read_whatever(files, options, task, surveys=output is None)
     for found in (data, *others):
         report(found)
     if output is None:

@@ -24,12 +24,6 @@ from oceanahead.physics.daily import daily_means
 from oceanahead.read.fields.summary import Summary
 
 
-def days_to_judge() -> int:
-    """The days that it takes to tell whether each daily model can forecast."""
-    manifests = [model.manifest for model in local_registry()]
-    return max(one.shortest_window for one in manifests if (one.task, one.step) == ("current", "1d"))
-
-
 def report(data: Found) -> None:
     if isinstance(data, Surveyed):
         _report_currents(data.field, data.summary if data.summary.size else None)

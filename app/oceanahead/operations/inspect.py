@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 
 class Surveyed(NamedTuple):
-    """Currents of which `field` may hold only the last days. `summary` is then of them all."""
+    """Currents of which `field` may hold only the first and the last few days. `summary` is then of them all."""
 
     field: Field
     summary: Summary
@@ -52,6 +52,8 @@ _READERS: Readers = {
 _KIND_OF_TASK = {"current": "currents", "ssp": "casts"}
 _FILES_JUDGED = 20
 _CASTS_SHOWN = 12
+# Enough to tell land that is written as still water.
+_DAYS_HELD = 3
 
 
 class InspectOptions(ReadOptions):
@@ -72,16 +74,14 @@ def describe_files(files: Sequence[Source], options: InspectOptions) -> dict[str
     return answer
 
 
-def read_whatever(
-    data: Data, options: ReadOptions, task: str | None = None, last_days: int | None = None
-) -> list[Found]:
+def read_whatever(data: Data, options: ReadOptions, task: str | None = None, surveys: bool = False) -> list[Found]:
     """What `task` asks for, or else what the files most likely hold. A glider's casts come with its surfacings.
 
-    With `last_days`, currents are surveyed rather than held whole.
+    With `surveys`, currents are surveyed rather than held whole.
     """
     sources, readers = sources_of(data), dict(_READERS)
-    if last_days:
-        readers["currents"] = lambda files, options: Surveyed(*survey_currents(files, options, last_days))
+    if surveys:
+        readers["currents"] = lambda files, options: Surveyed(*survey_currents(files, options, _DAYS_HELD))
     if task:
         return [readers[_KIND_OF_TASK.get(task, task)](sources, options)]
     found = _most_likely(sources, options, readers)

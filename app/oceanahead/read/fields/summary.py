@@ -12,7 +12,7 @@ _VALUES_IN_CACHE = 2**16
 @dataclass
 class Summary:
     time: Times | None = None
-    """Of all the frames, if the field that was read holds only the last of them."""
+    """Of all the frames, if the field that was read holds only some of them."""
     size: int = 0
     known: int = 0
     fastest: float = 0.0
