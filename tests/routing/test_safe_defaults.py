@@ -8,7 +8,7 @@ import shapely
 
 from benchmarks.route_cases import FIRST_DAY, field_of
 from oceanahead.errors import InvalidInput, TooLarge
-from oceanahead.ocean.field import Field
+from oceanahead.ocean.field import SIMULATED, Field
 from oceanahead.ocean.times import DAY
 from oceanahead.read.routes import read_glider_file
 from oceanahead.read.source import Source
@@ -163,6 +163,11 @@ def test_a_refusal_on_stale_currents_says_so(as_given):
     against = field_of(lambda day, y, x: (-0.5, 0), cells=7)
     assert "stale" not in refusal(against, as_given=as_given).detail
     assert "stale. It is now 2025-01-01" in refusal(against, as_given=as_given, now="2025-01-01").detail
+
+
+def test_a_file_planned_on_a_simulated_sea_says_so():
+    assert b"WARNING: Simulated data" in slocum.write(charted(CALM.noted(SIMULATED)))
+    assert b"Simulated" not in slocum.write(charted(CALM))
 
 
 def test_the_departure_is_now_if_the_currents_cover_it():

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from oceanahead.ocean.field import SIMULATED as SIMULATED
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.ocean.types import Float64Array, Times
 
-SIMULATED = "Simulated data: nothing here was observed."
 LAT, LON = 36.0, -40.0
 """The middle of the simulated sea, far from any real coast."""
 

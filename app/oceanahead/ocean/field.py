@@ -15,6 +15,8 @@ from oceanahead.ocean.types import Float64Array, Indices, Mask, ModelId, Times, 
 
 FASTEST = 10.0
 FASTEST_WIND = 120.0
+SIMULATED = "Simulated data: nothing here was observed."
+"""The note that a made-up sea carries."""
 # Each vector's eastward and northward variable, what it is, and its greatest possible speed in m/s.
 _VECTORS = (("u", "v", "current", FASTEST), ("u10", "v10", "wind", FASTEST_WIND))
 

@@ -13,6 +13,7 @@ from oceanahead.motion.coast import COASTLINE, OFFING
 from oceanahead.motion.draws import NO_ERROR
 from oceanahead.motion.frames import Frames
 from oceanahead.motion.seabed import BUNDLED
+from oceanahead.ocean.field import SIMULATED
 from oceanahead.ocean.geodesy import toward
 from oceanahead.ocean.route import ChartedRoute, Ending, Leg, Refusal, Route, TrackPoint, Waypoint
 from oceanahead.ocean.times import HOUR, describe
@@ -132,6 +133,8 @@ class Account:
 
     def _warnings(self) -> Iterator[str]:
         plan, trip, risk = self._plan, self.trip, self.risk
+        if SIMULATED in self.frames.field.notes:
+            yield SIMULATED
         yield from (*trip.chart.warnings, *trip.warnings, *self._seabed_warnings())
         if (offshore := trip.chart.hazards.metres_from_coast(self._track)) < 0.95 * OFFING:
             yield f"The route passes {offshore / 1000:.1f} km from {COASTLINE}, which misses islets and rocks."
