@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from oceanahead.ocean.field import SIMULATED as SIMULATED
-from oceanahead.ocean.field import Field
+from oceanahead.ocean.field import SIMULATED, Field
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.ocean.types import Float64Array, Times

@@ -10,11 +10,10 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 from cachetools import LRUCache
 
-from oceanahead.demo.ocean import SIMULATED
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.sound.cadence import CADENCE_PROFILES
 from oceanahead.inference.model import Model
-from oceanahead.ocean.field import Field, Forecast
+from oceanahead.ocean.field import SIMULATED, Field, Forecast
 from oceanahead.ocean.grid import Grid, Picks
 from oceanahead.ocean.options import MOST_CURRENT_STEPS
 from oceanahead.ocean.places import gather
