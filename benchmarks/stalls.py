@@ -15,9 +15,11 @@ import psutil
 from benchmarks.bodies import eddies, monthly_profiles
 from benchmarks.regional_download import write_download
 from benchmarks.tables import print_table
+from oceanahead.ocean.times import DAY
 from oceanahead.write import json, safetensors
 from oceanahead.write.arrays import name_currents
-from oceanahead.write.formats import JSON, SAFETENSORS
+from oceanahead.write.currents.formats import CURRENT_FORMATS
+from oceanahead.write.formats import CSV, JSON, SAFETENSORS
 from oceanahead.write.profiles.arrays import name_profiles
 from tests.support import Server
 
@@ -46,6 +48,14 @@ def requests(folder: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
     yield "500 × 500 × 10 days of JSON", "/predict/current?steps=3", body(grid, JSON)
     for name in ("csv", "png"):
         yield f"The same of safetensors, as {name}", f"/predict/current?format={name}", body(grid)
+    one = monthly_profiles(1, 2000)
+    casts = [
+        {"time": f"{one.time[0] - day * DAY}", "depth": one.depth, "sound_speed": one.sound_speed[0]}
+        for day in range(1000)
+    ]
+    yield "1,000 casts of 2,000 samples, as JSON", "/predict/ssp", body({"casts": casts}, JSON)
+    table = {"content": CURRENT_FORMATS["csv"].write(eddies(320), None), "headers": {"Content-Type": CSV}}
+    yield "320 × 320 × 10 days of CSV", "/predict/current", table
     files = [("files", (path.name, path.read_bytes())) for path in write_download(folder)]
     yield "The regional download", "/predict/current?steps=10&depth_average=1000&format=netcdf", {"files": files}
 

@@ -1,4 +1,4 @@
-"""JSON bodies and answers."""
+"""JSON bodies, with their large arrays as NumPy arrays."""
 
 import re
 from codecs import BOM_UTF8
@@ -30,7 +30,9 @@ def decode(body: bytes | msgspec.Raw, variables: Mapping[str, str] | None = None
             named[name] = times_from(typed(text, list[str], name))
         elif name == "casts":
             check_rows(count_bytes(text, b"[") + count_bytes(text, b"{"), name)
-            named[name] = typed(text, list[dict[str, Any]], name)
+            # One at a time: no other thread runs while msgspec decodes.
+            casts = enumerate(typed(text, list[msgspec.Raw], name))
+            named[name] = [typed(cast, dict[str, Any], f"casts[{index}]") for index, cast in casts]
         else:
             named[name] = text
     return named
