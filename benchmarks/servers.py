@@ -103,7 +103,7 @@ def cpu(bench: Bench) -> None:
     print_table(
         ("Ratio", *measured, "Target"),
         [
-            ("MLServer REST over our JSON", *ratio("MLServer, REST", "OceanAhead, JSON"), "2× and 3.5× or more"),
+            ("MLServer REST over our JSON", *ratio("MLServer, REST", "OceanAhead, JSON"), "2.5× and 3.5× or more"),
             (
                 "MLServer gRPC over our safetensors",
                 *ratio("MLServer, gRPC", "OceanAhead, safetensors"),

@@ -34,7 +34,9 @@ class Access:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._keys = [_digest(key.get_secret_value().encode()) for key in settings.api_keys]
-        self._hosts = [_host_name(host) or host for host in settings.allowed_hosts] or ["*"] * bool(self._keys)
+        self._hosts = [_host_name(host) or host for host in settings.allowed_hosts]
+        if self._keys and not self._hosts:
+            self._hosts = ["*"]
         self._serves = lru_cache(64)(self._serves_host)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

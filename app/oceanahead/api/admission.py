@@ -36,12 +36,18 @@ class ByteBudget:
 
     def allows(self, transfer: "Transfer", size: int) -> bool:
         """Whether `transfer` may hold `size` bytes, if need be at the cost of slow ones."""
-        most = self._most_bytes + _RESERVE_BYTES * (max(size, transfer.announced) <= _SMALL_BYTES)
-        if self.held - transfer.held + size > most:
-            for other in sorted(self.waiting, key=lambda other: -other.held):
-                if other.held and other.is_slow and self.held - transfer.held + size > most:
-                    other.cut_off()
-        return self.held - transfer.held + size <= most
+        is_small = max(size, transfer.announced) <= _SMALL_BYTES
+        most = self._most_bytes + (_RESERVE_BYTES if is_small else 0)
+
+        def fits() -> bool:
+            return self.held - transfer.held + size <= most
+
+        if fits():
+            return True
+        for other in sorted(self.waiting, key=lambda other: -other.held):
+            if other.held and other.is_slow and not fits():
+                other.cut_off()
+        return fits()
 
     def watch(self, transfer: "Transfer") -> None:
         # One timer for all is much cheaper than one for each wait.

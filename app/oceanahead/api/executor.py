@@ -41,7 +41,7 @@ class BoundedExecutor:
         job, loop = job or Job(), asyncio.get_running_loop()
         # The context carries the request's id into the job's log lines.
         submitted = self._threads.submit(contextvars.copy_context().run, _until_interrupted, job, work)
-        watchers: list[asyncio.Task[None]] = []
+        to_cancel: list[asyncio.TimerHandle | asyncio.Task[None]] = []
 
         async def abandon_when_client_leaves(receive: Receive) -> None:
             # A request with no body first gets a message that says so.
@@ -49,12 +49,12 @@ class BoundedExecutor:
                 job.is_abandoned = True
                 submitted.cancel()
 
-        timers = [loop.call_later(self._longest_wait, submitted.cancel)]
-        if receive := receive_from_client.get():
-            watch = abandon_when_client_leaves
-            timers.append(
-                loop.call_later(_UNWATCHED_SECONDS, lambda: watchers.append(loop.create_task(watch(receive))))
-            )
+        def watch_client() -> None:
+            if receive := receive_from_client.get():
+                to_cancel.append(loop.create_task(abandon_when_client_leaves(receive)))
+
+        to_cancel.append(loop.call_later(self._longest_wait, submitted.cancel))
+        to_cancel.append(loop.call_later(_UNWATCHED_SECONDS, watch_client))
         try:
             return await asyncio.wrap_future(submitted)
         except asyncio.CancelledError:
@@ -62,10 +62,8 @@ class BoundedExecutor:
                 raise
             raise _client_left() if job.is_abandoned else overloaded() from None
         finally:
-            for timer in timers:
-                timer.cancel()
-            for watcher in watchers:
-                watcher.cancel()
+            for pending in to_cancel:
+                pending.cancel()
             self._free_places += 1
 
     def close(self) -> None:

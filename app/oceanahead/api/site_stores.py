@@ -35,7 +35,9 @@ class SiteStores:
     def __init__(self, settings: Settings, registry: Registry) -> None:
         self._settings, self._registry = settings, registry
         # Threads of their own: a database that hangs must not hold up `/predict`, nor a push a look-up.
-        self._pushes, self._forecasts, self._lookups = (BoundedExecutor(n, 2) for n in ("push", "forecast", "lookup"))
+        self._pushes = BoundedExecutor("push", 2)
+        self._forecasts = BoundedExecutor("forecast", 2)
+        self._lookups = BoundedExecutor("lookup", 2)
         # Issuing takes little memory, and a small site's must not wait for large ones'.
         self._issues = BoundedExecutor("issue", 8)
         self._probes = BoundedExecutor("probe", 1)

@@ -69,7 +69,8 @@ class SiteStore:
         except Unavailable as error:  # The observations are stored all the same.
             issues = [issuing.Issue(notes=[f"No forecast was kept for the scoreboard. {error.detail}"])]
         names = dict.fromkeys(step.model.name for issue in issues for step in issue.steps)
-        return receipt | {"issued": list(names), "notes": receipt["notes"] + [n for i in issues for n in i.notes]}
+        notes = [note for issue in issues for note in issue.notes]
+        return receipt | {"issued": list(names), "notes": receipt["notes"] + notes}
 
     def delete(self, name: str) -> None:
         with self._database.writing(_possible(name), deletes=True) as connection:

@@ -80,7 +80,7 @@ class Database:
             return
         with self._connected() as connection:
             sqlite: Any = connection.connection.driver_connection
-            while self._free_pages(connection):
+            while _pragma(connection, "auto_vacuum") and _pragma(connection, "freelist_count"):
                 # The driver's `execute` would stop after one page.
                 sqlite.executescript(f"PRAGMA wal_checkpoint; PRAGMA incremental_vacuum({self.pages_to_spare})")
             sqlite.executescript("PRAGMA busy_timeout = 1000; PRAGMA wal_checkpoint(TRUNCATE)")
@@ -95,10 +95,6 @@ class Database:
                 if self._disk.free_bytes > 2 * used * _pragma(connection, "page_size"):
                     connection.exec_driver_sql("PRAGMA auto_vacuum = INCREMENTAL")
                     connection.exec_driver_sql("VACUUM")
-
-    @staticmethod
-    def _free_pages(connection: Connection) -> int:
-        return _pragma(connection, "freelist_count") if _pragma(connection, "auto_vacuum") else 0
 
     @contextmanager
     def _connected(self) -> Iterator[Connection]:

@@ -84,7 +84,8 @@ class Timeline(Rows):
 
     def nearest(self, time: np.datetime64, start: np.datetime64, end: np.datetime64) -> Record | None:
         order = func.abs(self._time - seconds(time)), self._time
-        nearest = self._select(self._table, self._time).where(self._within(start, end)).order_by(*order)
+        is_within = self._time.between(seconds(start), seconds(end) - 1)
+        nearest = self._select(self._table, self._time).where(is_within).order_by(*order)
         found = self._fetch(self._records.where(self._time == nearest.limit(1).correlate(None).scalar_subquery()))
         return found[0] if found else None
 
@@ -102,9 +103,6 @@ class Timeline(Rows):
         if until is not None:
             query = query.where(self._time <= seconds(until))
         return np.array(self._connection.scalars(query).all(), "datetime64[s]")
-
-    def _within(self, start: np.datetime64, end: np.datetime64) -> Any:
-        return self._time.between(seconds(start), seconds(end) - 1)
 
     def _fetch(self, query: Query) -> list[Record]:
         return [Record(np.datetime64(time, "s"), data) for time, data in self._connection.execute(query)]
