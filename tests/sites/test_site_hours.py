@@ -112,6 +112,21 @@ def test_a_providers_hours_are_followed_and_scored(site):
     assert site.scores()["provider-hourly", 1]["rmse"] == pytest.approx(0.2 / np.sqrt(2), rel=5e-3)
 
 
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_providers_days_set_the_mean_flow_under_observed_hours(site, count):
+    site.push(tide(*range(110)))
+    means = tide(*range(120, 120 + 24 * count, 24))
+    site.push(means, now="2024-03-05T13:00", interval="1d")
+    site.push(tide(*range(110, 120)), interval="1h")
+    hours = array(site.get("/current", steps=count)["u"]).reshape(count, 24, 2)
+    np.testing.assert_allclose(hours.mean(axis=1), means.u, atol=1e-4)
+    assert np.ptp(hours, axis=1).min() > 1
+
+    site.push(tide(*range(120, 170)))
+    assert {model for model, _ in site.scores() if model.startswith("provider")} == {"provider"}
+    assert site.get("/current")["time"][0] == "2024-03-08T02:00:00Z"
+
+
 def test_runs_that_hold_no_past_build_a_history_that_nothing_is_scored_against(site):
     for start in range(0, 120, 24):
         run = tide(*range(start, start + 49, 3))

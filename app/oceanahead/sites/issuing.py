@@ -11,7 +11,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.forecast.currents.guidance import run_model
 from oceanahead.forecast.currents.hourly import is_fine_enough
-from oceanahead.forecast.currents.interpolation import smooth_in_time
+from oceanahead.forecast.currents.interpolation import LONGEST_HOURLY_GAP, smooth_in_time
 from oceanahead.forecast.sound.cadence import CADENCE_PROFILES, Cadence
 from oceanahead.forecast.sound.place import forecast_levels
 from oceanahead.inference.model import Model
@@ -25,7 +25,7 @@ from oceanahead.ocean.times import DAY, HOUR, SECOND
 from oceanahead.ocean.types import ModelId, Times, Values
 from oceanahead.sites.casts import casts_at
 from oceanahead.sites.cells import narrowed, some_levels, thinned
-from oceanahead.sites.window import Period, Window, cadence_of, daily_window, hourly_window
+from oceanahead.sites.window import Period, Window, cadence_of, daily_window, guidance_interval, hourly_window
 from oceanahead.storage.ledger import Span, Step
 from oceanahead.storage.packing import Arrays
 from oceanahead.storage.site_data import SiteData
@@ -34,7 +34,6 @@ PROVIDER, HOURLY_PROVIDER = ModelId("provider", ""), ModelId("provider-hourly", 
 # A larger grid is scored on a sample: so many levels at most, and on them about so many cells in all.
 MOST_CELLS_SCORED_WHOLE, _SAMPLED_LEVELS, _SAMPLED_CELLS = 250_000, 6, 50_000
 MOST_CELLS_SCORED_HOURLY = 4096
-_LONGEST_GAP_IN_GUIDANCE = 7 * HOUR
 
 
 @dataclass
@@ -84,6 +83,8 @@ def _prepare_hours(site: SiteData, models: Sequence[Model]) -> Callable[[], Issu
     if prod(site.grid.shape) > MOST_CELLS_SCORED_HOURLY:
         picks = narrowed(*_sample(site.grid, MOST_CELLS_SCORED_HOURLY))
     window = hourly_window(site, max(model.manifest.window for model in models), Period(), picks)
+    if guidance_interval(site) == DAY:  # Its means are scored with the days.
+        window = Window(window.field.frames(slice(window.observed)), window.observed)
     return partial(_issue_hours, window, models, picks)
 
 
@@ -165,7 +166,7 @@ def _guidance_at(window: Window, hours: Times) -> Values:
     vectors = np.full((2, len(hours), *guidance.grid.shape), np.nan, np.float32)
     covered = (hours >= guidance.time[0]) & (hours <= guidance.time[-1])
     for component, values in zip(vectors, (guidance.u, guidance.v), strict=True):
-        component[covered] = smooth_in_time(values, guidance.time, hours[covered], _LONGEST_GAP_IN_GUIDANCE)
+        component[covered] = smooth_in_time(values, guidance.time, hours[covered], LONGEST_HOURLY_GAP)
     return vectors
 
 

@@ -82,21 +82,22 @@ def cadence_of(site: SiteData, period: Period) -> Field | None:
 
 
 def hourly_window(site: SiteData, days: int, period: Period, picks: Picks) -> Window:
-    """The frames of the last `days` days, and any guidance that is finer than daily."""
+    """The frames of the last `days` days, and any guidance. Daily means of guidance are stamped at noon."""
     past = site.frames.newest_times(1, period.observed_until)
     if len(past):
         past = site.frames.newest_times(MOST_TIMES, past[0], since=past[0] - days * DAY - HOUR)
         past = _from(past, period.since)
-    is_daily = guidance_interval(site) == DAY
-    ahead = NO_TIMES if is_daily else _guidance_times(site, site.frames, period)
     observed = np.append(past, _times_after_now(site.frames, period))
+    ahead, is_daily = _guidance_times(site, site.frames, period), guidance_interval(site) == DAY
+    if is_daily:
+        ahead = ahead[ahead > observed[-1]] if len(observed) else NO_TIMES
     _check_some(site, "frame of currents", observed, ahead, period)
     field = stored_field(site.grid, [(site.frames, observed), (site.guidance, ahead)], picks)
     for newest in site.frames.at(past[-1:]).values():
         if "span" in newest.arrays:
             field = replace(field, frame_span=np.timedelta64(int(newest.arrays["span"]), "s"))
-    if is_daily:
-        field = field.noted("Left out the provider's forecast, which is daily. Ask for every=1d to follow it.")
+    if is_daily:  # At midnight, a mean could pass for the hour after the last frame.
+        field = replace(field, time=np.append(observed, ahead + DAY // 2))
     return Window(field, len(past))
 
 
