@@ -95,3 +95,9 @@ def test_dives_elsewhere_correct_nothing_and_say_so():
     learned = learn(sea(), read_surfacings(dives(5, 0.2j, start=(40, 40))), 200)
     assert (learned.sea_error, learned.scores, learned.field.v.max()) == (None, None, 0)
     assert "do not correct" in learned.field.notes[-1]
+
+
+def test_two_dives_that_match_a_weak_field_do_not_make_it_certain():
+    few, many = (learn(sea(0.02 + 0j), read_surfacings(dives(count, 0.02 + 0j)), 200) for count in (2, 60))
+    assert few.sea_error > 0.035
+    assert many.sea_error == 0.015

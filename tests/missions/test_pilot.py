@@ -320,3 +320,22 @@ def test_a_last_surfacing_with_no_fix_is_noted():
     route = plan([station("A", 30)], fixes((0, 0, 0), (4, np.nan, np.nan)))
     assert route.fix_age_hours == 4
     assert "Left out 1 surfacing(s) with no fix." in route.notes
+
+
+def test_a_station_stays_passed_when_the_glider_slows_down():
+    log = eastward(6)
+    turned = fixes((32, 29.92 + 1, 3.6))[0] | {"start": stamp(24), "u": 0, "v": 0}  # North, under water at A.
+    slower = dives(40, own=0.15j, start=(turned["lat"], turned["lon"]), first=32)
+    stations = [station("A", 31.9), station("B", 31, 100)]
+    for later in (0, 5, 40):
+        assert plan(stations, [*log, turned, *slower[:later]]).stations[0].passed
+
+
+@pytest.mark.parametrize("glider", ["slocum", "seaglider"])
+def test_the_pilot_is_told_when_a_hold_needs_the_next_file(glider):
+    stations = [station("A", 10, hold_hours=24), station("B", 40)]
+    route = plan(stations, fixes((0, 0, 0)), glider=glider)
+    assert any(
+        f"when the hold ends, at {route.stations[0].hold_until:%Y-%m-%d %H:%M}" in each for each in route.warnings
+    )
+    assert not any("hold ends" in each for each in plan(stations[:1], fixes((0, 0, 0)), glider=glider).warnings)

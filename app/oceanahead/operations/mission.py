@@ -14,7 +14,7 @@ from oceanahead.errors import InvalidInput
 from oceanahead.forecast.dives.correction import Learned
 from oceanahead.forecast.dives.matching import frame_times
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.mission import ChartedMission, MissionRoute
+from oceanahead.ocean.mission import ChartedMission, MissionRoute, StationReport
 from oceanahead.ocean.route import ChartedRoute, Route
 from oceanahead.ocean.times import DAY, HOUR, describe
 from oceanahead.ocean.track import Track
@@ -94,6 +94,7 @@ def with_mission_keys(request: PlanRequest) -> PlanRequest:
 
 def chart_mission(inputs: PlanInputs[Mission]) -> ChartedMission:
     from oceanahead.routing.mission import plan_way_on
+    from oceanahead.routing.mission_progress import progress_of
     from oceanahead.routing.mission_route import joined
 
     assert inputs.track is not None
@@ -105,11 +106,11 @@ def chart_mission(inputs: PlanInputs[Mission]) -> ChartedMission:
     _check_currents(currents, track, now, forecast_warnings)
     learned, mission = learn_from(currents, track, inputs.options)
     end = end_of(currents)
-    way = plan_way_on(learned.field, mission, track, now, end)
+    way = plan_way_on(learned.field, mission, track, progress_of(inputs.options, track, now), end)
 
     warnings = (*way.warnings, *forecast_warnings, *_doubts(mission, learned, fix_age))
     next_route = _warned(way.next_file.route, warnings)
-    warnings += tuple(_after_the_file(way.next_file, mission))
+    warnings += (*_after_the_file(way.next_file, mission), *_after_a_hold(way.next_file.route, way.stations))
     whole = _warned(joined([stretch.route for stretch in way.stretches], _aware(end)), warnings)
     whole = replace(whole, file_refusal=next_route.file_refusal)
     answer = MissionRoute(
@@ -200,6 +201,15 @@ def _after_the_file(next_file: ChartedRoute, mission: Mission) -> list[str]:
     then = "loops back to the first" if next_file.ending.loops else "surfaces and drifts"
     when = f"{route.arrival_earliest or route.arrival:%Y-%m-%d %H:%M} UTC"
     return [f"After its last waypoint a Slocum {then}. Send the next file before {when}."]
+
+
+def _after_a_hold(next_route: Route, stations: list[StationReport]) -> list[str]:
+    """No file can end a hold, so the pilot must."""
+    for station in stations[:-1]:
+        if station.hold_until and not station.passed and station.name == next_route.waypoints[-1].name:
+            when = f"{station.hold_until:%Y-%m-%d %H:%M} UTC"
+            return [f"This file does not lead on from {station.name}. Send the next one when the hold ends, at {when}."]
+    return []
 
 
 def _warned(route: Route, warnings: tuple[str, ...]) -> Route:

@@ -20,7 +20,7 @@ from oceanahead.ocean.route import ChartedRoute, Waypoint
 from oceanahead.ocean.times import SECOND
 from oceanahead.ocean.track import Track, offset
 from oceanahead.routing.mission_options import Mission, Station
-from oceanahead.routing.mission_progress import progress_of
+from oceanahead.routing.mission_progress import Progress
 from oceanahead.routing.mission_stretch import StretchPlanner, as_datetime64
 from oceanahead.routing.options import Stop
 
@@ -34,18 +34,17 @@ class WayOn(NamedTuple):
     warnings: list[str]
 
 
-def plan_way_on(field: Field, mission: Mission, track: Track, now: np.datetime64, end: np.datetime64) -> WayOn:
+def plan_way_on(field: Field, mission: Mission, track: Track, progress: Progress, end: np.datetime64) -> WayOn:
     """`field` is averaged over the dive, and `mission` has the speed and the sea's error that are to be used."""
     stations = [station for station in mission.stations if not station.passed]
-    way = _way_through(stations, StretchPlanner(field, mission, end), track, now)
+    way = _way_through(stations, StretchPlanner(field, mission, end), track, progress)
     reports = iter(way.stations)
     return way._replace(
         stations=[_report(each, None, passed=True) if each.passed else next(reports) for each in mission.stations]
     )
 
 
-def _way_through(stations: list[Station], planner: StretchPlanner, track: Track, now: np.datetime64) -> WayOn:
-    progress = progress_of(stations, planner.mission, track, now)
+def _way_through(stations: list[Station], planner: StretchPlanner, track: Track, progress: Progress) -> WayOn:
     reports, warnings = [_report(*done, passed=True) for done in progress.passed], list(progress.warnings)
     here, depart = Stop(lat=track.last_fix[0], lon=track.last_fix[1]), track.time[-1]
     if len(reports) == len(stations):

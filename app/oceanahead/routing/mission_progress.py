@@ -15,6 +15,7 @@ from oceanahead.routing.trip import SHORTEST_STAGE
 RADII_HELD = 2
 """A station is held while the glider stays within this many radii of it."""
 _SPEED_TOLERANCE = 1.08
+_DIVES_TO_SETTLE, _DIVES_REMEMBERED = 20, 200
 _LONGEST_DIVE_SECONDS = 13 * 3600
 """Between fixes that are further apart, the glider could have been almost anywhere."""
 
@@ -27,9 +28,10 @@ class Progress(NamedTuple):
     warnings: list[str]
 
 
-def progress_of(stations: list[Station], mission: Mission, track: Track, now: np.datetime64) -> Progress:
-    """Stations count only in their order, so a mission may end where it began."""
-    radius, speed = mission.radius or USUAL_RADIUS, track.speed or mission.speed
+def progress_of(mission: Mission, track: Track, now: np.datetime64) -> Progress:
+    """Of the stations that are not marked as passed. They count only in order, so a mission may end where it began."""
+    stations = [station for station in mission.stations if not station.passed]
+    radius, speed = mission.radius or USUAL_RADIUS, _speeds_so_far(track, mission.speed)
     after = track.time[0] if mission.begins is None else np.datetime64(mission.begins, "s")
     passed: list[tuple[Station, np.datetime64]] = []
     circling = np.zeros(len(track), bool)
@@ -59,8 +61,18 @@ def progress_of(stations: list[Station], mission: Mission, track: Track, now: np
     return Progress(passed, None, [warning])
 
 
+def _speeds_so_far(track: Track, usual: float) -> Float64Array:
+    """For each dive, the speed as measured by its end. With today's, a new dive could undo a station's visit."""
+    speeds, speed = np.empty(len(track) - 1), usual
+    for dive in range(len(speeds)):
+        if dive < _DIVES_TO_SETTLE or dive % _DIVES_TO_SETTLE == 0:
+            speed = track.rows(slice(max(0, dive - _DIVES_REMEMBERED), dive + 2)).speed or speed
+        speeds[dive] = speed
+    return speeds
+
+
 def first_visit(
-    track: Track, place: Place, radius: float, speed: float, after: np.datetime64, circling: Mask
+    track: Track, place: Place, radius: float, speed: Float64Array, after: np.datetime64, circling: Mask
 ) -> np.datetime64 | None:
     """When the glider first came within `radius` metres of `place`, at or after `after`. None if it has not.
 
@@ -107,7 +119,7 @@ def _dot(a: ComplexArray, b: ComplexArray) -> Float64Array:
     return np.asarray((a * b.conj()).real)
 
 
-def _seconds_to_go(move: ComplexArray, current: ComplexArray, speed: float) -> Float64Array:
+def _seconds_to_go(move: ComplexArray, current: ComplexArray, speed: Float64Array) -> Float64Array:
     """In a steady current; infinite where the glider cannot make good that course."""
     along, squared = _dot(move, current), np.abs(move) ** 2
     progress = along + np.sqrt(along**2 + (speed**2 - np.abs(current) ** 2) * squared)

@@ -29,7 +29,8 @@ _TIDE_STEP = np.timedelta64(90, "m")
 _TIDE_WHOLE_HOURS, _TIDE_GONE_HOURS = 48, 60
 _SLOW_FRAME_HOURS = np.array([0, 12, 24])
 # Until the dives say otherwise, a field is off by half the current's own strength.
-_USUAL_ERROR_SHARE, _USUAL_ERROR_DAYS, _LEAST_ERROR = 0.5, 0.5, 0.015
+_USUAL_ERROR_SHARE, _LEAST_USUAL_ERROR, _USUAL_ERROR_DAYS = 0.5, 0.05, 0.5
+_LEAST_ERROR = 0.015
 _SMALLER = "Give a smaller area, as with box."
 _NO_MATCH = "No dive with a current lies within the currents' area and times, so the surfacings do not correct them."
 
@@ -167,7 +168,7 @@ def _sea_error(model: DiveModel, misses: ComplexArray, modelled: ComplexArray, k
     """Of each component. Tides are left out, since they carry a glider back as far as they carry it off."""
     lasting = (misses - model.swings(model.dives, km_apart))[~model.wild]
     days = (np.ptp(model.dives.middle) + model.dives.length.mean()) / 24
-    usual = _USUAL_ERROR_SHARE**2 * np.mean(np.abs(modelled) ** 2)
+    usual = max(_USUAL_ERROR_SHARE**2 * np.mean(np.abs(modelled) ** 2), 2 * _LEAST_USUAL_ERROR**2)
     mean_square = np.average([np.mean(np.abs(lasting) ** 2), usual], weights=[max(days, 0.1), _USUAL_ERROR_DAYS])
     return round(max(_LEAST_ERROR, float(np.sqrt(mean_square / 2))), 3)
 
