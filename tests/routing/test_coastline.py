@@ -104,3 +104,10 @@ def test_it_is_left_out_where_the_currents_are_of_a_lake():
     planned = route(calm(47.2, -88, 0.05), [(47.6, -87.95), (47.6, -87.6)], **DEFAULT)
     assert len(planned.waypoints) == 2
     assert any("coastline has land where the currents have water" in note for note in planned.notes)
+
+
+def test_it_is_kept_where_a_seas_currents_were_filled_in_over_the_land():
+    over_corsica = calm(41.9, 8.4, 0.125, 12)
+    planned = route(over_corsica, PAST_CAP_CORSE, **DEFAULT)
+    assert track(planned).distance(INLAND) > 0.02
+    assert not any("coastline has land where" in note for note in planned.notes)

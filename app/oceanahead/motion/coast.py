@@ -15,6 +15,7 @@ _FINEST_GRID = 2 / coast.CELLS_PER_DEGREE
 _DEGREES_AROUND = 4
 _MOST_CELLS = 40_000_000
 _HIGHEST_LATITUDE = 89
+_STRAY_SHARE = 0.1
 
 
 def missed_land(
@@ -34,18 +35,28 @@ def missed_land(
         return None, ()
 
     first_rows, first_columns = np.searchsorted(fine_lat, lat_edges), np.searchsorted(fine_lon, lon_edges)
-    all_land = np.logical_and.reduceat(np.logical_and.reduceat(land, first_columns[:-1], axis=1), first_rows[:-1])
+    all_land, any_land = (
+        each.reduceat(each.reduceat(land, first_columns[:-1], axis=1), first_rows[:-1])
+        for each in (np.logical_and, np.logical_or)
+    )
     wet = wet[np.ix_(rows, columns)]
-    if is_another_coast(wet & all_land, all_land):
+    if not is_another_coast(wet & all_land, all_land):
+        # A whole cell of land with a current is a lake or a lagoon.
+        land &= (wet & ~all_land).repeat(np.diff(first_rows), axis=0).repeat(np.diff(first_columns), axis=1)
+    elif not _is_filled_sea(wet, any_land, places):
         return None, ("The bundled coastline has land where the currents have water, so it is left out.",)
-    # A whole cell of land with a current is a lake or a lagoon.
-    land &= (wet & ~all_land).repeat(np.diff(first_rows), axis=0).repeat(np.diff(first_columns), axis=1)
     for surveyed in (each for each in seabed.maps if each.source == GIVEN):
         y, x = np.nonzero(land)
         land[y, x] = np.isnan(surveyed.at(fine_lat[y], fine_lon[x]))
     if not land.any():
         return None, ()
     return DepthMap(COASTLINE, fine_lat, fine_lon, np.where(land, np.float32(0), np.float32(np.nan))), ()
+
+
+def _is_filled_sea(wet: Mask, any_land: Mask, places: Float64Array) -> bool:
+    """Whether the currents were carried on over the land. Another coast has land of its own, and a lake no sea."""
+    has_own_land = np.count_nonzero(~wet & ~any_land) > _STRAY_SHARE * np.count_nonzero(~wet)
+    return not has_own_land and not all(coast.is_land(place[:1], place[1:]) for place in places)
 
 
 def _around(axis: Float64Array, places: Float64Array) -> Indices:
