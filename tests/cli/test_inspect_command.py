@@ -17,8 +17,9 @@ def test_currents_are_shown_judged_and_written(tmp_path):
     dataset = grid(50, step=HOUR)
     radar = saved((dataset * 100).drop_attrs().rename(u="UCUR", v="VCUR"), tmp_path / "radar.nc")
     shown = inspect(radar, "--units", "cm/s", "-o", tmp_path / "clean.nc").output
-    for fact in ("50 time × 3 lat × 4 lon", "'UCUR' as u", "'cm/s' to m/s", "incomplete day(s): 2024-03-03"):
+    for fact in ("50 time × 3 lat × 4 lon", "'UCUR' as u", "'cm/s' to m/s"):
         assert fact in shown
+    assert "incomplete day" not in shown  # Hours are forecast as hours.
     assert "Not enough for p-att" in shown
     assert "persistence" in next(line for line in shown.splitlines() if line.startswith("Enough"))
     with xr.open_dataset(tmp_path / "clean.nc") as clean:

@@ -165,3 +165,11 @@ def test_frames_half_a_day_apart_after_hourly_ones_pass_for_neither_hours_nor_me
     made = forecast_ahead(hours_then(past.time[-1] + 12 * HOUR * np.arange(1, 6), past), model, 7, past.time[-1])
     np.testing.assert_array_equal(made.u, forecast_ahead(past, model, 7).u)
     assert "Left out 5 frame(s) after now" in " ".join(made.notes)
+
+
+def test_todays_mean_after_hourly_frames_is_guidance_though_its_stamp_has_passed():
+    past = tide(60, days=20)
+    days = START + DAY * np.arange(20, 25) + 12 * HOUR
+    morning, evening = (forecast_ahead(hours_then(days, past), EBB, 4, days[0] + hours * HOUR) for hours in (-3, 6))
+    assert np.ptp(evening.u[:24]) > 1
+    np.testing.assert_array_equal(evening.u, morning.u)

@@ -156,3 +156,13 @@ def test_runs_with_other_stamps_are_not_interleaved(site, order):
     for run, now in (runs[number] for number in order):
         site.push(run, now=now)
     np.testing.assert_allclose(array(site.get("/current")["u"])[5:], tide(*range(78, 97)).u, atol=0.05)
+
+
+def test_a_providers_past_days_do_not_replace_observed_hours(site):
+    site.push(tide(*range(110)))
+    means = tide(*range(48, 193, 24))
+    receipt = site.push(means, now="2024-03-05T13:30", interval="1d")
+    assert (receipt["added"], receipt["revised"]) == (0, 0)
+    hours = site.get("/current", steps=2)
+    assert (hours["model"]["name"], hours["time"][0]) == ("ebb", "2024-03-05T14:00:00Z")
+    assert np.ptp(array(hours["u"])[:24], axis=0).min() > 1

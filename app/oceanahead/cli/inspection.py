@@ -73,7 +73,8 @@ def _report_currents(field: Field, of_all_frames: Summary | None = None) -> None
         days = daily_means(field)
     except InvalidInput as error:
         days = error
-    show_notes((days if isinstance(days, Field) else field).notes)
+    is_hourly = hourly.is_fine_enough(field)
+    show_notes((days if isinstance(days, Field) and not is_hourly else field).notes)
 
     def check(model: Model) -> None:
         if model.manifest.step == "1h":
@@ -83,7 +84,7 @@ def _report_currents(field: Field, of_all_frames: Summary | None = None) -> None
         else:
             check_forecastable(days, model)
 
-    _verdicts("current", check, "1h" if hourly.is_fine_enough(field) else "1d")
+    _verdicts("current", check, "1h" if is_hourly else "1d")
 
 
 def _report_surfacings(track: Track) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oceanahead.errors import InvalidInput
+from oceanahead.forecast.currents.guidance import observed_rows
 from oceanahead.ocean import clock
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, EARLIEST, HOUR, LATEST, SECOND, describe, frame_interval, start_of_day
@@ -22,6 +23,7 @@ from oceanahead.storage.timelines import seconds
 
 MOST_GUIDANCE_DAYS = 16
 _MIDNIGHT_AND_NOON = 12 * 3600
+_RECENT = 3 * DAY
 _STAND_IN: Arrays = {STAND_IN: np.array(True)}
 
 
@@ -38,7 +40,7 @@ def keep_currents(site: SiteData, field: Field, interval: np.timedelta64 | None,
     if (time := field.time) is None:
         raise InvalidInput("missing_field", "A site keeps currents by date, so the push needs time.")
     now = clock.now() if now is None else now
-    seen = int(np.searchsorted(time, now, "right"))
+    seen = observed_rows(field, now)
     check_times(time, MOST_GUIDANCE_DAYS, f"A forecast may reach {MOST_GUIDANCE_DAYS} days ahead: crop it with until.")
     check_times(time[:seen], 1, "Frames up to now are observations: check now.")
     if not site.has_grid:
@@ -51,6 +53,9 @@ def keep_currents(site: SiteData, field: Field, interval: np.timedelta64 | None,
         interval = _interval(time, field.frame_span, site.interval)
         if interval == DAY and len(time) == seen == 1 and not field.frame_span:
             changes.notes += _check_lone_frame(site, time[0], _vectors(field, 0))
+    if interval == DAY and start_of_day(time)[-1] + DAY > now and _has_recent_frames(site, now):
+        _keep_guidance(site, field, interval, now, changes)
+        return changes
     if seen < len(time):
         _keep_stand_ins(site, min(now, time[0] - SECOND), changes)
     if seen:
@@ -85,6 +90,11 @@ def _interval(time: Times, span: np.timedelta64 | None, earlier: np.timedelta64 
             f"Give interval=1d if they are daily means, or else interval={_hours(earlier)}.",
         )
     return min(shown, earlier)
+
+
+def _has_recent_frames(site: SiteData, now: np.datetime64) -> bool:
+    """Beside those, a provider's daily means are all guidance. As observations, they would take the tide's place."""
+    return bool((site.frames.newest_times(1) > now - _RECENT).any())
 
 
 def _check_lone_frame(site: SiteData, time: np.datetime64, vectors: Values) -> list[str]:
@@ -178,7 +188,8 @@ def _keep_guidance(
         time, vectors = field.time[row], _vectors(field, row)
         changes.guidance += time not in stored or not _same(site.guidance.vectors(np.array([time]))[:, 0], vectors)
         site.guidance.put_frame(time, vectors, details)
-    changes.notes.append(f"Took the frames after {describe(now)} as a provider's forecast, not as observations.")
+    first = describe(field.time[0])
+    changes.notes.append(f"Took the frames from {first} on as a provider's forecast, not as observations.")
 
 
 def _is_within(time: Times, run: Times) -> Mask:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from oceanahead.errors import InvalidInput, TooLarge
+from oceanahead.forecast.currents.daily_guidance import split_off_daily_means
 from oceanahead.forecast.currents.guidance import run_model
 from oceanahead.forecast.currents.hourly import is_fine_enough
 from oceanahead.forecast.currents.interpolation import LONGEST_HOURLY_GAP, smooth_in_time
@@ -25,7 +26,7 @@ from oceanahead.ocean.times import DAY, HOUR, SECOND
 from oceanahead.ocean.types import ModelId, Times, Values
 from oceanahead.sites.casts import casts_at
 from oceanahead.sites.cells import narrowed, some_levels, thinned
-from oceanahead.sites.window import Period, Window, cadence_of, daily_window, guidance_interval, hourly_window
+from oceanahead.sites.window import Period, Window, cadence_of, daily_window, hourly_window
 from oceanahead.storage.ledger import Span, Step
 from oceanahead.storage.packing import Arrays
 from oceanahead.storage.site_data import SiteData
@@ -83,9 +84,8 @@ def _prepare_hours(site: SiteData, models: Sequence[Model]) -> Callable[[], Issu
     if prod(site.grid.shape) > MOST_CELLS_SCORED_HOURLY:
         picks = narrowed(*_sample(site.grid, MOST_CELLS_SCORED_HOURLY))
     window = hourly_window(site, max(model.manifest.window for model in models), Period(), picks)
-    if guidance_interval(site) == DAY:  # Its means are scored with the days.
-        window = Window(window.field.frames(slice(window.observed)), window.observed)
-    return partial(_issue_hours, window, models, picks)
+    hours, _ = split_off_daily_means(window.field, window.observed)  # Those are scored with the days.
+    return partial(_issue_hours, Window(hours, window.observed), models, picks)
 
 
 def _sample(grid: Grid, most_cells: int) -> tuple[Picks, Picks]:

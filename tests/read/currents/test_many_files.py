@@ -11,7 +11,7 @@ from oceanahead.errors import InvalidInput
 from oceanahead.forecast.currents.daily import forecast_currents
 from oceanahead.inference.local import local_model
 from oceanahead.write.currents.formats import CURRENT_FORMATS
-from tests.read.currents.current_builders import DAY, HOUR, assert_holds, grid, read, refusal, saved
+from tests.read.currents.current_builders import DAY, HOUR, START, assert_holds, grid, read, refusal, saved
 
 
 def one_file_a_frame(dataset, folder, prefix="day"):
@@ -141,3 +141,12 @@ def test_the_window_forecasts_as_the_whole_series_does(hours, offset, gaps, name
         return forecast.time.tolist(), forecast.u.tolist()
 
     assert outcome(model.manifest.window) == outcome(None)
+
+
+@pytest.mark.parametrize("a_file_a_day", [False, True])
+def test_daily_means_beside_hourly_files_never_pass_for_an_hour(tmp_path, a_file_a_day):
+    hours, means = grid(72, step=HOUR), grid(6, start=START + DAY, seed=1)
+    parts = [means.isel(time=[day]) for day in range(2, 6)] if a_file_a_day else [means]
+    field = read([saved(part, tmp_path / f"{number}.nc") for number, part in enumerate([hours, *parts])])
+    np.testing.assert_array_equal(field.u, np.r_[hours.u, means.u[2:]])
+    np.testing.assert_array_equal(field.time[72:], means.time[2:] + 12 * HOUR)

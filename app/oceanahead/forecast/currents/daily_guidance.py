@@ -15,6 +15,16 @@ from oceanahead.ocean.times import DAY, HOUR, describe, start_of_day
 _FADING = 5 * DAY
 
 
+def rows_before_daily_means(field: Field) -> int:
+    """How many frames come before those at the end that stand alone, whole days apart. All, if there are none."""
+    assert field.time is not None
+    gaps = np.diff(field.time)
+    if field.is_snapshots or field.step > LONGEST_HOURLY_GAP or not (gaps <= LONGEST_HOURLY_GAP).any():
+        return len(field.u)
+    rows = int(np.flatnonzero(gaps <= LONGEST_HOURLY_GAP)[-1]) + 2
+    return len(field.u) if (gaps[rows:] % DAY).any() else rows
+
+
 def split_off_daily_means(field: Field, seen: int) -> tuple[Field, Field | None]:
     """`field` less the frames after row `seen` that stand alone, and those of them that are daily means."""
     assert field.time is not None

@@ -11,7 +11,12 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.currents.daily import SMALLER, forecast_currents
-from oceanahead.forecast.currents.daily_guidance import followed_by, split_off_daily_means, with_daily_means
+from oceanahead.forecast.currents.daily_guidance import (
+    followed_by,
+    rows_before_daily_means,
+    split_off_daily_means,
+    with_daily_means,
+)
 from oceanahead.forecast.currents.hourly import forecast_hours
 from oceanahead.forecast.currents.interpolation import LONGEST_HOURLY_GAP, linear_in_time, smooth_in_time
 from oceanahead.forecast.currents.wind import checked_wind
@@ -39,7 +44,8 @@ def observed_rows(field: Field, now: np.datetime64 | None = None) -> int:
     """How many of the frames, which are in order, are not guidance. `now` is the clock by default."""
     if field.time is None or (clock.is_past(field.time[-1]) if now is None else field.time[-1] <= now):
         return len(field.u)
-    return int(np.searchsorted(field.time, clock.now() if now is None else now, "right"))
+    up_to_now = int(np.searchsorted(field.time, clock.now() if now is None else now, "right"))
+    return min(up_to_now, rows_before_daily_means(field))  # Today's mean is no observation of this hour.
 
 
 def forecast_ahead(

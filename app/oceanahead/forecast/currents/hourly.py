@@ -91,10 +91,11 @@ def checked_window(field: Field, model: Model, hours: int) -> HourlyWindow:
     """The hours of a field in time order, or the reason why `model` cannot forecast from it."""
     manifest, name = model.manifest, model.id.name
     if field.time is None or not is_fine_enough(field):
-        apart = "daily" if field.step >= DAY else f"{field.step / HOUR:.3g} hours apart"
+        apart = "are daily" if field.step >= DAY else f"are {field.step / HOUR:.3g} hours apart"
+        found = "there is only one" if len(field.u) == 1 else f"these {apart}"
         raise InvalidInput(
             "not_hourly",
-            f"An hourly forecast by {name} needs frames 6 hours apart or less, to see the tide, and these are {apart}. "
+            f"An hourly forecast by {name} needs frames 6 hours apart or less, to see the tide, and {found}. "
             "Ask for daily means with every=1d and a daily model.",
         )
     first, last = field.time[0], field.time[-1]

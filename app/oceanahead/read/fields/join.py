@@ -153,9 +153,11 @@ def _schedule(
             raise InvalidInput("no_time", f"{label} has no times, so it cannot be joined or cut to a period.")
         skipped = max(headers[0].frames - wanted.last_days, 0) if wanted.last_days and not wanted.summary else 0
         return None, [np.arange(headers[0].frames) - skipped]
-    times = runs.stamped_alike(own_times)
+    times, covered = runs.with_means_at_noon(headers, runs.stamped_alike(own_times))
+    findings.add("Left out {n} daily mean(s) of days that have finer frames.", sum(map(np.count_nonzero, covered)))
     superseded = runs.superseded(headers, times)
-    kept = [options.in_period(own) & ~dropped for own, dropped in zip(own_times, superseded, strict=True)]
+    dropped = map(np.logical_or, covered, superseded)
+    kept = [options.in_period(own) & ~rows for own, rows in zip(own_times, dropped, strict=True)]
     if not any(rows.any() for rows in kept):
         start, end = (describe(extreme(np.concatenate(own_times))) for extreme in (np.min, np.max))
         raise InvalidInput("no_data", f"Nothing lies between since and until: the data run from {start} to {end}.")

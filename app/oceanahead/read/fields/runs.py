@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from oceanahead.ocean.times import DAY, start_of_day
+from oceanahead.ocean.times import DAY, HOUR, start_of_day
 from oceanahead.ocean.types import Mask, Times
 from oceanahead.read.fields.stored import StoredField
+
+_SHOWS_THE_TIDE = 7 * HOUR
 
 
 def stamped_alike(times: list[Times]) -> list[Times]:
@@ -17,6 +19,28 @@ def stamped_alike(times: list[Times]) -> list[Times]:
         if np.ptp(stamps - start_of_day(stamps)) > 0:
             return [start_of_day(time) for time in times]
     return times
+
+
+def with_means_at_noon(fields: Sequence[StoredField], times: Sequence[Times]) -> tuple[list[Times], list[Mask]]:
+    """Beside finer files, a daily mean at 00:00 would pass for that hour's tide. Also the means that hours cover."""
+    covered = [np.zeros(len(time), bool) for time in times]
+    if not (fine := [time for time in times if _is_fine(time)]):
+        return list(times), covered
+    first, last = min(time.min() for time in fine), max(time.max() for time in fine)
+    later = np.unique([time[0] for time in times if len(time) == 1 and time[0] > last])
+    stamped = list(times)
+    for at, (field, time) in enumerate(zip(fields, times, strict=True)):
+        # A file of one frame is judged with the others like it.
+        series = later if len(time) == 1 and time[0] > last else np.sort(time)
+        is_daily = len(series) > 1 and not (np.diff(series) % DAY).any()
+        if is_daily if field.frame_span is None else field.frame_span >= DAY:
+            stamped[at] = noon = start_of_day(time) + DAY // 2
+            covered[at] = (noon >= first - _SHOWS_THE_TIDE) & (noon <= last + _SHOWS_THE_TIDE)
+    return stamped, covered
+
+
+def _is_fine(time: Times) -> bool:
+    return len(time) > 1 and bool(np.median(np.diff(np.sort(time))) <= _SHOWS_THE_TIDE)
 
 
 def superseded(fields: Sequence[StoredField], times: Sequence[Times]) -> list[Mask]:
@@ -35,7 +59,7 @@ def superseded(fields: Sequence[StoredField], times: Sequence[Times]) -> list[Ma
 
 def _is_later_run(field: StoredField, time: Times, other: StoredField, other_time: Times) -> bool:
     """By the times of issue. Failing those, a run starts a step or more later, and ends no sooner."""
-    if field.names[0] != other.names[0]:
+    if field.names[0] != other.names[0] or (_is_fine(other_time) and len(time) > 1 and not _is_fine(time)):
         return False
     if field.issued is not None and other.issued is not None:
         return bool(field.issued > other.issued)
