@@ -168,3 +168,18 @@ def test_a_typed_time(form, lines):
 @pytest.mark.parametrize("form", ["csv", "cnv"])
 def test_a_typed_local_time_is_refused(form):
     assert "Give UTC" in refusal(profiles, cast_under(form, ["Date: 2024-03-05", "Time (local): 10:00"])).detail
+
+
+@pytest.mark.parametrize(
+    ("line", "metres"),
+    [
+        ("Depths in feet", 0.3048),
+        ("# All depths are given in fathoms", 1.8288),
+        ("Units: ft, m/s", 0.3048),
+        ("Cable length in feet", 1),
+        ("Taken in Boston harbour", 1),
+    ],
+)
+def test_units_above_a_table(line, metres):
+    cast = profiles(cast_under("csv", ["Date: 2024-03-05", line]))
+    assert cast.depth[-1] == pytest.approx(9 * metres)

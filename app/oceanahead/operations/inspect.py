@@ -1,7 +1,6 @@
 """Reading files whose kind of data is not known."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import pydantic
@@ -86,8 +85,10 @@ def read_whatever(data: Data, options: ReadOptions, task: str | None = None, sur
         return [readers[_KIND_OF_TASK.get(task, task)](sources, options)]
     found = _most_likely(sources, options, readers)
     if isinstance(found, Profiles) and is_glider_log(sources[0]):
-        with suppress(InvalidInput):
+        try:
             return [found, read_surfacings(sources)]
+        except InvalidInput as error:
+            return [found.noted(f"The surfacings were not read. {error.detail}")]
     return [found]
 
 

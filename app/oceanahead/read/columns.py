@@ -23,6 +23,11 @@ _MINUTES = re.compile(r"(l[ao][a-z]*_)?min(ute)?s?")
 _BARE_FLAG = re.compile(r"(?<!qc)(?<!qc_)flags?$")
 _OF_GAPS = re.compile(r"(?i)missing|fill.?value|no.?data|null|bad.?flag")
 _A_FILL = re.compile(r"(?<![\w.:/-])(-\d+(?:\.\d+)?|99[9.]*9|99)(?![\w:/-]|\.\d)")
+_SAYS_UNITS = re.compile(
+    r"((?:[a-z]+ ){0,3}?)"  # What is measured.
+    r"(?:(?:are |is )?(?:given |measured )?in |units? ?[:=] ?)"
+    r"((?:deg(?:rees?)? )?[\w/°]+(?:, ?[\w/°]+(?=,|$))*)"  # One unit, or a list.
+)
 _SEA_BIRDS_FILL = -9.99e-29
 _RELATIVE_HEIGHT = re.compile(r"(height|distance|depth|z)_(above|below|from)_.+")
 
@@ -74,7 +79,21 @@ def _units(table: Table, column: Column, role: str | None = None) -> str:
     if _RELATIVE_HEIGHT.fullmatch(name) and name.endswith("_ft"):
         return "ft"
     quantities = {role} if role else names.ALL_KNOWN.get(name, set())
-    return "" if quantities.isdisjoint(units.FLOWS) else table.units_column
+    in_a_column = "" if quantities.isdisjoint(units.FLOWS) else table.units_column
+    return in_a_column or _units_above(table, quantities)
+
+
+def _units_above(table: Table, quantities: set[str]) -> str:
+    """From a line above the header, such as `Depths in feet` or `Units: ft, m/s`."""
+    for line in table.preamble if quantities & units.OURS.keys() else ():
+        for subject, said in _SAYS_UNITS.findall(line[:200].lower()):
+            endings = (names.plain(" ".join(subject.split()[first:])) for first in range(3))
+            named = {each for name in endings for each in names.ALL_KNOWN.get(name.removesuffix("s"), ())}
+            for word in re.split(r", ?", said):
+                is_usual = any(units.are_usual_for(quantity, names.plain(word)) for quantity in quantities)
+                if is_usual and (named & quantities or subject.strip() in ("", "all")):
+                    return str(word)
+    return ""
 
 
 def _is_repeat(table: Table, column: Column, first: Column) -> bool:

@@ -82,7 +82,7 @@ def _seaglider(text: str, next_name: str | None) -> FiledRoute:
     flown: dict[str, dict[str, str]] = {}
     while name not in flown:
         if name not in targets:
-            raise ValueError(f"it has no target {quoted(name)}")
+            raise ValueError(f"it has no target {quoted(name)}, only {', '.join(targets)}")
         if not {"lat", "lon", "radius", "goto"} <= targets[name].keys():
             raise ValueError(
                 f"it is no Slocum list, and as a Seaglider target {quoted(name)} needs lat, lon, radius and goto"

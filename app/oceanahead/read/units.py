@@ -47,7 +47,12 @@ _SPELLINGS = {
         r"knots?|kts?|kn": Conversion(1852 / 3600),
         r"km_?(p|per_)?hr?(_1)?": Conversion(1 / 3.6),
     },
-    "m": {r"m|met(er|re)s?": Conversion(), r"cm": Conversion(0.01), r"ft|feet": Conversion(0.3048)},
+    "m": {
+        r"m|met(er|re)s?": Conversion(),
+        r"cm": Conversion(0.01),
+        r"ft|feet": Conversion(0.3048),
+        "fathoms?": Conversion(1.8288),
+    },
     "degC": {
         r"(deg(ree)?s?_?|o)?(c|cel[sc]ius|centigrade)|deg(ree)?s?|its_?90|ipts_?68": Conversion(),
         r"(deg(ree)?s?_?|o)?(f|fahrenheit)": Conversion(5 / 9, -160 / 9),

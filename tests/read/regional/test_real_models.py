@@ -5,6 +5,7 @@ import netCDF4
 import numpy as np
 import pyproj
 import pytest
+import xarray as xr
 from scipy.interpolate import griddata
 
 from oceanahead import plan_route
@@ -157,3 +158,12 @@ def test_a_route_is_planned_on_the_file_as_it_is(folder, name, start, goal, dive
     route = plan_route(folder / f"{name}.nc", [start, goal], dive_depth=dive_depth)
     assert (route.waypoints[-1].lat, route.waypoints[-1].lon) == pytest.approx(goal)
     assert all(leg.least_depth >= 10 for leg in route.legs)
+
+
+def test_a_model_in_daily_files_is_read_as_it_is_in_one(folder, tmp_path):
+    """A cell of sea may have a current of exactly 0 on one day."""
+    with xr.open_dataset(folder / "polar-grid-3d.nc", decode_cf=False) as model:
+        for day in range(5):
+            model.isel(time=[day]).to_netcdf(tmp_path / f"{day}.nc")
+    daily, whole = (read_currents(path, ReadOptions()) for path in (tmp_path, folder / "polar-grid-3d.nc"))
+    np.testing.assert_array_equal(daily.u, whole.u)

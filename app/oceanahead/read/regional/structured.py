@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.types import Float64Array, Mask, Values
-from oceanahead.read import blocks, cf
+from oceanahead.read import blocks, cf, flags
 from oceanahead.read.fields import land
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.regional import kernels, positions
@@ -46,6 +46,7 @@ def structured_model(run: Run, geometries: Geometries, options: ReadOptions) -> 
     water = np.isfinite(lats) & (_plane(first(held, *_WATER_MASKS), lat, 1) > 0.5)
     if kind == "curvilinear" and not is_staggered:
         water &= ~_masked(run, next(iter(fields.values())), options)
+    explains_its_mask = any(map(flags.land_codes, held.values()))
     runs_along_the_grid = "u" in found and (is_staggered or _runs_along_the_grid(held, found["u"], options))
     angle = cache(partial(_angle, held, lat, lons, geometry))
     offsets = [_face_offset(held, part, field, lats, lons) for part, field in fields.items()] if is_staggered else []
@@ -73,7 +74,7 @@ def structured_model(run: Run, geometries: Geometries, options: ReadOptions) -> 
             ]
             return _from_faces(u, v, wet, turn(window), has_mask=has_mask)
         values = run.screened([*fields.values()], frames, levels, window)
-        is_dry = ~wet if has_mask else ~wet | _zero_land(values)
+        is_dry = ~wet if has_mask or explains_its_mask else ~wet | _zero_land(values)
         for each in values:
             np.copyto(each, np.nan, where=is_dry)
         if not runs_along_the_grid:
