@@ -106,3 +106,8 @@ def test_names_and_warnings_stay_text():
     for read, writer in ((read_slocum, slocum), (read_seaglider, seaglider)):
         np.testing.assert_allclose(read(writer.write(odd)), places(odd.route.waypoints[1:]))
         assert max(map(len, writer.write(odd).splitlines())) < 100
+
+
+@pytest.mark.parametrize("glider", [slocum, seaglider])
+def test_a_gliders_file_says_that_surface_currents_stand_for_the_dive(planned, glider):
+    assert b"no depth levels" in glider.write(planned)

@@ -1,5 +1,6 @@
 """The current that a glider feels over a dive."""
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ AnyField = TypeVar("AnyField", bound=Field)
 # Frames smaller than this, as a mooring's are, are averaged all at once.
 _FEW_VALUES = 10_000
 _LEAST_THICKNESS = 1e-6
+_NO_LEVELS, _TOO_FEW_LEVELS = "The currents have no depth levels", "The currents reach only"
 
 
 def depth_average(field: AnyField, dive_depth: float) -> AnyField:
@@ -22,7 +24,7 @@ def depth_average(field: AnyField, dive_depth: float) -> AnyField:
     Errors are taken to be alike at all depths, so standard deviations are averaged in the same way.
     """
     if field.grid.depth is None:
-        return field.noted(f"The currents have no depth levels, so they stand for the dive to {dive_depth:g} m.")
+        return field.noted(f"{_NO_LEVELS}, so they stand for the dive to {dive_depth:g} m.")
     depth, grid = field.grid.depth, field.grid
     surface = Grid(grid.horizontal_shape or (1,), None, grid.lat, grid.lon, grid.seabed)  # A mooring becomes one point.
     averaged = field.mapped(lambda values: _mean(values, depth, dive_depth).reshape(-1, *surface.shape), surface)
@@ -31,12 +33,17 @@ def depth_average(field: AnyField, dive_depth: float) -> AnyField:
     notes = [f"Averaged from the surface to {dive_depth:g} m, or to the seabed where shallower."]
     if reached.size and reached.max() < dive_depth:
         notes = [
-            f"The currents reach only {reached.max():g} m, not the dive depth of {dive_depth:g} m: "
+            f"{_TOO_FEW_LEVELS} {reached.max():g} m, not the dive depth of {dive_depth:g} m: "
             "the average is of the water that they cover."
         ]
     if reached.size and reached.min() > dive_depth / 4:
         notes.append(f"The shallowest level, at {reached.min():g} m, stands for all the water above it.")
     return averaged.noted(*notes)
+
+
+def shortfall_among(notes: Iterable[str]) -> str | None:
+    """The note, if any, that the currents stand for deeper water than they cover."""
+    return next((note for note in notes if note.startswith((_NO_LEVELS, _TOO_FEW_LEVELS))), None)
 
 
 def levels_reached(depth: Float64Array, dive_depth: float) -> Indices:

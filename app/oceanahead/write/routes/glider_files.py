@@ -5,6 +5,7 @@ import unicodedata
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.route import Route
+from oceanahead.physics.depth_average import shortfall_among
 from oceanahead.write.routes.wording import headline, printable
 
 # Gliders read a line into a small buffer.
@@ -24,6 +25,7 @@ def comments(route: Route, prefix: str, *behaviour: str) -> list[str]:
         *headline(route),
         "Fly it with current correction on. The start is not listed.",
         *behaviour,
+        *filter(None, [shortfall_among(route.notes)]),
         *(f"WARNING: {warning}" for warning in route.warnings),
     ]
     lines = (line for text in paragraphs for line in textwrap.wrap(plain(text), _WIDEST, subsequent_indent="  "))

@@ -25,8 +25,10 @@ def headline(route: Route) -> list[str]:
         lines.append(f"Fails to arrive in {fails:g}% of the error draws; meets a hazard in {hazard:g}%")
     if route.hours_beyond_forecast:
         lines.append(f"The last {route.hours_beyond_forecast:.1f} h lie beyond the forecast")
-    direct = route.direct_hours
-    lines.append("The direct track cannot be held" if direct is None else f"The direct track takes {direct:.1f} h")
+    if route.direct_hours is None:
+        lines.append("The direct track cannot be held")
+    elif route.direct_hours != route.duration_hours:  # Waypoints that are flown as given are their own direct track.
+        lines.append(f"The direct track takes {route.direct_hours:.1f} h")
     if route.file_refusal:
         lines.append(f"NOT FOR UPLOAD: {route.file_refusal.code.replace('_', ' ')}")
     return lines
