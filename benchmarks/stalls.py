@@ -44,6 +44,8 @@ def requests(folder: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
     deep = "/predict/ssp?steps=24&depth_step=0.01&bottom_depth=11000"
     for name in ("json", "safetensors", "netcdf"):
         yield f"Centimetres to 11,000 m, as {name}", f"{deep}&format={name}", profiles(6, 30)
+    decimetres = "/predict/ssp?steps=24&depth_step=0.1&bottom_depth=11000"
+    yield "Decimetres to 11,000 m, as csv", f"{decimetres}&format=csv", profiles(6, 30)
     grid = name_currents(eddies(500))
     yield "500 × 500 × 10 days of JSON", "/predict/current?steps=3", body(grid, JSON)
     for name in ("csv", "png"):

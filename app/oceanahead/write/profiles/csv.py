@@ -1,9 +1,12 @@
 """Profiles as a table: a row for each time and depth."""
 
+from io import BytesIO
+
 from oceanahead.ocean.casts import own_positions
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.profiles import ProfileForecast, Profiles
 from oceanahead.ocean.times import stamps
+from oceanahead.write.profiles import text
 
 
 def write(profiles: Profiles | ProfileForecast, options: object = None) -> bytes:
@@ -17,13 +20,15 @@ def write(profiles: Profiles | ProfileForecast, options: object = None) -> bytes
     check_decoded_size(size, "This CSV file", "Ask for a larger depth_step.")
     is_forecast = isinstance(profiles, ProfileForecast)
     places = _places(profiles)
-    lines = [",".join(["time", *["step"] * is_forecast, *("lat", "lon")[: len(places[0])], "depth", *columns])]
-    depths = [f"{depth:.10g}" for depth in profiles.depth.tolist()]
+    header = ["time", *["step"] * is_forecast, *("lat", "lon")[: len(places[0])], "depth", *columns]
+    file = BytesIO()
+    file.write(text.lines([",".join(header)]))
     for step, (stamp, place) in enumerate(zip(stamps(profiles.time), places, strict=True)):
         when = f"{stamp},{step + 1}" if is_forecast else stamp
-        row = ",".join([when, *(f"{degrees:.10g}" for degrees in place), "{}", *["{:.4f}"] * len(columns)])
-        lines += map(row.format, depths, *(values[step].tolist() for values in columns.values()))
-    return "\n".join([*lines, ""]).replace("nan", "").encode()
+        row = ",".join([when, *(f"{degrees:.10g}" for degrees in place), "{:.10g}", *["{:.4f}"] * len(columns)])
+        for rows in text.table(f"{row}\n", profiles.depth, *(values[step] for values in columns.values())):
+            file.write(rows.replace(b"nan", b""))
+    return file.getvalue()
 
 
 def _places(profiles: Profiles | ProfileForecast) -> list[list[float]]:

@@ -1,5 +1,7 @@
 """CARIS `.svp`: any number of casts, each with its time and position."""
 
+from io import BytesIO
+
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.profiles import ProfileForecast
 from oceanahead.write.profiles import text
@@ -10,11 +12,12 @@ def write(forecast: ProfileForecast, options: object = None) -> bytes:
     lat, lon = text.stated_position(forecast, "An .svp file")
     check_decoded_size(30 * forecast.sound_speed.size, "This .svp file", "Ask for a larger depth_step.")
     rows = text.spaced(forecast.depth, 2)
-    lines = ["[SVP_VERSION_2]", "forecast.svp"]
+    file = BytesIO()
+    file.write(b"[SVP_VERSION_2]\r\nforecast.svp\r\n")
     for time, speed in zip(forecast.time.tolist(), forecast.sound_speed, strict=True):
-        lines.append(f"Section {time:%Y-%j %H:%M:%S} {_sexagesimal(lat, 2)} {_sexagesimal(lon, 3)}")
-        lines += map("{:.2f} {:.2f}".format, forecast.depth[rows].tolist(), speed[rows].tolist())
-    return "\r\n".join([*lines, ""]).encode()
+        file.write(f"Section {time:%Y-%j %H:%M:%S} {_sexagesimal(lat, 2)} {_sexagesimal(lon, 3)}\r\n".encode())
+        file.writelines(text.table("{:.2f} {:.2f}\r\n", forecast.depth[rows], speed[rows]))
+    return file.getvalue()
 
 
 def _sexagesimal(angle: float, digits: int) -> str:

@@ -1,17 +1,29 @@
-"""What the writers of sonars' text formats share."""
+"""What the writers of text formats share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.axes import wrap_longitude
+from oceanahead.ocean.job import checkpoint
 from oceanahead.ocean.profiles import ProfileForecast
 from oceanahead.ocean.types import Float64Array, Indices
+
+_ROWS_AT_ONCE = 4096
 
 
 def lines(rows: Iterable[str]) -> bytes:
     return "".join(f"{row}\n" for row in rows).encode()
+
+
+def table(row: str, *columns: NDArray[Any]) -> Iterator[bytes]:
+    """`row` filled in from the columns, a slice at a time: no other thread runs while one is formatted."""
+    for start in range(0, len(columns[0]), _ROWS_AT_ONCE):
+        checkpoint()
+        yield "".join(map(row.format, *(column[start : start + _ROWS_AT_ONCE].tolist() for column in columns))).encode()
 
 
 def sonar_rows(depth: Float64Array, speed: Float64Array, most: int, least: int = 1) -> Indices:
