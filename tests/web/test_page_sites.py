@@ -95,6 +95,14 @@ def test_the_position_picks_a_profile_from_a_models_field(visit, real_data):
     expect(tab["#latest-key"]).to_be_visible()
 
 
+def test_dropped_casts_are_used_in_place_of_a_models_water(visit, real_data, tmp_path):
+    rows = [f"2016-02-05T09:30Z,70,15,{depth},{1470 + depth / 10}" for depth in range(0, 41, 2)]
+    (tmp_path / "cast.csv").write_text("\n".join(["time,lat,lon,depth,sound_speed", *rows]))
+    tab = visit().wait().drop(real_data / "files/currents/polar-grid-3d.nc").drop(tmp_path / "cast.csv")
+    tab.page.get_by_role("link", name="Sound speed").click()
+    assert tab.wait("sound").download("ASVP")[1].splitlines()[1].startswith("0.00 1470.")
+
+
 def test_a_dropped_seabed_is_the_chart_for_a_profile(visit, tmp_path):
     elevation = ("lat", "lon"), np.full((3, 3), -2500.0), {"units": "m"}
     xr.Dataset({"elevation": elevation}, {"lat": [35, 36, 37], "lon": [-41, -40, -39]}).to_netcdf(tmp_path / "gebco.nc")

@@ -26,10 +26,12 @@ export class Files {
     Object.assign(this, { entries, options });
   }
 
-  /** The service takes one seabed, so only the newest counts. */
+  /** The service takes one seabed, so only the newest counts. A model's water gives way to real casts. */
   entriesOf(kind) {
     const entries = this.entries.filter(({ kinds }) => kinds.includes(kind));
-    return kind === "bathymetry" ? entries.slice(-1) : entries;
+    if (kind === "bathymetry") return entries.slice(-1);
+    const measured = kind === "casts" ? entries.filter(({ kinds }) => !kinds.includes("currents")) : [];
+    return measured.length ? measured : entries;
   }
 
   of(kind) {
