@@ -6,6 +6,8 @@ import signal
 import sys
 from types import FrameType
 
+_ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
 
 def main() -> None:
     received: list[int] = []
@@ -14,7 +16,7 @@ def main() -> None:
         received.append(number)
         raise KeyboardInterrupt  # So that unfinished files are removed on the way out.
 
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _ENDING_SIGNALS:
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, interrupt)
     try:
@@ -23,7 +25,7 @@ def main() -> None:
         if not received:
             raise
     finally:
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in _ENDING_SIGNALS:
             signal.signal(number, signal.SIG_DFL)
         gc.freeze()  # Or Python spends a tenth of a short command collecting its libraries at exit.
     if received:

@@ -5,6 +5,7 @@ import resource
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -39,11 +40,12 @@ def test_ctrl_c_while_the_command_loads_gives_one_line():
     assert (result.returncode, result.stderr) == (130, "oceanahead: Interrupted.\n")
 
 
-def test_sigterm_while_writing_leaves_the_old_file_and_no_other(tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_while_writing_leaves_the_old_file_and_no_other(tmp_path, number):
     (output := tmp_path / "out.json").write_text("old")
-    setup = "sys.addaudithook(lambda event, a: event == 'os.chmod' and signal.raise_signal(15))"
+    setup = f"sys.addaudithook(lambda event, a: event == 'os.chmod' and signal.raise_signal({number}))"
     result = run_with(setup, "ssp", EXAMPLES / "profiles.json", "-o", output)
-    assert (result.returncode, result.stderr) == (128 + signal.SIGTERM, "")
+    assert (result.returncode, result.stderr) == (128 + number, "")
     assert (list(tmp_path.iterdir()), output.read_text()) == ([output], "old")
 
 
@@ -61,3 +63,8 @@ def test_a_file_that_is_replaced_keeps_its_permissions(tmp_path: Path, mode):
     output.chmod(mode)
     deliver(b"new", output)
     assert (output.read_text(), output.stat().st_mode & 0o777) == ("new", mode)
+
+
+def test_the_version_is_shown():
+    result = run_with("", "--version", stdout=subprocess.PIPE)
+    assert (result.returncode, result.stdout) == (0, f"OceanAhead {version('oceanahead')}\n")

@@ -39,5 +39,5 @@ def compare(
     baselines = {"Zero current": best.zero_current_rmse, "The last dive": best.last_dive_rmse}
     rows += [(name, f"{rmse:.3f}", "", "") for name, rmse in baselines.items() if rmse is not None]
     console.print(*headline(result), sep="\n")
-    show_table(("Forecast", "RMSE (m/s)", "Bias east", "Bias north"), rows)
+    show_table(("Forecast", "RMSE of u and v (m/s)", "Bias east", "Bias north"), rows)
     show_notes(result.notes)

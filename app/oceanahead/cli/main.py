@@ -1,6 +1,7 @@
 """The `oceanahead` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -47,6 +48,23 @@ COMMANDS = (
 )
 for command in COMMANDS:
     app.command()(command)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print("OceanAhead", version("oceanahead"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", callback=_show_version)
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -65,6 +65,8 @@ def _replace(target: Path, content: bytes) -> None:
                 os.chown(partial, earlier.st_uid, -1)
             partial.chmod(stat.S_IMODE(earlier.st_mode))
         partial.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(target)) from None
     finally:
         partial.unlink(missing_ok=True)
 
