@@ -12,6 +12,7 @@ CURRENTS = EXAMPLES / "currents.json"
 def test_without_an_output_a_person_gets_a_summary():
     assert "2024-03-12" in run_cli("current", CURRENTS, "--steps", 2).stdout
     assert "4000 m" in run_cli("ssp", EXAMPLES / "profiles.json", "--bottom-depth", 4000).stdout
+    assert "by atlas at 36.000,-40.000" in run_cli("ssp", "--position", "36,-40").stdout
     assert "gyre (default)" in run_cli("models").stdout
 
 

@@ -216,6 +216,8 @@ class TestWind:
         whole, short = self.forecast(sea, wind), self.forecast(sea, wind, -36)
         np.testing.assert_allclose(short.u[:12], whole.u[:12], atol=1e-5)
         assert short.u_std[-1].mean() > 1.5 * whole.u_std[-1].mean()
+        assert "its effect fades out" in short.notes[-1]
+        assert not whole.notes
         assert error(short, sea[-48:]) < error(self.forecast(sea), sea[-48:])
         assert 0.8 < np.mean(abs(short.u - sea[-48:].real) < 1.645 * short.u_std) < 0.96
 

@@ -12,7 +12,8 @@ _DEPTHS_SHOWN, _RANGES_SHOWN = 6, 11
 
 
 def summarise_profiles(forecast: ProfileForecast) -> None:
-    console.print(f"Sound speed by {forecast.model.name}, in m/s.")
+    place = "" if forecast.lat is None else f" at {forecast.lat:.3f},{forecast.lon:.3f}"
+    console.print(f"Sound speed by {forecast.model.name}{place}, in m/s.")
     # Closer together near the surface, where profiles vary most.
     levels = np.unique((np.linspace(0, 1, _DEPTHS_SHOWN) ** 2 * (len(forecast.depth) - 1)).round().astype(int))
     show_table(

@@ -63,8 +63,8 @@ class Chart:
         if kind == LAND:
             raise InvalidInput(
                 "on_land",
-                f"{name} is on land: its cell of the grid lacks a current, at least at times. If that is a gap in "
-                "later frames, as a radar has, leave those out with until.",
+                f"{name} is on land: its cell of the grid lacks a current, at least at times. Move it further out, "
+                "or if only the last frames have a gap there, leave those out with until.",
             )
         seabed = self.hazards.seabed
         depth = "at the edge of shallows" if metres else f"in {seabed.at(np.array(lat), np.array(lon)):.0f} m of water"

@@ -74,7 +74,7 @@ def forecast_hours(field: Field, model: Model, hours: int, wind: Field | None = 
         results[block][:, :, layer, y, x] = made.transpose(1, 2, 0)
 
     results = results.reshape(len(HOURLY_VARIABLES), 1 + hours, *grid.shape)
-    _check_some_forecast(results[0, 0], model, drying)
+    _check_some_forecast(results[0, 0], model, window.end, drying)
     observed = {"u": results[0, :1], "v": results[1, :1]}
     return Forecast(
         model=model.id,
@@ -83,7 +83,7 @@ def forecast_hours(field: Field, model: Model, hours: int, wind: Field | None = 
         time=time[-hours:],
         frame_span=_SNAPSHOTS,
         last_observed=Field(variables=observed, grid=grid, time=time[-hours - 1 : -hours], frame_span=_SNAPSHOTS),
-        notes=(*field.notes, *_notes(field, too_sparse, drying)),
+        notes=(*field.notes, *_notes(field, too_sparse, drying), *_wind_notes(wind, time[-1])),
     )
 
 
@@ -161,7 +161,7 @@ def _components(vectors: Vectors) -> Values:
     return np.stack([vectors.real, vectors.imag], axis=1)
 
 
-def _check_some_forecast(frame: Values, model: Model, drying: int) -> None:
+def _check_some_forecast(frame: Values, model: Model, end: np.datetime64, drying: int) -> None:
     if np.isnan(frame).all():
         advice = (
             "It must not dry at low tide." if drying else "If the last frames are empty, leave them out with until."
@@ -169,7 +169,8 @@ def _check_some_forecast(frame: Values, model: Model, drying: int) -> None:
         raise InvalidInput(
             "no_data",
             f"{model.id.name} can forecast none of these cells. Each needs {FEWEST_VALUES} hours with a value, over "
-            f"{SHORTEST_SPAN_HOURS} hours or more, with one in the last {OLDEST_LAST_VALUE_HOURS}. {advice}",
+            f"{SHORTEST_SPAN_HOURS} hours or more, with one in the {OLDEST_LAST_VALUE_HOURS} before {describe(end)}. "
+            + advice,
         )
 
 
@@ -183,3 +184,8 @@ def _notes(field: Field, too_sparse: int, drying: int) -> Iterator[str]:
         )
     if drying:
         yield f"{drying} cell(s) get no forecast: their gaps follow the tide, so they seem to dry at low water."
+
+
+def _wind_notes(wind: Field | None, end: np.datetime64) -> Iterator[str]:
+    if wind is not None and wind.time is not None and wind.time[-1] + wind.step < end:
+        yield f"The wind ends at {describe(wind.time[-1])}; after it, its effect fades out."
