@@ -18,14 +18,10 @@ from oceanahead.motion.sea import current
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.geodesy import Place
 from oceanahead.ocean.times import SECOND
-from oceanahead.ocean.track import offset
 
 RADIUS, STEP = 1000.0, 500.0
 DIVE_HOURS = 12
 CURRENT_NOISE = 0.015
-# Hopeless missions take most of the CPU. One is called off when its plan ends this late, this far from any land.
-HOPELESS_HOURS, FAR_FROM_LAND_METRES = 24 * (DAYS_ALLOWED + 3), 200_000
-CALLED_OFF = -1
 
 Currents = Callable[[int], Field]
 """What the planner is given on a day of the series."""
@@ -48,8 +44,6 @@ def fly(series: Field, day: int, ends: tuple[Place, Place], given: Currents | No
     truth = series.frames(slice(day - 1, day + DAYS_ALLOWED + 1))
     sea = make_chart(frames_for(truth, options), options, {"the start": start}).sea
     sea.work[0] = 10**15
-    rows, columns = np.nonzero(np.isnan(truth.u[0]))
-    land = series.grid.lat[rows], series.grid.lon[columns]
     glider, random = Glider(SPEED, RADIUS, STEP, 0.0), np.random.default_rng(day)
     (lat, lon), time, waypoints, flight = start, 0.0, [goal], Flight()
     log = [{"time": str(depart), "lat": lat, "lon": lon}]
@@ -57,10 +51,6 @@ def fly(series: Field, day: int, ends: tuple[Place, Place], given: Currents | No
     while time < DAYS_ALLOWED * 86400:
         if given and (plan := next_plan(given(day + int(time // 86400)), goal, log, time / 3600, flight)):
             waypoints = [(point.lat, point.lon) for point in plan.next_waypoints]
-            is_hopeless = time / 3600 + plan.duration_hours > HOPELESS_HOURS
-            if is_hopeless and np.abs(offset(lat, lon, *land)).min() > FAR_FROM_LAND_METRES:
-                flight.outcome = CALLED_OFF
-                return flight
 
         surfaces, met, track = time + 3600 * DIVE_HOURS, [], np.empty((5000, 4))
         while time < surfaces:

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from benchmarks.closed_loop import CALLED_OFF, Currents, Flight, fly
+from benchmarks.closed_loop import Currents, Flight, fly
 from benchmarks.replay import DAYS_ALLOWED, HELD_OUT_FROM, missions
 from benchmarks.tables import print_table
 from oceanahead.inference.local import local_model
@@ -81,13 +81,13 @@ def report(flights: dict[str, list[Flight]]) -> None:
                 f"{np.isfinite(hours[way]).mean():.1%}",
                 f"{hours[way][by_all].mean():.1f}",
                 f"{stranded.sum()} ({(stranded & (outcomes[DIRECT] != HAZARD)).sum()})",
-                *((outcomes[way] == outcome).sum() for outcome in (OFF_GRID, CALLED_OFF)),
+                (outcomes[way] == OFF_GRID).sum(),
                 f"{sum(flight.refusals for flight in flown) / plans:.0%}" if plans else "",
                 f"{inside.mean():.0%} ± {inside.std() / np.sqrt(len(inside)):.0%}" if len(inside) else "",
             ]
         )
     print(f"{len(by_all)} missions, of which {by_all.sum()} are finished in every way.\n")
-    headings = ["Arrive", "Mean hours", "Stranded (not by the direct track)", "Off the grid", "Called off"]
+    headings = ["Arrive", "Mean hours", "Stranded (not by the direct track)", "Off the grid"]
     print_table(["Way", *headings, "Files refused", "Inside the 80% range"], rows)
     every = [flight for flown in flights.values() for flight in flown]
     best = min(np.arange(0.5, 2, 0.05), key=lambda widening: abs(coverage(every, widening).mean() - 0.8))
