@@ -18,6 +18,9 @@ settings.load_profile("seeded")
 # A run in the background ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# torch's threads spin while they wait, so on busy cores two of them take many times as long as one.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 REAL_DATA = Path(os.environ.get("OCEANAHEAD_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
