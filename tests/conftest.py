@@ -15,8 +15,9 @@ _PHASES = (Phase.explicit, Phase.generate)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None, phases=_PHASES)
 settings.load_profile("seeded")
 
-# A run in the background ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
+# A run in the background ignores Ctrl-C and hang-ups, and the commands that the tests stop would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 # torch's threads spin while they wait, so on busy cores two of them take many times as long as one.
 os.environ["OMP_NUM_THREADS"] = "1"
