@@ -1,4 +1,4 @@
-"""The command's process: its signals and its output streams. They are set up before anything slow is imported."""
+"""The command's process: its threads, signals and output streams, set up before anything slow is imported."""
 
 import gc
 import os
@@ -10,6 +10,8 @@ _ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "S
 
 
 def main() -> None:
+    # Our matrices are small: more threads save no time, and spin on the other cores between calls.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     received: list[int] = []
 
     def interrupt(number: int, frame: FrameType | None) -> None:

@@ -68,3 +68,14 @@ def test_a_file_that_is_replaced_keeps_its_permissions(tmp_path: Path, mode):
 def test_the_version_is_shown():
     result = run_with("", "--version", stdout=subprocess.PIPE)
     assert (result.returncode, result.stdout) == (0, f"OceanAhead {version('oceanahead')}\n")
+
+
+def test_the_command_starts_no_threads_for_matrix_products():
+    setup = (
+        "os.environ.pop('OMP_NUM_THREADS')\n"
+        "import atexit\n"
+        "atexit.register(lambda: print(os.environ['OPENBLAS_NUM_THREADS'], file=sys.stderr))\n"
+        "assert 'numpy' not in sys.modules"
+    )
+    result = run_with(setup, "models", stdout=subprocess.DEVNULL)
+    assert (result.returncode, result.stderr) == (0, "1\n")
