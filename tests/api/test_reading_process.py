@@ -6,6 +6,7 @@ import signal
 import psutil
 
 from oceanahead.read import isolation
+from oceanahead.read.source import Source
 from tests.support import wait_until
 
 
@@ -27,3 +28,9 @@ def test_it_is_kept_for_the_next_upload_knows_no_key_and_is_replaced_if_killed(m
     second, _ = isolation.isolated(noisy, [])
     assert second != first
     wait_until(lambda: not psutil.pid_exists(second))
+
+
+def test_only_long_text_is_read_in_it():
+    short, long = (Source("rows.csv", b"1,2\n" * rows) for rows in (1000, 5_000_000))
+    assert isolation.guarded(noisy, [short])[0] == os.getpid()
+    assert isolation.guarded(noisy, [long])[0] != os.getpid()

@@ -11,11 +11,14 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from oceanahead.errors import InvalidInput, OceanAheadError
+from oceanahead.ocean.limits import MIB
 from oceanahead.read.source import Source
 
 _Result = TypeVar("_Result")
 
 _READ_IN_C = ("netcdf", "grib", "sqlite")
+# Each pass over longer text holds the GIL for long enough to stall other requests.
+_LONG_TEXT_BYTES = 16 * MIB
 _IDLE_SECONDS = 600
 
 
@@ -48,10 +51,16 @@ _idle: dict[_Worker, threading.Timer] = {}
 
 
 def guarded(reader: Callable[..., _Result], sources: Sequence[Source], *arguments: Any) -> _Result:
-    """`reader(sources, *arguments)`: in another process if a C library is to read an upload."""
-    if any(isinstance(source.content, bytes) and source.kind in _READ_IN_C for source in sources):
+    """`reader(sources, *arguments)`: in another process if an upload could crash this one, or hold it up."""
+    if any(map(_needs_a_worker, sources)):
         return isolated(reader, sources, *arguments)
     return reader(sources, *arguments)
+
+
+def _needs_a_worker(source: Source) -> bool:
+    if not isinstance(source.content, bytes):
+        return False
+    return source.kind in _READ_IN_C or (source.kind == "text" and len(source.content) > _LONG_TEXT_BYTES)
 
 
 def isolated(reader: Callable[..., _Result], sources: Sequence[Source], *arguments: Any) -> _Result:
