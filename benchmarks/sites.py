@@ -21,7 +21,7 @@ from oceanahead.read.inputs import read_currents
 from oceanahead.read.options import ReadOptions
 from oceanahead.settings import sqlite_url
 from oceanahead.storage import tables
-from oceanahead.verify.rolling import backtest
+from oceanahead.verify.rolling import backtest, is_hourly
 from tests.postgres import PostgresServer
 from tests.sites.support import START, Site, engine_for
 from tests.support import Server
@@ -49,7 +49,9 @@ def replay(file: Path, folder: Path) -> None:
     print(f"{file.stem}, {field.u[0].size:,} cells: {1000 * seconds:.0f} ms and {stored / 1000:.0f} kB for each day.\n")
 
     def rows():
-        for model in (model for model in Registry().bundled if model.manifest.task == "current"):
+        for model in Registry().bundled:
+            if model.manifest.task != "current" or is_hourly([model]):
+                continue
             evaluated = backtest(field, model, steps=10, first=HISTORY, most=YEAR).scores
             for step in (1, 5, 10):
                 ours, theirs = scores[model.id.name, step], evaluated[step]
