@@ -100,6 +100,14 @@ def test_the_pilots_own_bathymetry_takes_its_place():
     assert track(route(calm(), PAST_CAP_CORSE, bathymetry=deep)).intersects(INLAND)
 
 
+def test_land_in_the_pilots_own_bathymetry_is_avoided_at_any_min_depth():
+    lat, lon = 42.7 + 0.01 * np.arange(130), 8.8 + 0.01 * np.arange(130)
+    on_the_island = (abs(lat - 42.85)[:, None] < 0.04) & (abs(lon - 9.4) < 0.04)
+    survey = Field.of(seabed=np.where(on_the_island, 0, 500).astype(np.float32)[None], lat=lat, lon=lon)
+    planned = route(calm(), PAST_CAP_CORSE, bathymetry=survey, min_depth=0)
+    assert not track(planned).intersects(shapely.box(9.38, 42.83, 9.42, 42.87))
+
+
 def test_it_is_left_out_where_the_currents_are_of_a_lake():
     planned = route(calm(47.2, -88, 0.05), [(47.6, -87.95), (47.6, -87.6)], **DEFAULT)
     assert len(planned.waypoints) == 2

@@ -16,6 +16,7 @@ from oceanahead.ocean.route import USUAL_DIVE_DEPTH
 LEAST_CLEARANCE = 20.0
 """Metres. A Seaglider file rounds a waypoint by up to 13 m, which must not put a leg on land."""
 _DIVES_IN_MIN_DEPTH, _LEAST_MIN_DEPTH = 20, 10.0
+_JUST_WET = 0.01
 
 
 def _not_a_flag(value: object) -> object:
@@ -74,4 +75,6 @@ class SeaOptions(Options):
     def shallowest(self) -> float:
         """`min_depth`, or its default."""
         default = max(_LEAST_MIN_DEPTH, self.dive_depth / _DIVES_IN_MIN_DEPTH)
-        return default if self.min_depth is None else self.min_depth
+        asked = default if self.min_depth is None else self.min_depth
+        # A given bathymetry's land is 0 m deep, and is avoided as shallows are.
+        return max(asked, _JUST_WET) if isinstance(self.bathymetry, Field) else asked

@@ -77,7 +77,8 @@ def _is_glider_form(lat: list[str], lon: list[str]) -> bool:
     is_labelled = bool(_letter(lat) and _letter(lon))
     if max(abs(float(north)), abs(float(east))) > 360:
         return is_labelled or bool(_GLIDER_FORM.fullmatch(north) and _GLIDER_FORM.fullmatch(east))
-    return is_labelled and abs(float(north)) > 90 and all(_THOUSANDTHS.search(number) for number in (north, east))
+    is_not_degrees = abs(float(north)) > 90 or bool(re.match(r"[-+]?\d{4}\.", north))
+    return is_labelled and is_not_degrees and all(_THOUSANDTHS.search(number) for number in (north, east))
 
 
 def _degrees(numbers: list[str]) -> float:
