@@ -339,3 +339,34 @@ def test_the_pilot_is_told_when_a_hold_needs_the_next_file(glider):
         f"when the hold ends, at {route.stations[0].hold_until:%Y-%m-%d %H:%M}" in each for each in route.warnings
     )
     assert not any("hold ends" in each for each in plan(stations[:1], fixes((0, 0, 0)), glider=glider).warnings)
+
+
+def test_a_leg_after_hourly_currents_end_does_not_depend_on_their_last_tide():
+    def hours_to_b(count):
+        hours = np.arange(count)
+        u = np.broadcast_to(0.5 * np.cos(2 * np.pi * hours / 12.42)[:, None, None], (count, 11, 11)).astype("f4")
+        tide = {"u": u, "v": 0 * u, "u_std": 0 * u + 0.02, "v_std": 0 * u + 0.02}
+        tide |= {"time": np.datetime64(stamp(0)[:-1]) + hours.astype("m8[h]")}
+        tide |= {"lat": np.linspace(-0.5, 0.5, 11), "lon": WEST + np.linspace(-0.4, 0.6, 11)}
+        mission = {"stations": [station("A", 0, hold_hours=96), station("B", 29)]}
+        return oceanahead.plan_mission(Field.of(**tide), mission, fixes((1, 0, -5)), now=stamp(2)).legs[-1].hours
+
+    in_still_water = 26
+    assert [hours_to_b(count) for count in (72, 75, 78, 81)] == pytest.approx([in_still_water] * 4, abs=1.5)
+
+
+def test_the_answer_never_replaces_a_file_that_the_mission_names(desk):
+    keep_out = desk / "plans" / "areas.geojson"
+    before = keep_out.read_bytes()
+    assert pilot("-o", str(keep_out), "--format", "geojson").exception.code == "bad_output"
+    assert keep_out.read_bytes() == before
+
+
+def test_current_and_route_take_logs_that_a_shell_has_spread(desk):
+    ends = "--from", f"0,{WEST}", "--to", f"0,{WEST + 0.2}"
+    for command in (["current", "download"], ["route", "download", *ends]):
+        spread, whole = (
+            CliRunner().invoke(app, [*command, "--now", stamp(9), "--format", "json", "--logs", *logs])
+            for logs in (sorted(map(str, desk.glob("logs/*"))), ["logs"])
+        )
+        assert (spread.exit_code, spread.stdout) == (0, whole.stdout), spread.exception

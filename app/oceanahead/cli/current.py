@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from oceanahead.cli.logs import sort_out_logs
 from oceanahead.cli.options import FormatName, Output, Reading, reads_files
 from oceanahead.cli.output import choose_format, deliver
 from oceanahead.write.currents.formats import CURRENT_FORMATS
@@ -40,6 +41,8 @@ def current(
     from oceanahead.ocean.options import options_among
     from oceanahead.operations.current import CurrentOptions, forecast_inputs
 
+    if logs:
+        files, logs = sort_out_logs(files or [], logs)
     options = options_among(CurrentOptions, locals() | reading)
     forecast = forecast_inputs(files or None, options, local_model, wind or None, logs or None)
     if chosen:

@@ -1,4 +1,4 @@
-"""`--logs`, for the commands that cannot do without it."""
+"""`--logs`: the option where it is needed, and the files that a shell leaves loose beside it."""
 
 from pathlib import Path
 from typing import Annotated

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from oceanahead.cli.logs import NeededLogs, sort_out_logs
 from oceanahead.cli.options import FormatName, Reading, reads_files
-from oceanahead.cli.output import choose_format, console, deliver, messages, show_notes, show_table
+from oceanahead.cli.output import check_output, choose_format, console, deliver, messages, show_notes, show_table
 from oceanahead.cli.planning import Now, Wind
 from oceanahead.write.formats import Format
 from oceanahead.write.mission import GLIDER_FORMATS, write_mission
@@ -43,10 +43,14 @@ def pilot(
     candidates = [folder / each.file_name for each in ([chosen] if chosen else GLIDER_FORMATS)] if folder else []
 
     with _old_files_set_aside([output] if output and not folder and chosen in GLIDER_FORMATS else candidates):
-        from oceanahead.operations.mission import chart_mission, mission_request, read_mission
+        from oceanahead.operations.mission import chart_mission, mission_request, read_mission, with_mission_keys
 
         currents, logs = sort_out_logs(currents, logs)
-        inputs = read_mission(mission_request(currents, mission, logs, wind or None, now=now, **reading))
+        request = with_mission_keys(mission_request(currents, mission, logs, wind or None, now=now, **reading))
+        if output and not folder:
+            named_in_mission = [value for value in request.options.values() if isinstance(value, Path)]
+            check_output(output, [*(wind or ()), *named_in_mission])
+        inputs = read_mission(request)
         charted = chart_mission(inputs)
         written: Format = chosen or ROUTE_FORMATS[inputs.options.glider]
         if not to_stdout:

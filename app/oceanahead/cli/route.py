@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import BadParameter, Option
 
 from oceanahead.cli import planning
+from oceanahead.cli.logs import sort_out_logs
 from oceanahead.cli.options import Files, FormatName, Output, Reading, reads_files
 from oceanahead.cli.output import choose_format, console, deliver, messages, show_notes, show_table
 from oceanahead.write.routes.formats import ROUTE_FORMATS
@@ -67,6 +68,7 @@ def route(
     from oceanahead.operations.route import chart_route, read_route_inputs
     from oceanahead.routing.options import RouteOptions
 
+    forecast, logs = sort_out_logs(forecast, logs)
     options = {name: value for name, value in locals().items() if name in RouteOptions.model_fields}
     options |= {"waypoints": [start, *(via or []), *([] if goal is None else [goal])], "next": next_name}
     inputs = read_route_inputs(PlanRequest(forecast, reading | options | files, logs or None, wind=wind or None))

@@ -108,10 +108,13 @@ class StretchPlanner:
         return replace(charted, route=with_wider_range(charted.route))
 
     def _from(self, depart: np.datetime64) -> Field:
-        """After the currents end, their last frame stands for them."""
+        """After the currents end, what a route holds stands for them: of tides, the last day's mean."""
         if depart < self.end:
             return self.field
-        return replace(self.field.frames(slice(-1, None)), time=np.array([depart]), frame_span=0 * HOUR)
+        assert self.field.time is not None
+        at_the_end = self.mission.model_copy(update={"depart": self.field.time[-1].item()})
+        held = frames_for(self.field, at_the_end).field.frames(slice(-1, None))
+        return replace(held, time=np.array([depart]), frame_span=0 * HOUR)
 
     def _options(self, stops: list[Stop], depart: np.datetime64, **more: object) -> RouteOptions:
         shared = {name: getattr(self.mission, name) for name in GliderOptions.model_fields}
