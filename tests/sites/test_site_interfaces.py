@@ -22,6 +22,7 @@ def test_the_client_keeps_a_site(server):
         expected = forecast_current(currents, steps=2, box=box).u
         np.testing.assert_array_equal(client.site_current("bay", steps=2, box=box).u[-2:], expected[-2:])
         np.testing.assert_array_equal(client.site_ssp("bay").sound_speed, forecast_ssp(profiles).sound_speed)
+        assert client.site_ssp("bay", position=(36.1, -40.1)).lat == pytest.approx(36.1)
         assert {row["forecasts"] for row in client.site_skill("bay", days=5)} == {1}
         assert client.site("bay")["tasks"] == ["current", "ssp"]
         assert "bay" in [site["name"] for site in client.sites()]

@@ -298,8 +298,8 @@ class Client:
     def _fetch(self, path: str, options: ReadOptions) -> bytes:
         """A site's forecast as safetensors. The service holds the data, so every option travels."""
         params = options.model_dump(mode="json", exclude_defaults=True)
-        if options.box:
-            params["box"] = ",".join(map(str, options.box))
+        for name in params.keys() & {"box", "position"}:
+            params[name] = ",".join(map(str, getattr(options, name)))
         return self._request("GET", path, params=params, headers={"Accept": SAFETENSORS}).content
 
     def _exchange(self, path: str, options: ReadOptions, parts: Parts, **more: str) -> bytes:
