@@ -20,6 +20,7 @@ from oceanahead.read.variables import Contents, Variable
 _QUALIFIERS = re.compile(r"(_(going|coming|to|towards?|from|true|mag|magnetic))+$")
 _HEMISPHERE = re.compile(r"hem|^(l[ao][a-z]*_)?(n_?s|e_?w)$|^l[ao][a-z]*_dir")
 _MINUTES = re.compile(r"(l[ao][a-z]*_)?min(ute)?s?")
+_SECONDS = re.compile(r"(l[ao][a-z]*_)?sec(ond)?s?")
 _BARE_FLAG = re.compile(r"(?<!qc)(?<!qc_)flags?$")
 _OF_GAPS = re.compile(r"(?i)missing|fill.?value|no.?data|null|bad.?flag")
 _A_FILL = re.compile(r"(?<![\w.:/-])(-\d+(?:\.\d+)?|99[9.]*9|99)(?![\w:/-]|\.\d)")
@@ -71,7 +72,7 @@ def _split(name: str) -> tuple[str, str | None]:
     return (stem if any(role.endswith("direction") for role in names.ALL_KNOWN.get(stem, ())) else name), None
 
 
-def _units(table: Table, column: Column, role: str | None = None) -> str:
+def units_of(table: Table, column: Column, role: str | None = None) -> str:
     """From the header or the row under it or, for a speed, from a column of units."""
     name, run_in = _split(column.name)
     if own := column.units or run_in:
@@ -98,7 +99,7 @@ def _units_above(table: Table, quantities: set[str]) -> str:
 
 def _is_repeat(table: Table, column: Column, first: Column) -> bool:
     """Whether it says what the first column of its name does, perhaps in other units."""
-    own, theirs = _units(table, column), _units(table, first)
+    own, theirs = units_of(table, column), units_of(table, first)
     if column.cells.equals(first.cells) or own == theirs:
         return column.cells.equals(first.cells)
     conversions = [units.usual_spelling(spelling) for spelling in (own, theirs)]
@@ -109,7 +110,7 @@ def _is_repeat(table: Table, column: Column, first: Column) -> bool:
 
 
 def _variable(table: Table, name: str, column: Column, role: str | None) -> Variable:
-    attrs = {"long_name": column.header, "units": _units(table, column, role)}
+    attrs = {"long_name": column.header, "units": units_of(table, column, role)}
     if role == "cast" or "cast" in names.ALL_KNOWN.get(name, ()):
         return _lazy(table, name, float, partial(_labels, column), attrs)
     if name in names.ALL_KNOWN or flags.is_flag(name):
@@ -139,7 +140,10 @@ def _angles(table: Table, column: Column) -> Any:
         degrees = np.array([*angles, np.nan])[codes]
     following = table.columns[table.columns.index(column) + 1 :][:3]
     if following and _MINUTES.fullmatch(following[0].name) and not (degrees % 1 > 0).any():
-        degrees = np.copysign(np.abs(degrees) + table.numbers(following[0]) / 60, degrees)
+        minutes = table.numbers(following[0])
+        if following[1:] and _SECONDS.fullmatch(following[1].name):
+            minutes = minutes + table.numbers(following[1]) / 60
+        degrees = np.copysign(np.abs(degrees) + minutes / 60, degrees)
     negative = ("S", "SOUTH") if column.name.startswith("la") else ("W", "WEST")
     for other in following:
         if _HEMISPHERE.search(other.name):

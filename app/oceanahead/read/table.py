@@ -27,6 +27,8 @@ _NAME_AND_ZONE = re.compile(rf"(?i)(.+?)[, ]+({zones.FROM_UTC})")
 _REMARK = re.compile(r"\n(?:#[ #]|%|//|```|END_DATA)[^\n]*")
 _STATED, _ALIGNED = re.compile(r"((?:\([^()]*\)|[^:=,;\t(])+)[:=,;\t]+(.*)"), re.compile(r"(\S.*?) {3,}(\S+)\s*$")
 _TOTALS = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
+# A clock time such as 0015 needs its zeros, and a zone or -0 degrees its sign.
+_KEPT_AS_TEXT = re.compile(r"time|utc|zone|^zd$|^l[ao][a-z]*_?deg")
 _WORDY = re.compile(r"[^\W\dTZeE]")
 _FIGURES = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/TZeE+)-]*")
 
@@ -136,11 +138,8 @@ def read_table(source: Source, is_known: Callable[[str], bool]) -> Table:
     for repeated in top[at:start]:  # Files joined end to end repeat their header.
         body = body.replace(f"\n{repeated}\n", "\n\n")
     body = _REMARK.sub("\n", body)[1:]
-    # A clock time such as 0015 needs its zeros, and a zone its sign.
-    clocks = [
-        index for index, header in enumerate(headers) if re.search("time|utc|zone|^zd$", _name_and_units(header)[0])
-    ]
-    frame = _read_rows(body, separator, len(headers), clocks, start + 1, source.label)
+    as_text = [index for index, header in enumerate(headers) if _KEPT_AS_TEXT.search(_name_and_units(header)[0])]
+    frame = _read_rows(body, separator, len(headers), as_text, start + 1, source.label)
     _check_none_short(frame, body, separator, start + 1, source.label)
     columns = [_column(header, units[index], frame[index]) for index, header in enumerate(headers)]
     if _TOTALS.fullmatch(str(frame.iloc[-1, 0]).strip()):

@@ -51,6 +51,7 @@ class TimeColumns(NamedTuple):
         cells = self.date.cells
         if "year" in self.parts:
             cells = dates.date_of({part: column.cells for part, column in self.parts.items()})
+            date_order = "ymd"
         last = self.clock or self.date
         in_header = last.units if re.fullmatch(f"(?i){zones.FROM_UTC}", last.units or "") else None
         if self.clock:
@@ -67,7 +68,7 @@ class TimeColumns(NamedTuple):
         return np.where(has_own_offset, times, times - ahead)
 
     def _clock_texts(self, clock: "Column") -> "pd.Series":
-        if clock is self.parts.get("hour") and clock.cells.dtype.kind in "if" and clock.cells.max() <= 24:
+        if clock is self.parts.get("hour") and pd.to_numeric(clock.cells, errors="coerce").max() <= 24:
             parts = {part: self.table.numbers(self.parts[part]) for part in CALENDAR_PARTS[3:] if part in self.parts}
             texts = dates.clock_of(parts, clock.cells.index)
         else:
@@ -110,7 +111,8 @@ def find(table: "Table", name: str | None = None) -> TimeColumns | None:
 
 
 def _calendar_parts(table: "Table") -> "dict[str, Column]":
-    parts = {part: column for part in CALENDAR_PARTS if (column := table.find([part, *_SHORT.get(part, ())]))}
+    known = {part: [part, *_SHORT.get(part, ())] for part in CALENDAR_PARTS}
+    parts = {part: column for part, names in known.items() if (column := table.find(names) or _in_utc(table, names))}
     for before, column in pairwise(table.columns):
         if before is parts.get("hour") and column.name in ("min", "mn"):  # Elsewhere it may be a minimum.
             parts.setdefault("minute", column)

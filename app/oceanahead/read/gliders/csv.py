@@ -4,6 +4,7 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.types import Float64Array
+from oceanahead.read.columns import units_of
 from oceanahead.read.gliders.magnetic import MODELLED_NOTE, to_true_north
 from oceanahead.read.gliders.surfacing import Surfacing, from_ddmm, is_fix, seconds_of
 from oceanahead.read.source import Source
@@ -37,6 +38,7 @@ def surfacings_in(source: Source) -> tuple[list[Surfacing], list[str]]:
     east, north = table.find(_U), table.find(_V)
     if bool(east) != bool(north):
         raise InvalidInput("missing_variable", f"Give both u and v, or neither. {table.listing}")
+    _check_glider_form(table, lat, lon)
     unknown = np.full(len(time), np.nan)
     start, names, variation = table.find(_START), table.find(_GLIDER), table.find([_VARIATION])
     starts = table.times(start.name) if start else None
@@ -55,9 +57,21 @@ def surfacings_in(source: Source) -> tuple[list[Surfacing], list[str]]:
     if east.name != "m_water_vx":
         return surfacings, []
     variations = table.numbers(variation) if variation else unknown
+    variations = np.where(variations == 0, np.nan, variations)  # Zero until the receiver has given one.
     rows = zip(surfacings, variations, strict=True)
     turned = [to_true_north(row, west) for row, west in rows if is_fix(row.lat, row.lon)]
-    return turned, [] if variation else [MODELLED_NOTE]
+    return turned, [MODELLED_NOTE] if np.isnan(variations).any() else []
+
+
+def _check_glider_form(table: Table, lat: Column, lon: Column) -> None:
+    """Decoders such as dbdreader keep the sensors' names, and give decimal degrees under them."""
+    if lat.name == "m_gps_lat":
+        fixes = zip(table.numbers(lat), table.numbers(lon), strict=True)
+        if any(is_fix(*fix) for fix in fixes):
+            raise InvalidInput(
+                "bad_coordinate",
+                f"{table.where(lat)} may be decimal degrees or DDMM.mmm. Give degrees as lat, lon.",
+            )
 
 
 def _degrees(table: Table, column: Column) -> Float64Array:
@@ -68,6 +82,6 @@ def _degrees(table: Table, column: Column) -> Float64Array:
 
 
 def _speeds(table: Table, column: Column) -> Float64Array:
-    if not (to_wanted := conversion(column.units or "m/s", "m/s")):
+    if not (to_wanted := conversion(units_of(table, column, "u") or "m/s", "m/s")):
         raise InvalidInput("bad_units", f"Column {quoted(column.header)} is not in units of speed.")
     return table.numbers(column) * to_wanted.scale

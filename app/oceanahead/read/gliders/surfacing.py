@@ -56,7 +56,8 @@ def track_of(surfacings: Sequence[Surfacing], notes: Sequence[str] = ()) -> Trac
     if len(surfacings) > MOST_SURFACINGS:
         raise TooLarge("too_large", f"There are over {MOST_SURFACINGS:,} surfacings. Give the latest logs alone.")
     glider = _one_glider(surfacings)
-    fixes = [row for row in surfacings if all(map(isfinite, (row.time, row.lat, row.lon)))]
+    known = (row for row in surfacings if all(map(isfinite, (row.time, row.lat, row.lon))))
+    fixes = [row for row in known if (row.lat, row.lon) != (0, 0)]  # Loggers write zeros for no fix.
     if not fixes:
         raise InvalidInput(
             "no_fix",
