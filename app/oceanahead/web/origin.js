@@ -57,11 +57,12 @@ function aboutSite(site, task) {
   const { observations, last, last_frame, age_days, stale, lat, lon } = site.description[task];
   const observed = task === "current" ? `${count(observations, "day")} of currents` : count(observations, "cast");
   const where = lat == null ? "" : ` at ${place({ lat, lon })}`;
+  const newest = [last, last_frame].filter(Boolean).sort().at(-1);
   const age = age_days < 10 ? duration(24 * age_days) : count(age_days, "day");
   return [
     el("strong", {}, site.name),
     simulatedBadge(site),
-    el("span", {}, `${observed}${where}, the newest of ${dateAndTime(last_frame ?? last)}`),
+    el("span", {}, `${observed}${where}, the newest of ${dateAndTime(newest)}`),
     stale && warning(`Stale: the newest observation is ${age} old. The forecast starts from then, not from now.`),
   ];
 }

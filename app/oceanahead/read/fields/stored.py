@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from oceanahead.errors import InvalidInput, quoted
-from oceanahead.ocean.field import Field
+from oceanahead.ocean.field import SIMULATED, Field
 from oceanahead.ocean.findings import Findings
 from oceanahead.ocean.grid import Grid, Picks
 from oceanahead.ocean.limits import check_decoded_size
@@ -105,6 +105,8 @@ def describe(
 ) -> StoredField:
     """`contents` are on a grid, at fixed points, or of a mooring."""
     measured = contents.variables[next(iter(reading.sources.values()))]
+    if SIMULATED in str(contents.attrs.get("notes")):
+        findings.add(SIMULATED)
     _check_unstaggered(contents, reading, measured)
     beside, found = axes.find(contents, measured, options.variables)
     frames, time, frame_span = _frames(contents, measured, found.get("time") if subject.has_times else None, findings)

@@ -20,7 +20,8 @@ export function showSection(source, files, route) {
   fetchFile = async (format, signal) => {
     const file = await ask(format, signal);
     await source.checkUnchanged("ssp", signal);
-    return namedFor(file, `section_${placeInName(route[0])}`, options.at);
+    const label = source.description?.simulated ? "simulated-" : "";
+    return namedFor(file, `${label}section_${placeInName(route[0])}`, options.at);
   };
   dialog.onclose = () => {
     job.cancel();
