@@ -173,3 +173,7 @@ def test_todays_mean_after_hourly_frames_is_guidance_though_its_stamp_has_passed
     morning, evening = (forecast_ahead(hours_then(days, past), EBB, 4, days[0] + hours * HOUR) for hours in (-3, 6))
     assert np.ptp(evening.u[:24]) > 1
     np.testing.assert_array_equal(evening.u, morning.u)
+
+
+def test_a_model_with_no_spread_does_not_borrow_the_providers():
+    assert forecast_ahead(SEA, MODELS.get("current", "persistence"), 8, NOW).u_std is None

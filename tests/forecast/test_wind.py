@@ -6,7 +6,7 @@ import pytest
 from oceanahead.demo.ocean import simulated_currents
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.currents.guidance import forecast_ahead
-from oceanahead.forecast.currents.wind import wind_at
+from oceanahead.forecast.currents.wind import checked_wind, wind_at
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid
@@ -124,3 +124,18 @@ def test_the_wind_helps_on_a_real_radar(real_data):
     )
     assert windy.rmse < 0.93 * calm.rmse
     assert 0.84 < windy.coverage < 0.95
+
+
+def test_a_grid_of_wind_on_the_far_side_of_the_globe_is_refused():
+    currents = Field.of(
+        u=np.zeros((2, 3, 3), np.float32),
+        v=np.zeros((2, 3, 3), np.float32),
+        time=DAYS[:2],
+        lat=np.arange(24.0, 27),
+        lon=np.arange(-91.0, -88),
+    )
+    breeze = np.full((2, 11, 19), 5, np.float32)
+    wind = Field.of(u10=breeze, v10=breeze, time=DAYS[:2], lat=np.arange(20.0, 31), lon=np.arange(80.0, 99))
+    with pytest.raises(InvalidInput) as refusal:
+        checked_wind(wind, currents.grid, DAYS[0], DAYS[1])
+    assert refusal.value.code == "wind_misses_place"

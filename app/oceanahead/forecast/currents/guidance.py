@@ -116,8 +116,8 @@ def _guided(field: Field, series: Field, model: Model, count: int, now: np.datet
     past = series.frames(slice(observed_rows(series, start))) if series.time[0] <= start else None
     if past is not None:
         notes += _fill_holes(ahead, time, past, model, wind)
-    for name in "uv":
-        ahead[f"{name}_std"] += 0 * ahead[name]  # No spread where there is no current.
+    for name in ahead.keys() & {"u_std", "v_std"}:
+        ahead[name] += 0 * ahead[name[0]]  # No spread where there is no current.
     return Forecast(
         model=model.id,
         variables=ahead,
@@ -173,6 +173,8 @@ def _carry_on(
     made = run_model(_values_alone(series), model, min(ceil((time[-1] - series.time[-1]) / step), len(time)), wind)
     for name, values in _at(made, time[followed:]).items():
         ahead[name][followed:] = np.hypot(ahead[name][followed:], values) if name.endswith("_std") else values
+    if made.u_std is None:  # The provider's spread alone would be far too small.
+        del ahead["u_std"], ahead["v_std"]
     return [*made.notes, f"{model.id.name} carries on from {describe(time[followed])}."]
 
 

@@ -112,8 +112,8 @@ def _neighbours(axis: Float64Array, positions: Float64Array) -> _Neighbours:
     place = np.interp(positions, axis[order], np.arange(len(axis)))
     lower = place.astype(np.intp)
     share = (place - lower).astype(np.float32)
-    margin = max(_MARGIN_DEGREES, np.diff(axis[order]).max(initial=0))
-    is_covered = (positions >= axis.min() - margin) & (positions <= axis.max() + margin)
+    spacing = np.median(np.diff(axis[order])) if len(axis) > 1 else 0
+    is_covered = abs(positions - axis[order[np.rint(place).astype(np.intp)]]) <= max(_MARGIN_DEGREES, spacing)
     return [(order[lower], (1 - share) * is_covered), (order[np.minimum(lower + 1, len(axis) - 1)], share * is_covered)]
 
 
