@@ -71,12 +71,14 @@ def _column_means(columns: Values, level: Values, dive_depth: float) -> Values:
     at all its levels but the last."""
     wet = np.isfinite(columns)
     count = wet.sum(axis=0, dtype=np.uint16)
-    down_to_each_level = np.arange(len(level))[:, None] < np.arange(len(level) + 1)
-    thickness = _thickness(level, down_to_each_level, dive_depth)
+    # Weights for the depths of seabed that occur, and for a full column: all would cost the levels squared.
+    counts = np.union1d(np.flatnonzero(np.bincount(count)), [len(level)])
+    thickness = _thickness(level, np.arange(len(level))[:, None] < counts, dive_depth)
+    kind = np.searchsorted(counts, count)
     full, last = thickness[:, -1], (count.clip(min=1) - 1).astype(np.intp)
     at_last = np.take_along_axis(columns, last[None], 0)[0]
-    sums = full @ np.where(wet, columns, 0) + (thickness[last, count] - full[last]) * at_last
-    means: Values = sums / thickness.sum(axis=0)[count].clip(min=_LEAST_THICKNESS)
+    sums = full @ np.where(wet, columns, 0) + (thickness[last, kind] - full[last]) * at_last
+    means: Values = sums / thickness.sum(axis=0)[kind].clip(min=_LEAST_THICKNESS)
     has_hole = (wet[1:] > wet[:-1]).any(axis=0)
     if has_hole.any():
         weights = _thickness(level, wet[:, has_hole], dive_depth)
