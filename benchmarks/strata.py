@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.tables import print_table
-from oceanahead.forecast.sound.place import forecast_levels
+from oceanahead.forecast.sound.series import forecast_levels
 from oceanahead.inference.model import Model
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.profiles import Profiles

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oceanahead.forecast.sound.place import forecast_levels, forecast_profiles
+from oceanahead.forecast.sound.place import forecast_profiles
+from oceanahead.forecast.sound.series import forecast_levels
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.verify.rolling import backtest

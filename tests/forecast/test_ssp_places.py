@@ -9,7 +9,8 @@ import pytest
 from oceanahead import forecast_ssp
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.sound.next_cast import Beam
-from oceanahead.forecast.sound.place import forecast_levels, forecast_profiles
+from oceanahead.forecast.sound.place import forecast_profiles
+from oceanahead.forecast.sound.series import forecast_levels
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.casts import Cast, every_cast
 from oceanahead.ocean.places import gather

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+import msgspec
 import numpy as np
 import pytest
 import shapely
@@ -11,6 +12,7 @@ from scipy.interpolate import RegularGridInterpolator
 
 from oceanahead.errors import InvalidInput
 from oceanahead.ocean.options import parse_options
+from oceanahead.ocean.route import Route
 from oceanahead.routing.options import RouteOptions
 from oceanahead.routing.planner import plan
 
@@ -109,3 +111,7 @@ def read_seaglider(content):
         visited[name], name = (_degrees(lat), _degrees(lon)), following
     assert name == list(visited)[-1]
     return list(visited.values())
+
+
+def read_route(answer):
+    return msgspec.json.decode(answer, type=Route)

@@ -15,7 +15,7 @@ from benchmarks.route_cases import field_of
 from oceanahead.write.routes import csv as route_csv
 from oceanahead.write.routes import geojson, gpx, kml, png, seaglider, slocum
 from oceanahead.write.routes import json as route_json
-from tests.routing.support import box, charted, places, read_seaglider, read_slocum
+from tests.routing.support import box, charted, places, read_route, read_seaglider, read_slocum
 
 CENTRES = [(41, 70), (-36, -120), (-0.5, -0.5), (10, 180)]
 
@@ -31,7 +31,7 @@ def planned(request):
 
 
 def test_json_reads_back(planned):
-    assert route_json.read_route(route_json.write(planned)) == planned.route
+    assert read_route(route_json.write(planned)) == planned.route
 
 
 def test_slocum_reads_back(planned):

@@ -24,8 +24,7 @@ from oceanahead.operations.route import chart_route, read_route_inputs
 from oceanahead.write.currents.dataset import to_dataset
 from oceanahead.write.json import write_currents
 from oceanahead.write.routes.formats import ROUTE_FORMATS
-from oceanahead.write.routes.json import read_route
-from tests.routing.support import box, drawn_legs, places, read_seaglider, read_slocum
+from tests.routing.support import box, drawn_legs, places, read_route, read_seaglider, read_slocum
 from tests.support import run_cli
 
 ROOT = Path(__file__).parents[2]

@@ -10,7 +10,7 @@ from oceanahead.cli.main import main
 from oceanahead.demo.ocean import simulated_currents, simulated_profiles
 from oceanahead.errors import InvalidInput, OceanAheadError
 from oceanahead.forecast.currents.daily import forecast_currents
-from oceanahead.forecast.sound.place import forecast_levels
+from oceanahead.forecast.sound.series import forecast_levels
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import DAY, HOUR

@@ -9,7 +9,7 @@ from oceanahead.errors import InvalidInput, OceanAheadError
 from oceanahead.forecast.currents import hourly
 from oceanahead.forecast.currents.daily import check_forecastable
 from oceanahead.forecast.sound.cadence import describe_days
-from oceanahead.forecast.sound.place import forecast_levels
+from oceanahead.forecast.sound.series import forecast_levels
 from oceanahead.inference.local import local_registry
 from oceanahead.inference.manifest import Step, Task
 from oceanahead.inference.model import Model

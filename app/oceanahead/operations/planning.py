@@ -118,14 +118,13 @@ def needed_since(options: SeaOptions, has_surfacings: bool) -> np.datetime64 | N
     return (options.present() if depart is None else depart) - _DAYS_OF_DIVES * DAY
 
 
-def learn_from(currents: Field, track: Track, options: Asked, level: Field | None = None) -> tuple["Learned", Asked]:
+def learn_from(currents: Field, track: Track, options: Asked) -> tuple["Learned", Asked]:
     """What the surfacings measured fills in `speed` and `sea_error`, unless those were given."""
     from oceanahead.forecast.dives.correction import learn
 
     if options.now is not None:
         track = track.until(options.present())
-    averaged = currents if level else with_seabed(currents, options.dive_depth)
-    learned = learn(averaged, track, options.dive_depth, level)
+    learned = learn(with_seabed(currents, options.dive_depth), track, options.dive_depth)
     measured = {"sea_error": learned.sea_error, "speed": learned.speed}
     open_to_change = type(options).model_fields.keys() - options.model_fields_set
     changes = {name: value for name, value in measured.items() if value is not None and name in open_to_change}

@@ -59,8 +59,8 @@ def read(cells: "pd.Series", units: str | None, where: str, order: str | None = 
     return times[codes]
 
 
-def read_texts(texts: list[str], where: str = "time", order: str | None = None) -> Times:
-    return read(pd.Series(texts, dtype=object), None, where, order)
+def read_texts(texts: list[str]) -> Times:
+    return read(pd.Series(texts, dtype=object), None, "time")
 
 
 def are_clock_times(cells: "pd.Series", beside_a_date: bool) -> bool:

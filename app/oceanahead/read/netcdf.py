@@ -2,12 +2,12 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from math import prod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import netCDF4
 import numpy as np
@@ -24,23 +24,12 @@ _UNDECODED: dict[str, Any] = {"decode_cf": False, "create_default_indexes": Fals
 # From memory, the library reads a classic file's header in blocks that may run past its end.
 _CLASSIC_PADDING = bytes(2**16)
 
-_Opened = TypeVar("_Opened")
-
-
-def contents(source: Source) -> AbstractContextManager[Contents]:
-    return _opened(source, _contents)
-
-
-def opened(source: Source) -> "AbstractContextManager[xr.Dataset]":
-    """As `contents`, for code that needs xarray itself."""
-    return _opened(source, _dataset)
-
 
 @contextmanager
-def _opened(source: Source, open_as: Callable[[Source, ExitStack], _Opened]) -> Iterator[_Opened]:
+def contents(source: Source) -> Iterator[Contents]:
     with ExitStack() as stack:
         try:
-            dataset = open_as(source, stack)
+            dataset = _contents(source, stack)
         except (OceanAheadError, MemoryError):
             raise
         except Exception:  # A damaged header surfaces as almost any exception.
@@ -53,7 +42,7 @@ def _opened(source: Source, open_as: Callable[[Source, ExitStack], _Opened]) -> 
 
 def _contents(source: Source, stack: ExitStack) -> Contents:
     if source.kind == "zarr":
-        return Contents.of(_dataset(source, stack))
+        return Contents.of(_zarr_store(source))
     file = _file(source, stack)
     file.set_auto_maskandscale(False)
     file.set_auto_chartostring(False)
@@ -69,12 +58,9 @@ def _variable(stored: "netCDF4.Variable[Any]") -> Variable:
     )
 
 
-def _dataset(source: Source, stack: ExitStack) -> "xr.Dataset":
+def _zarr_store(source: Source) -> "xr.Dataset":
     import xarray as xr
 
-    if source.kind != "zarr":
-        store = xr.backends.NetCDF4DataStore(_file(source, stack), lock=False)  # type: ignore[no-untyped-call]
-        return xr.open_dataset(store, **_UNDECODED)
     if not isinstance(source.content, Path):
         raise UnsupportedFormat("unsupported_format", "A Zarr store is a folder. Send NetCDF instead.")
     if find_spec("zarr") is None:

@@ -14,7 +14,7 @@ from oceanahead.forecast.currents.guidance import run_model
 from oceanahead.forecast.currents.hourly import is_fine_enough
 from oceanahead.forecast.currents.interpolation import LONGEST_HOURLY_GAP, smooth_in_time
 from oceanahead.forecast.sound.cadence import CADENCE_PROFILES, Cadence
-from oceanahead.forecast.sound.place import forecast_levels
+from oceanahead.forecast.sound.series import forecast_levels
 from oceanahead.inference.model import Model
 from oceanahead.ocean.casts import Cast
 from oceanahead.ocean.field import Field

@@ -9,7 +9,8 @@ import numpy as np
 
 from oceanahead.forecast.currents.guidance import forecast_ahead
 from oceanahead.forecast.sound.cadence import CADENCE_PROFILES
-from oceanahead.forecast.sound.place import forecast_levels, forecast_profiles
+from oceanahead.forecast.sound.place import forecast_profiles
+from oceanahead.forecast.sound.series import forecast_levels
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.profiles import Profiles

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 
-def figure(width: float = 8, height: float = 6) -> Figure:
+def figure(width: float, height: float) -> Figure:
     """Sizes are in inches."""
     return Figure((width, height), dpi=110, layout="compressed")
 

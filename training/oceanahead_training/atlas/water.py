@@ -34,7 +34,7 @@ def read_water(source: Path) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
     newer = np.full_like(temperature[:SEASONAL_LEVELS], np.nan)
     newer[:, ::2, ::2] = months.mean(axis=0)
     correction = np.where(floor >= LEVELS[:SEASONAL_LEVELS, None, None], newer - temperature[:SEASONAL_LEVELS], np.nan)
-    # Below 200 m the months are mostly the noise of sampling.
+    # Deeper months are mostly the noise of sampling, so they fade out below 150 m.
     share = np.interp(LEVELS[:SEASONAL_LEVELS], [150, 400], [1, 0])[:, None, None]
     temperature[:SEASONAL_LEVELS] += share * np.nan_to_num(_spread(correction, steps=3))
 

@@ -16,8 +16,7 @@ from oceanahead.forecast.sound.kriging import closeness
 from oceanahead.forecast.sound.members import draw_members
 from oceanahead.forecast.sound.next_cast import Beam, next_cast
 from oceanahead.forecast.sound.scattered import ATLAS, MOSTLY_ATLAS, Scattered, estimate
-from oceanahead.forecast.sound.series import LevelForecast, at_depths, valid_times
-from oceanahead.forecast.sound.series import forecast_levels as forecast_levels
+from oceanahead.forecast.sound.series import LevelForecast, at_depths, forecast_levels, valid_times
 from oceanahead.forecast.sound.sonic_layer import Guides, keep_duct
 from oceanahead.forecast.sound.whole_profiles import count_depths, down_to, even_depths, on_depths
 from oceanahead.forecast.sound.window import with_data

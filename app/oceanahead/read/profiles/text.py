@@ -1,4 +1,4 @@
-"""What the instruments' and the sonars' text formats share: angles, rows of numbers and few enough points."""
+"""What the instruments' and the sonars' text formats share: angles and rows of numbers."""
 
 import io
 import re

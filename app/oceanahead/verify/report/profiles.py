@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.sound.cadence import Cadence
-from oceanahead.forecast.sound.place import forecast_levels
+from oceanahead.forecast.sound.series import forecast_levels
 from oceanahead.forecast.sound.window import with_data
 from oceanahead.inference.model import Model
 from oceanahead.ocean.profiles import Profiles

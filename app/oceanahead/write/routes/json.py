@@ -1,9 +1,8 @@
-"""Route requests and answers as JSON, in both directions."""
+"""A route as JSON."""
 
 from dataclasses import fields
 from typing import Any
 
-import msgspec
 import orjson
 
 from oceanahead.ocean.route import ChartedRoute, Route
@@ -15,10 +14,6 @@ def write(planned: ChartedRoute, options: object = None) -> bytes:
 
 def encode(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_UTC_Z)
-
-
-def read_route(answer: bytes) -> Route:
-    return msgspec.json.decode(answer, type=Route)
 
 
 def figures(route: Route) -> dict[str, Any]:
