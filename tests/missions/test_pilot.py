@@ -370,3 +370,11 @@ def test_current_and_route_take_logs_that_a_shell_has_spread(desk):
             for logs in (sorted(map(str, desk.glob("logs/*"))), ["logs"])
         )
         assert (spread.exit_code, spread.stdout) == (0, whole.stdout), spread.exception
+
+
+@pytest.mark.parametrize("option", ["--wind", "--bathymetry", "--keep-out"])
+@pytest.mark.parametrize("command", [["drift"], ["reach"], ["route", "--to", "0,-24"]], ids=lambda words: words[0])
+def test_no_plan_replaces_one_of_its_inputs(desk, command, option):
+    kept = "plans/areas.geojson"
+    result = CliRunner().invoke(app, [*command, "download", "--from", f"0,{WEST}", option, kept, "-o", kept])
+    assert result.exception.code == "bad_output"

@@ -20,6 +20,7 @@ from oceanahead.cli.planning import (
     SeaError,
     Speed,
     Wind,
+    files_read,
 )
 from oceanahead.write.formats import Format
 from oceanahead.write.maps.formats import DRIFT_FORMATS, REACH_FORMATS
@@ -53,7 +54,7 @@ def drift(
     reading: Reading,
 ) -> None:
     """Where a glider will drift if it stops, and whether it will run aground."""
-    chosen = choose_format(DRIFT_FORMATS, output, format_name, _files(forecast, logs, wind, keep_out, bathymetry))
+    chosen = choose_format(DRIFT_FORMATS, output, format_name, files_read(forecast, logs, wind, keep_out, bathymetry))
     from oceanahead.operations.drift import DriftOptions, chart_drift
 
     _present(chart_drift(_inputs(DriftOptions, **locals())), chosen, output)
@@ -80,16 +81,10 @@ def reach(
     reading: Reading,
 ) -> None:
     """Where a glider can be, day by day."""
-    chosen = choose_format(REACH_FORMATS, output, format_name, _files(forecast, logs, wind, keep_out, bathymetry))
+    chosen = choose_format(REACH_FORMATS, output, format_name, files_read(forecast, logs, wind, keep_out, bathymetry))
     from oceanahead.operations.reach import ReachOptions, chart_reach
 
     _present(chart_reach(_inputs(ReachOptions, **locals())), chosen, output)
-
-
-def _files(
-    forecast: list[Path], logs: list[Path] | None, wind: list[Path] | None, keep_out: Path | None, seabed: str | None
-) -> list[Path]:
-    return [*forecast, *(logs or ()), *(wind or ()), *(Path(name) for name in (keep_out, seabed) if name)]
 
 
 def _inputs(

@@ -32,3 +32,10 @@ Wind = Annotated[
 
 def bathymetry_option(typed: str | None) -> Path | str | None:
     return typed if typed is None or typed.lower() == "none" else Path(typed)
+
+
+def files_read(
+    forecast: list[Path], logs: list[Path] | None, wind: list[Path] | None, *others: Path | str | None
+) -> list[Path]:
+    """Those that the output must not replace."""
+    return [*forecast, *(logs or ()), *(wind or ()), *(Path(name) for name in others if name)]

@@ -62,7 +62,7 @@ def route(
     if (goal is None) == (fly is None):
         raise BadParameter("Give either --to, or --fly with a glider's file.")
     files = {"keep_out": keep_out, "bathymetry": planning.bathymetry_option(bathymetry), "fly": fly}
-    read = [*forecast, *(logs or []), *(wind or []), *(path for path in files.values() if isinstance(path, Path))]
+    read = planning.files_read(forecast, logs, wind, *files.values())
     chosen = choose_format(ROUTE_FORMATS, output, format_name, read)
     from oceanahead.operations.planning import PlanRequest
     from oceanahead.operations.route import chart_route, read_route_inputs
