@@ -13,6 +13,8 @@ HOUR = np.timedelta64(3600, "s")
 SECONDS_IN_DAY = 86_400
 DAY = np.timedelta64(SECONDS_IN_DAY, "s")
 YEAR_DAYS = 365.2425
+LONGEST_HOURLY_GAP = 7 * HOUR
+"""Frames that are further apart do not show the tide."""
 _LONGEST_PART_OF_DAY = 18 * HOUR
 _EPOCH, _ONE_SECOND = datetime(1970, 1, 1), timedelta(seconds=1)
 EARLIEST, LATEST = np.datetime64("1800-01-01", "s"), np.datetime64("2200-01-01", "s")

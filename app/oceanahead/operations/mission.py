@@ -25,6 +25,7 @@ from oceanahead.read.gliders.mission import read_mission_file, with_paths
 from oceanahead.read.inputs import Data
 from oceanahead.read.source import Source
 from oceanahead.routing.mission_options import Mission
+from oceanahead.write.routes.wording import stamp
 
 MissionFile = str | PathLike[str] | Mapping[str, Any]
 """A mission's path, or its keys."""
@@ -199,7 +200,7 @@ def _after_the_file(next_file: ChartedRoute, mission: Mission) -> list[str]:
     if mission.glider != "slocum" or len(route.waypoints) == 2:
         return []
     then = "loops back to the first" if next_file.ending.loops else "surfaces and drifts"
-    when = f"{route.arrival_earliest or route.arrival:%Y-%m-%d %H:%M} UTC"
+    when = stamp(route.arrival_earliest or route.arrival)
     return [f"After its last waypoint a Slocum {then}. Send the next file before {when}."]
 
 
@@ -207,7 +208,7 @@ def _after_a_hold(next_route: Route, stations: list[StationReport]) -> list[str]
     """No file can end a hold, so the pilot must."""
     for station in stations[:-1]:
         if station.hold_until and not station.passed and station.name == next_route.waypoints[-1].name:
-            when = f"{station.hold_until:%Y-%m-%d %H:%M} UTC"
+            when = stamp(station.hold_until)
             return [f"This file does not lead on from {station.name}. Send the next one when the hold ends, at {when}."]
     return []
 

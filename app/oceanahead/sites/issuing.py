@@ -12,7 +12,7 @@ from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.forecast.currents.daily_guidance import split_off_daily_means
 from oceanahead.forecast.currents.guidance import run_model
 from oceanahead.forecast.currents.hourly import is_fine_enough
-from oceanahead.forecast.currents.interpolation import LONGEST_HOURLY_GAP, smooth_in_time
+from oceanahead.forecast.currents.interpolation import smooth_in_time
 from oceanahead.forecast.sound.cadence import CADENCE_PROFILES, Cadence
 from oceanahead.forecast.sound.series import forecast_levels
 from oceanahead.inference.model import Model
@@ -22,7 +22,7 @@ from oceanahead.ocean.grid import Grid, Picks
 from oceanahead.ocean.options import MOST_CURRENT_STEPS, MOST_SSP_STEPS
 from oceanahead.ocean.places import gather
 from oceanahead.ocean.profiles import Profiles
-from oceanahead.ocean.times import DAY, HOUR, SECOND
+from oceanahead.ocean.times import DAY, HOUR, LONGEST_HOURLY_GAP, SECOND
 from oceanahead.ocean.types import ModelId, Times, Values
 from oceanahead.sites.casts import casts_at
 from oceanahead.sites.cells import narrowed, some_levels, thinned

@@ -7,9 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from oceanahead.forecast.currents.interpolation import LONGEST_HOURLY_GAP
 from oceanahead.ocean.field import Field, Forecast
-from oceanahead.ocean.times import DAY, HOUR, describe, start_of_day
+from oceanahead.ocean.times import DAY, HOUR, LONGEST_HOURLY_GAP, describe, start_of_day
 
 # After the provider's last day, the model's own mean flow comes back over this long.
 _FADING = 5 * DAY

@@ -18,14 +18,14 @@ from oceanahead.forecast.currents.daily_guidance import (
     with_daily_means,
 )
 from oceanahead.forecast.currents.hourly import forecast_hours
-from oceanahead.forecast.currents.interpolation import LONGEST_HOURLY_GAP, linear_in_time, smooth_in_time
+from oceanahead.forecast.currents.interpolation import linear_in_time, smooth_in_time
 from oceanahead.forecast.currents.wind import checked_wind
 from oceanahead.inference.model import Model
 from oceanahead.ocean import clock
 from oceanahead.ocean.field import FASTEST, Field, Forecast
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.options import MOST_CURRENT_STEPS
-from oceanahead.ocean.times import DAY, HOUR, describe
+from oceanahead.ocean.times import DAY, HOUR, LONGEST_HOURLY_GAP, describe
 from oceanahead.ocean.types import Times, Values
 from oceanahead.physics.daily import daily_means, whole_days
 

@@ -9,8 +9,6 @@ from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.ocean.types import Float64Array, Times, Values
 from oceanahead.physics.tides import CONSTITUENTS
 
-LONGEST_HOURLY_GAP = 7 * HOUR
-"""Frames further apart do not show the tide between them."""
 # Frames 6 hours apart can all fall near slack water, and it takes a week of them to show the whole tide.
 _REACHES = (18 * HOUR, 7 * DAY)
 _SHOWS_THE_TIDE = np.timedelta64(210, "m")

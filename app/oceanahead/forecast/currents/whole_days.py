@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from oceanahead.forecast.currents.interpolation import LONGEST_HOURLY_GAP, smooth_in_time
+from oceanahead.forecast.currents.interpolation import smooth_in_time
 from oceanahead.ocean.field import Field, Forecast
-from oceanahead.ocean.times import DAY, HOUR, start_of_day
+from oceanahead.ocean.times import DAY, HOUR, LONGEST_HOURLY_GAP, start_of_day
 
 _TIDE_REPEATS_HOURS = 25
 

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from oceanahead.ocean.times import DAY, HOUR, start_of_day
+from oceanahead.ocean.times import DAY, LONGEST_HOURLY_GAP, start_of_day
 from oceanahead.ocean.types import Mask, Times
 from oceanahead.read.fields.stored import StoredField
-
-_SHOWS_THE_TIDE = 7 * HOUR
 
 
 def stamped_alike(times: list[Times]) -> list[Times]:
@@ -35,12 +33,12 @@ def with_means_at_noon(fields: Sequence[StoredField], times: Sequence[Times]) ->
         is_daily = len(series) > 1 and not (np.diff(series) % DAY).any()
         if is_daily if field.frame_span is None else field.frame_span >= DAY:
             stamped[at] = noon = start_of_day(time) + DAY // 2
-            covered[at] = (noon >= first - _SHOWS_THE_TIDE) & (noon <= last + _SHOWS_THE_TIDE)
+            covered[at] = (noon >= first - LONGEST_HOURLY_GAP) & (noon <= last + LONGEST_HOURLY_GAP)
     return stamped, covered
 
 
 def _is_fine(time: Times) -> bool:
-    return len(time) > 1 and bool(np.median(np.diff(np.sort(time))) <= _SHOWS_THE_TIDE)
+    return len(time) > 1 and bool(np.median(np.diff(np.sort(time))) <= LONGEST_HOURLY_GAP)
 
 
 def superseded(fields: Sequence[StoredField], times: Sequence[Times]) -> list[Mask]:

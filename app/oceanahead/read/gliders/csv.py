@@ -64,7 +64,7 @@ def surfacings_in(source: Source) -> tuple[list[Surfacing], list[str]]:
 
 
 def _check_glider_form(table: Table, lat: Column, lon: Column) -> None:
-    """Decoders such as dbdreader keep the sensors' names, and give decimal degrees under them."""
+    """A decoder may keep the sensors' names, and give decimal degrees under them."""
     if lat.name == "m_gps_lat":
         fixes = zip(table.numbers(lat), table.numbers(lon), strict=True)
         if any(is_fix(*fix) for fix in fixes):
