@@ -139,3 +139,16 @@ def test_a_grid_of_wind_on_the_far_side_of_the_globe_is_refused():
     with pytest.raises(InvalidInput) as refusal:
         checked_wind(wind, currents.grid, DAYS[0], DAYS[1])
     assert refusal.value.code == "wind_misses_place"
+
+
+@pytest.mark.parametrize(
+    ("wind_lat", "mooring_lat"),
+    [([50.0, 51, 52], [51, 60]), ([50.0], [51, 60]), (np.arange(40.0, 53), [40, 52, 60])],
+    ids=["on a node", "one point", "moorings far apart"],
+)
+def test_a_mooring_far_from_the_wind_gets_none_when_others_are_near_it(wind_lat, mooring_lat):
+    speed = np.full((9, len(wind_lat), 1), 5, np.float32)
+    wind = Field.of(u10=speed, v10=speed, time=DAYS[:9], lat=np.array(wind_lat), lon=np.zeros(1))
+    moorings = Grid((len(mooring_lat),), None, np.array(mooring_lat, float), np.zeros(len(mooring_lat)))
+    at = wind_at(checked_wind(wind, moorings, DAYS[0], DAYS[8]), moorings, DAYS[4:5])
+    np.testing.assert_array_equal(at.real[0, 0], [5] * (len(mooring_lat) - 1) + [np.nan])

@@ -61,7 +61,7 @@ def checked_wind(wind: Field, grid: Grid, first: np.datetime64, last: np.datetim
 
 
 def wind_at(wind: Field, grid: Grid, times: Times) -> Vectors:
-    """(time, y, x) on the cells of `grid`, or (time, 1, 1) for wind at one point. NaN where there is none."""
+    """(time, y, x) on the cells of `grid`, or (time, 1, 1) if either has no place. NaN where there is none."""
     return onto_cells(at_times(wind, times), wind.grid, grid)
 
 
@@ -77,12 +77,13 @@ def at_times(wind: Field, times: Times) -> Vectors:
 
 def onto_cells(values: Vectors, source: Grid, grid: Grid) -> Vectors:
     """From the cells of `source`: bilinear from a grid, and otherwise from the nearest point."""
-    if values[0].size == 1:
-        return values.reshape(-1, 1, 1)
     theirs, ours = source.coordinates, grid.coordinates
-    if not source.is_rectilinear:
+    if not (_has_place(source) and _has_place(grid)):
+        return values.reshape(-1, 1, 1)
+    if not source.is_rectilinear or values[0].size == 1:
         km = np.stack([_km_from(grid, lat, lon) for lat, lon in zip(theirs["lat"], theirs["lon"], strict=True)])
-        return np.where(km.min(axis=0) <= _FURTHEST_KM, values[:, km.argmin(axis=0)], np.complex64(np.nan))
+        nearest = values.reshape(len(values), -1)[:, km.argmin(axis=0)]
+        return np.where(km.min(axis=0) <= _FURTHEST_KM, nearest, np.complex64(np.nan))
     rows, columns = _neighbours(theirs["lat"], ours["lat"]), _neighbours(*_unwrapped(theirs["lon"], ours["lon"]))
     shape = grid.layered_shape[1:]
     result = np.empty((len(values), *shape), np.complex64)
@@ -94,6 +95,10 @@ def onto_cells(values: Vectors, source: Grid, grid: Grid) -> Vectors:
         with np.errstate(invalid="ignore"):
             result[first : first + at_once] = (total / weight).reshape(-1, *shape)
     return result
+
+
+def _has_place(grid: Grid) -> bool:
+    return grid.lat is not None and grid.lon is not None
 
 
 _Neighbours = list[tuple[Indices, Values]]
@@ -110,7 +115,7 @@ def _bilinear(values: NDArray[Any], rows: _Neighbours, columns: _Neighbours, gri
 def _neighbours(axis: Float64Array, positions: Float64Array) -> _Neighbours:
     order = np.argsort(axis)
     place = np.interp(positions, axis[order], np.arange(len(axis)))
-    lower = place.astype(np.intp)
+    lower = place.astype(np.intp).clip(max=max(len(axis) - 2, 0))
     share = (place - lower).astype(np.float32)
     spacing = np.median(np.diff(axis[order])) if len(axis) > 1 else 0
     is_covered = abs(positions - axis[order[np.rint(place).astype(np.intp)]]) <= max(_MARGIN_DEGREES, spacing)
@@ -139,8 +144,7 @@ def _near(wind: Field, grid: Grid) -> Field:
         raise InvalidInput("no_coordinates", f"The {which} no lat and lon. Give them, or give the wind at one point.")
     if source.is_rectilinear and not is_one_cell:
         sides = {"lat": _neighbours(source.lat, grid.lat), "lon": _neighbours(*_unwrapped(source.lon, grid.lon))}
-        used = {dim: np.concatenate([cells[weight > 0] for cells, weight in pair]) for dim, pair in sides.items()}
-        picks = {dim: np.unique(cells) for dim, cells in used.items()}
+        picks = {dim: _cells_used(neighbours) for dim, neighbours in sides.items()}
     else:
         pairs = len(source.lat) * max(grid.latitudes.size, _FEWEST_CELLS_COUNTED)
         check_decoded_size(pairs, "Matching so many points of wind to the cells", "Give the wind on a grid.")
@@ -151,6 +155,12 @@ def _near(wind: Field, grid: Grid) -> Field:
             "wind_misses_place", f"The wind is at {_extent(source)}, and the currents are at {_extent(grid)}."
         )
     return wind.select(picks)
+
+
+def _cells_used(neighbours: _Neighbours) -> Indices:
+    """Both sides of each position, even one with no weight, so that what is kept still shows the grid's spacing."""
+    is_covered = sum(weight for _, weight in neighbours) > 0
+    return np.unique([cells[is_covered] for cells, _ in neighbours])
 
 
 def _extent(grid: Grid) -> str:
