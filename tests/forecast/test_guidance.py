@@ -177,3 +177,5 @@ def test_todays_mean_after_hourly_frames_is_guidance_though_its_stamp_has_passed
 
 def test_a_model_with_no_spread_does_not_borrow_the_providers():
     assert forecast_ahead(SEA, MODELS.get("current", "persistence"), 8, NOW).u_std is None
+    with_hole = changed(SEA, u=np.where(np.isin(np.arange(25), (21, 22, 23))[:, None, None], np.float32(np.nan), SEA.u))
+    assert forecast_ahead(with_hole, MODELS.get("current", "persistence"), 5, NOW).u_std is None

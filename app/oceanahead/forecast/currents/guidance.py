@@ -173,8 +173,7 @@ def _carry_on(
     made = run_model(_values_alone(series), model, min(ceil((time[-1] - series.time[-1]) / step), len(time)), wind)
     for name, values in _at(made, time[followed:]).items():
         ahead[name][followed:] = np.hypot(ahead[name][followed:], values) if name.endswith("_std") else values
-    if made.u_std is None:  # The provider's spread alone would be far too small.
-        del ahead["u_std"], ahead["v_std"]
+    _drop_spread_if_model_has_none(ahead, made)
     return [*made.notes, f"{model.id.name} carries on from {describe(time[followed])}."]
 
 
@@ -183,10 +182,18 @@ def _fill_holes(ahead: dict[str, Values], time: Times, past: Field, model: Model
     holes = np.isnan(ahead["u"]) & np.isfinite(past.u[-1])
     if holes.any():
         with suppress(InvalidInput):  # From too short a past, the holes stay empty.
-            for name, values in _at(run_model(_values_alone(past), model, len(time), wind), time).items():
+            made = run_model(_values_alone(past), model, len(time), wind)
+            for name, values in _at(made, time).items():
                 np.copyto(ahead[name], values, where=holes)
+            _drop_spread_if_model_has_none(ahead, made)
             return [f"Where the provider's forecast has no value, {model.id.name} forecasts from the observed frames."]
     return []
+
+
+def _drop_spread_if_model_has_none(ahead: dict[str, Values], made: Forecast) -> None:
+    """The provider's spread alone would be far too small for the model's values."""
+    for name in ahead.keys() - made.variables.keys():
+        del ahead[name]
 
 
 def _at(made: Forecast, time: Times) -> dict[str, Values]:
