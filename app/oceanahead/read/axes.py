@@ -8,6 +8,7 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.findings import Findings
+from oceanahead.ocean.times import DAY, start_of_day
 from oceanahead.ocean.types import Float64Array, Times
 from oceanahead.read import blocks, cf, flags, names, remarks, units, zones
 from oceanahead.read.variables import Contents, Variable
@@ -65,8 +66,10 @@ def times(contents: Contents, time: Variable) -> tuple[Times, np.timedelta64 | N
     start, end = np.sort(cf.times(bounds, time).reshape(-1, 2)).T
     if not ((start < end) & (start <= stamps) & (stamps <= end)).all():
         return stamps, None
-    # A mean that is stamped with its end would fall into the day after it.
-    return np.where(stamps == end, start + (end - start) // 2, stamps), np.sort(end - start)[len(end) // 2]
+    # Stamped anywhere but in its middle, a mean would shift the tide, or fall into the wrong day.
+    span = end - start
+    starts_its_day = (span >= DAY) & (stamps == start_of_day(start))
+    return np.where(starts_its_day, stamps, start + span // 2), np.sort(span)[len(span) // 2]
 
 
 def fix_flags(contents: Contents, axes: Axes) -> list[flags.Flag]:

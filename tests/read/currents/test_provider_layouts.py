@@ -235,6 +235,31 @@ def test_a_mean_stamped_at_its_end_belongs_to_the_day_it_covers(tmp_path):
     assert field.frame_span == DAY
 
 
+def with_bounds(start, span, stamp, **attributes):
+    dataset = grid(start=start + stamp, step=span)
+    begins = dataset.time - stamp
+    dataset["time_bnds"] = (("time", "nv"), np.stack([begins, begins + span], axis=1))
+    dataset["time"].attrs["bounds"] = "time_bnds"
+    dataset["time"].encoding["units"] = "minutes since 2000-01-01"
+    for values in dataset.data_vars.values():
+        values.attrs |= attributes
+    return dataset
+
+
+@pytest.mark.parametrize("hours", [1, 3, 6, 24])
+@pytest.mark.parametrize("stamped_at", [0, 0.5, 1])
+def test_a_mean_holds_at_the_middle_of_its_bounds_wherever_it_is_stamped(tmp_path, hours, stamped_at):
+    start, span = START - HOUR, hours * np.timedelta64(3600, "s")
+    field = read(saved(with_bounds(start, span, stamped_at * span), tmp_path / "a.nc"))
+    assert field.time[0] == start + span // 2
+
+
+def test_snapshots_keep_their_stamps_whatever_their_bounds(tmp_path):
+    field = read(saved(with_bounds(START, 3 * HOUR, 0 * HOUR, cell_methods="time: point"), tmp_path / "a.nc"))
+    assert field.time[0] == START
+    assert field.is_snapshots
+
+
 def test_a_mooring_that_swings_is_one_place_and_a_ship_is_not():
     mooring = grid(lat=None, lon=None, depth=[10, 20])
     swinging = mooring.assign_coords(lat=("time", [5.0, 5.001, np.nan]), lon=("time", [179.999, -179.999, np.nan]))

@@ -145,7 +145,6 @@ def describe(
         horizontal = {dim: pick for dim, pick in in_file(picks).items() if dim in cells.picks}
         return _seabed(beside, horizontal) if subject.has_depths else None
 
-    is_snapshots = frame_span is None and _SNAPSHOTS.search(cf.text(measured, "cell_methods"))
     chunks = measured.encoding.get("preferred_chunks", {})
     return StoredField(
         names=reading.names,
@@ -154,11 +153,15 @@ def describe(
         time=time,
         load=load,
         load_seabed=load_seabed,
-        frame_span=np.timedelta64(0, "s") if is_snapshots else frame_span,
+        frame_span=np.timedelta64(0, "s") if _is_snapshots(measured) else frame_span,
         issued=_issued(beside),
         frames_in_chunk=prod(chunks.get(dim, 1) for dim in frames),
         notes=findings.notes,
     )
+
+
+def _is_snapshots(measured: Variable) -> bool:
+    return bool(_SNAPSHOTS.search(cf.text(measured, "cell_methods")))
 
 
 def _frames(
@@ -172,7 +175,8 @@ def _frames(
     dims = [dim for dim, size in time.sizes.items() if size != 1] or time.dims[:1]
     if len(dims) > 1:
         raise InvalidInput("bad_time", "Time has two dimensions, as in a set of model runs. Choose one run.")
-    stamps, frame_span = axes.times(contents, contents.variables[time.name])
+    whole = contents.variables[time.name]
+    stamps, frame_span = (cf.times(whole).ravel(), None) if _is_snapshots(measured) else axes.times(contents, whole)
     timed = np.flatnonzero(~np.isnat(stamps))
     if len(stamps) and not len(timed):
         raise InvalidInput("bad_time", "Every time is missing.")
