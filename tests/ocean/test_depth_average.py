@@ -33,3 +33,10 @@ def test_a_missing_level_is_bridged():
 
 def test_the_spread_is_averaged_too():
     assert averaged([0, 100], [-0.2, -0.4], 100).u_std.item() == pytest.approx(0.3)
+
+
+def test_deep_levels_that_stop_reporting_are_noted():
+    u = np.array([[0.1, 0.2, 0.3], [0.1, np.nan, np.nan]], np.float32)
+    field = Field.of(u=u, v=u, depth=np.array([5.0, 10, 30]))
+    assert "Some frames have no values below 5 m" in depth_average(field, 30).notes[-1]
+    assert "Some frames" not in str(depth_average(field, 5).notes)

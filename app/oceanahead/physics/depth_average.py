@@ -28,8 +28,8 @@ def depth_average(field: AnyField, dive_depth: float) -> AnyField:
     depth, grid = field.grid.depth, field.grid
     surface = Grid(grid.horizontal_shape or (1,), None, grid.lat, grid.lon, grid.seabed)  # A mooring becomes one point.
     averaged = field.mapped(lambda values: _mean(values, depth, dive_depth).reshape(-1, *surface.shape), surface)
-    is_dry = np.zeros_like(depth, bool) if field.missing is None else _by_column(field.missing).all(axis=(0, 2))
-    reached = depth[~is_dry]
+    is_dry = _empty_levels(field)
+    reached = depth[~is_dry.all(axis=0)]
     notes = [f"Averaged from the surface to {dive_depth:g} m, or to the seabed where shallower."]
     if reached.size and reached.max() < dive_depth:
         notes = [
@@ -38,6 +38,9 @@ def depth_average(field: AnyField, dive_depth: float) -> AnyField:
         ]
     if reached.size and reached.min() > dive_depth / 4:
         notes.append(f"The shallowest level, at {reached.min():g} m, stands for all the water above it.")
+    deepest_by_frame = np.where(is_dry, -np.inf, depth).max(axis=1)[~is_dry.all(axis=1)]
+    if reached.size and (least := deepest_by_frame.min()) < min(reached.max(), dive_depth):
+        notes.append(f"Some frames have no values below {least:g} m: their average is of the water above.")
     return averaged.noted(*notes)
 
 
@@ -50,6 +53,13 @@ def levels_reached(depth: Float64Array, dive_depth: float) -> Indices:
     """The levels that the average needs: down to the first at or below the dive depth."""
     below = depth[depth >= dive_depth]
     return np.flatnonzero(depth <= below.min(initial=np.inf))
+
+
+def _empty_levels(field: Field) -> Mask:
+    """(time, level)"""
+    if field.missing is None:
+        return np.zeros(field.u.shape[:2], bool)
+    return np.asarray(_by_column(field.missing).all(axis=2))
 
 
 def _by_column(values: NDArray[Any]) -> NDArray[Any]:
