@@ -7,6 +7,7 @@ from scipy.signal import lfilter
 from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.forecast.currents import hourly
 from oceanahead.forecast.currents.hourly import forecast_hours
+from oceanahead.forecast.currents.wind import WIND_LEFT_OUT, WIND_USED
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR, SECOND
@@ -217,13 +218,29 @@ class TestWind:
         np.testing.assert_allclose(short.u[:12], whole.u[:12], atol=1e-5)
         assert short.u_std[-1].mean() > 1.5 * whole.u_std[-1].mean()
         assert "its effect fades out" in short.notes[-1]
-        assert not whole.notes
+        assert whole.notes == (WIND_USED,)
         assert error(short, sea[-48:]) < error(self.forecast(sea), sea[-48:])
         assert 0.8 < np.mean(abs(short.u - sea[-48:].real) < 1.645 * short.u_std) < 0.96
 
     def test_a_dead_calm_changes_nothing(self, weather):
         wind, sea = weather
         np.testing.assert_allclose(self.forecast(sea, 0 * wind).u, self.forecast(sea).u, atol=1e-6)
+        assert self.forecast(sea, 0 * wind).notes == (WIND_LEFT_OUT,)
+
+    def test_a_long_hole_in_the_wind_ahead_is_noted(self, weather):
+        wind, sea = weather
+        wind[-40:-2] = GAP
+        assert "The wind stops at 2024-03-31 07:00" in self.forecast(sea, wind).notes[-1]
+
+
+def test_the_spread_allows_for_the_tide_that_means_over_many_hours_hide():
+    time = times(22)
+    sea = springs_and_neaps(time) + wandering(len(time), 0.02)
+    middles = time[:-48:6] + 150 * MINUTE
+    means = field_of(middles, sea[:-48].reshape(-1, 6).mean(axis=1))
+    forecast = forecast_hours(changed(means, frame_span=6 * HOUR), EBB, 48)
+    in_spreads = (forecast.v[:, 0] - springs_and_neaps(forecast.time).imag) / forecast.v_std[:, 0]
+    assert 0.7 < np.sqrt(np.mean(in_spreads**2)) < 1.3
 
 
 def test_means_over_many_hours_are_noted():

@@ -84,12 +84,13 @@ def test_wind_that_ends_early_fades_and_the_spread_grows():
         (wind_field(gusts(0), lat=-PLACE["lat"]), "wind_misses_place", "The wind is at lat -"),
         (wind_field(gusts(0), slice(31 * 24, None)), "wind_misses_dates", "from 2024-04-01"),
         (wind_field(gusts(0), slice(10 * 24)), "wind_misses_dates", "to 2024-03-10"),
+        (wind_field(gusts(0), slice(None, None, 48)), "wind_misses_dates", "48 hours apart"),
         (wind_field(3.6 * gusts(0)), "wind_units", "not m/s"),
         (wind_field(0.0015 * gusts(0) * abs(gusts(0))), "wind_units", "not m/s"),
         (wind_field(gusts(0), time=None), "no_time", "wind has no time"),
         (wind_field(gusts(0) * np.nan), "wind_misses_place", "no values"),
     ],
-    ids=["elsewhere", "only ahead", "too old", "km/h", "stress", "timeless", "empty"],
+    ids=["elsewhere", "only ahead", "too old", "too seldom", "km/h", "stress", "timeless", "empty"],
 )
 def test_wind_that_cannot_serve_is_refused(wind, code, cause):
     with pytest.raises(InvalidInput, match=cause) as refusal:
@@ -152,3 +153,10 @@ def test_a_mooring_far_from_the_wind_gets_none_when_others_are_near_it(wind_lat,
     moorings = Grid((len(mooring_lat),), None, np.array(mooring_lat, float), np.zeros(len(mooring_lat)))
     at = wind_at(checked_wind(wind, moorings, DAYS[0], DAYS[8]), moorings, DAYS[4:5])
     np.testing.assert_array_equal(at.real[0, 0], [5] * (len(mooring_lat) - 1) + [np.nan])
+
+
+def test_a_note_counts_the_places_that_the_wind_does_not_reach():
+    u, v = (values[:30, 5, 5:7] for values in (driven_sea().u, driven_sea().v))
+    moorings = Field.of(u=u, v=v, time=DAYS[:30], lat=PLACE["lat"] + [0, 10], lon=PLACE["lon"] + [0, 0])
+    notes = forecast_ahead(moorings, GYRE, 1, wind=wind_field(gusts(0))).notes
+    assert notes[-1] == "The wind does not reach 1 of the 2 places."

@@ -121,7 +121,7 @@ def _check_days(days: Field, model: Model) -> None:
         raise InvalidInput(
             "too_few_days",
             f"{model.id.name} needs {model.manifest.shortest_window} days of currents, "
-            f"and this window spans {age[0] + 1}{dates}.",
+            f"and this window spans {age[0] + 1}{dates}. Only whole UTC days count.",
         )
     if days.missing is not None and days.missing[-1].all():
         seen = np.flatnonzero(~days.missing.reshape(len(age), -1).all(axis=1))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oceanahead.forecast.currents.wind import Vectors, at_times, onto_cells
+from oceanahead.forecast.currents.wind import WIND_LEFT_OUT, WIND_USED, Vectors, at_times, onto_cells
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid
 from oceanahead.ocean.limits import check_decoded_size
@@ -146,8 +146,8 @@ def _news(series: Vectors) -> Vectors:
 
 def _notes(drift: Vectors, days: Times, has_wind: Mask) -> tuple[str, ...]:
     if not drift.any():
-        return ("Left the wind out: the window does not show that it moves these currents.",)
-    notes = ["Used the wind, as far as the window shows that it moves these currents."]
+        return (WIND_LEFT_OUT,)
+    notes = [WIND_USED]
     if not has_wind[-1]:
         notes.append(f"The last whole day of wind is {describe(days[has_wind][-1])}; after it, its effect fades out.")
     return tuple(notes)

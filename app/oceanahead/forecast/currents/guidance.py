@@ -19,7 +19,7 @@ from oceanahead.forecast.currents.daily_guidance import (
 )
 from oceanahead.forecast.currents.hourly import forecast_hours
 from oceanahead.forecast.currents.interpolation import linear_in_time, smooth_in_time
-from oceanahead.forecast.currents.wind import checked_wind
+from oceanahead.forecast.currents.wind import checked_wind, notes_on_reach
 from oceanahead.inference.model import Model
 from oceanahead.ocean import clock
 from oceanahead.ocean.field import FASTEST, Field, Forecast
@@ -78,9 +78,9 @@ def forecast_ahead(
 
 def run_model(field: Field, model: Model, count: int, wind: Field | None = None) -> Forecast:
     """`count` hours or days after the last of `field`, whichever the model makes."""
-    if model.manifest.step == "1h":
-        return forecast_hours(field, model, count, wind)
-    return forecast_currents(field, model, count, wind=wind)
+    forecast = forecast_hours if model.manifest.step == "1h" else forecast_currents
+    made = forecast(field, model, count, wind=wind)
+    return made if wind is None else made.noted(*notes_on_reach(wind, field))
 
 
 def _without_empty_guidance(field: Field, seen: int) -> Field:

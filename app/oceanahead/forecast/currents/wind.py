@@ -16,6 +16,9 @@ from oceanahead.ocean.types import Float64Array, Indices, Times, Values
 
 Vectors = NDArray[np.complex64]
 
+WIND_USED = "Used the wind, as far as the window shows that it moves these currents."
+WIND_LEFT_OUT = "Left the wind out: the window does not show that it moves these currents."
+
 _LONGEST_GAP = 26 * HOUR
 # Wind at a point says little about the sea further off than this.
 _FURTHEST_KM = 300
@@ -37,11 +40,13 @@ def checked_wind(wind: Field, grid: Grid, first: np.datetime64, last: np.datetim
     if wind.grid.depth is not None:
         raise InvalidInput("bad_shape", "The wind has levels. Give the wind at 10 m alone.")
     wind = _near(wind.in_time_order(), grid)
-    assert wind.time is not None
-    speed = np.hypot(wind["u10"], wind["v10"]).reshape(len(wind.time), -1)
-    known = wind.time[np.isfinite(speed).any(axis=1)]
+    known = _known_times(wind)
     if not len(known):
         raise InvalidInput("wind_misses_place", "The wind has no values where the currents are.")
+    if len(known) > 1 and (apart := np.diff(known).min()) > _LONGEST_GAP:
+        raise InvalidInput(
+            "wind_misses_dates", f"The wind's frames are {apart / HOUR:.0f} hours apart. Give it at least once a day."
+        )
     during = known[(known >= first - _LONGEST_GAP) & (known <= last + _LONGEST_GAP)]
     gaps = np.diff(during.clip(first, last))
     overlap = gaps[gaps <= _LONGEST_GAP].sum()
@@ -52,12 +57,33 @@ def checked_wind(wind: Field, grid: Grid, first: np.datetime64, last: np.datetim
             f"{describe(first)} to {describe(last)}. Give wind for the currents' own days, up to the last, and for "
             "the days ahead, at least once a day.",
         )
-    mean_speed = float(np.nanmean(speed))
+    mean_speed = float(np.nanmean(np.hypot(wind["u10"], wind["v10"])))
     if mean_speed and not _MEAN_SPEEDS[0] <= mean_speed <= _MEAN_SPEEDS[1]:
         raise InvalidInput(
             "wind_units", f"The wind's mean speed is {mean_speed:.3g}, which is not m/s. Give the 10 m wind in m/s."
         )
     return wind
+
+
+def first_break(wind: Field, since: np.datetime64) -> np.datetime64:
+    """The wind's last frame before it ends, or before a gap too long to bridge that lasts past `since`."""
+    known = _known_times(wind)
+    before_gaps = known[:-1][(np.diff(known) > _LONGEST_GAP) & (known[1:] > since)]
+    last: np.datetime64 = before_gaps[0] if len(before_gaps) else known[-1]
+    return last
+
+
+def notes_on_reach(wind: Field, currents: Field) -> list[str]:
+    """A note if some of the places that have a current lie too far from the wind to get any."""
+    has_wind = np.where(np.isfinite(wind["u10"]).any(axis=0, keepdims=True), 0, np.nan).astype(np.complex64)
+    is_sea = np.isfinite(currents.u[-1]).reshape(currents.grid.layered_shape).any(axis=0)
+    missed = is_sea & np.isnan(onto_cells(has_wind, wind.grid, currents.grid)[0])
+    return [f"The wind does not reach {missed.sum()} of the {is_sea.sum()} places."] if missed.any() else []
+
+
+def _known_times(wind: Field) -> Times:
+    assert wind.time is not None
+    return wind.time[np.isfinite(wind["u10"]).reshape(len(wind.time), -1).any(axis=1)]
 
 
 def wind_at(wind: Field, grid: Grid, times: Times) -> Vectors:
