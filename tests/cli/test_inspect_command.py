@@ -109,3 +109,19 @@ def test_a_large_series_is_summed_up_without_being_held(tmp_path):
         "with gyre (the default), p-att",
     ):
         assert fact in shown
+
+
+def test_wind_that_needs_reading_options_is_converted_as_its_refusal_says(tmp_path):
+    rows = "".join(f"2024-03-0{day},10,270\n" for day in range(1, 6))
+    (tmp_path / "wind.csv").write_text(f"time,speed,direction\n{rows}")
+    currents = saved(grid(), tmp_path / "currents.nc")
+
+    def forecast(wind):
+        return CliRunner().invoke(app, ["current", str(currents), "--wind", str(tmp_path / wind)])
+
+    assert "inspect --task wind -o wind.nc" in str(forecast("wind.csv").exception)
+    options = ("--task", "wind", "--units", "mph", "--variables", "direction_from=direction")
+    inspect(tmp_path / "wind.csv", *options, "-o", tmp_path / "wind.nc")
+    with xr.open_dataset(tmp_path / "wind.nc") as wind:
+        np.testing.assert_allclose(wind.u10, 4.4704)
+    assert forecast("wind.nc").exit_code == 0

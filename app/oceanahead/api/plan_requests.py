@@ -19,7 +19,7 @@ from oceanahead.ocean.times import EARLIEST
 from oceanahead.operations.drift import DriftOptions
 from oceanahead.operations.planning import PlanRequest, needed_since
 from oceanahead.operations.planning_json import read_json_request
-from oceanahead.read.inputs import read_wind
+from oceanahead.read.inputs import read_wind_beside_currents
 
 if TYPE_CHECKING:
     from oceanahead.sites.forecasts import SiteForecasts
@@ -66,7 +66,7 @@ async def _with_site_currents(request: Request, asked: PlanRequest, site: str, i
     """The site forecasts under any wind: the mean over the dive or, for a drift, the levels that it needs."""
     service = service_of(request)
     sea = parse_options(SeaOptions, {name: asked.options.get(name) for name in ("dive_depth", "depart", "now")})
-    wind = None if asked.wind is None else await service.off_loop(partial(read_wind, asked.wind))
+    wind = None if asked.wind is None else await service.off_loop(partial(read_wind_beside_currents, asked.wind))
     # Dives are compared with all the observed frames that the site forecasts from.
     since = needed_since(sea, has_surfacings=False) if asked.surfacings is None else EARLIEST
     levels = None

@@ -33,7 +33,7 @@ def inspect(
 ) -> None:
     """Show what files hold, what was converted or dropped, and whether it is enough to forecast from.
 
-    With -o, write currents or casts as they were read, as NetCDF or CSV.
+    With -o, write currents or casts as they were read, as NetCDF or CSV, or wind as NetCDF.
     """
     if output is not None:
         check_output(output, files)
@@ -55,5 +55,7 @@ def inspect(
         deliver(format_of_file(SSP_FORMATS, output).write(data, options), output)
     elif isinstance(data, Field) and "u" in data.variables:
         deliver(format_of_file(CURRENT_FORMATS, output).write(data, options), output)
+    elif isinstance(data, Field) and "u10" in data.variables:
+        deliver(format_of_file({"netcdf": CURRENT_FORMATS["netcdf"]}, output).write(data, options), output)
     else:
-        raise InvalidInput("bad_option", "-o writes currents or casts, and these files hold neither.")
+        raise InvalidInput("bad_option", "-o writes currents, wind or casts, and these files hold none of them.")

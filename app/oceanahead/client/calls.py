@@ -45,7 +45,7 @@ from oceanahead.operations.section import SectionOptions, forecast_section, read
 from oceanahead.operations.ssp import SspOptions, bottom_of, forecast_ssp, read_bathymetry, read_casts_if_any
 from oceanahead.read.answers import current_answer, ssp_answer
 from oceanahead.read.gliders import Logs, read_surfacings
-from oceanahead.read.inputs import Data, read_currents, read_profiles, read_wind
+from oceanahead.read.inputs import Data, read_currents, read_profiles, read_wind_beside_currents
 from oceanahead.read.options import ReadOptions
 from oceanahead.sites.options import PushOptions, SiteCurrentOptions, SiteSspOptions, check_site_name, interval_of_means
 from oceanahead.write.formats import JSON, SAFETENSORS
@@ -89,7 +89,7 @@ class Client:
             asked = asked.model_copy(update={"depth_average": None}) if dive_depth else asked
             parts, notes = [currents_part("currents", field)], field.notes
         if wind is not None:
-            parts.append(wind_part(read_wind(wind)))
+            parts.append(wind_part(read_wind_beside_currents(wind)))
         if surfacings is not None:
             parts.append(surfacings_part(read_surfacings(surfacings)))
         return to_dataset(current_answer(self._exchange("/predict/current", asked, parts)).noted(before=notes))

@@ -24,7 +24,7 @@ from oceanahead.ocean.track import Track
 from oceanahead.physics.daily import daily_means
 from oceanahead.physics.depth_average import AnyField, depth_average
 from oceanahead.physics.seabed import with_seabed
-from oceanahead.read.inputs import Data, decode, read_currents, read_wind, sources_of
+from oceanahead.read.inputs import Data, decode, read_currents, read_wind_beside_currents, sources_of
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.source import Source
 
@@ -125,7 +125,7 @@ def forecast_inputs(
     now = np.datetime64(options.now or "now", "s")
     check = partial(_check_size, options, likely.manifest)
     field = read_currents(currents, options, likely.manifest.window, now=now, dive_depth=dive_depth, check_size=check)
-    wind_field = None if wind is None else read_wind(wind)
+    wind_field = None if wind is None else read_wind_beside_currents(wind)
     return _as_asked(field, choose_model(field, options, models), options, wind_field, track)
 
 

@@ -19,7 +19,7 @@ from oceanahead.ocean.profiles import Profiles
 from oceanahead.ocean.times import describe
 from oceanahead.operations.current import CurrentOptions, Every, check_step, choose_model
 from oceanahead.operations.inspect import read_whatever
-from oceanahead.read.inputs import Data, read_currents, read_profiles, read_wind, sources_of
+from oceanahead.read.inputs import Data, read_currents, read_profiles, read_wind_beside_currents, sources_of
 from oceanahead.read.options import ReadOptions
 from oceanahead.verify.cases import Series
 from oceanahead.verify.evaluation import Evaluation
@@ -121,7 +121,7 @@ def evaluation_of(
         steps=steps,
         first=rows[0],
         most=options.most,
-        wind=None if wind is None else read_wind(wind),
+        wind=None if wind is None else read_wind_beside_currents(wind),
         progress=progress,
         watch=examples.watch,
     )

@@ -20,7 +20,7 @@ from oceanahead.ocean.track import Track
 from oceanahead.physics.seabed import with_seabed
 from oceanahead.read import json
 from oceanahead.read.gliders import Logs, read_surfacings
-from oceanahead.read.inputs import Data, read_currents, read_field, read_wind
+from oceanahead.read.inputs import Data, read_currents, read_field, read_wind_beside_currents
 from oceanahead.read.options import ReadOptions
 from oceanahead.read.source import Source
 
@@ -73,7 +73,7 @@ def read_inputs(kind: type[Asked], request: PlanRequest, keep_levels: bool = Fal
     options = parse_options(kind, given)
 
     track = None if request.surfacings is None else read_surfacings(request.surfacings)
-    wind = None if request.wind is None else read_wind(request.wind)
+    wind = None if request.wind is None else read_wind_beside_currents(request.wind)
     currents = None
     if request.currents is not None:
         is_read = keep_levels or isinstance(request.currents, Field)

@@ -37,6 +37,7 @@ __all__ = [
     "read_profiles",
     "read_sound_field",
     "read_wind",
+    "read_wind_beside_currents",
     "sources_of",
     "survey_currents",
 ]
@@ -94,6 +95,17 @@ def read_wind(data: "Data | Decoded | Field", options: ReadOptions | None = None
     from oceanahead.read.fields.vectors import WIND
 
     return _read(data, WIND, options, Wanted())
+
+
+def read_wind_beside_currents(data: "Data | Decoded | Field") -> Field:
+    """The reading options are then the currents', so a refusal that asks for one says how to give it."""
+    try:
+        return read_wind(data)
+    except InvalidInput as error:
+        if " option" not in error.detail:
+            raise
+        way_out = "Options here are the currents', so convert the wind first, with inspect --task wind -o wind.nc."
+        raise InvalidInput(error.code, f"{error.detail} {way_out}") from None
 
 
 def read_field(data: "Data | Field", names: Sequence[str], options: ReadOptions | None = None) -> Field:

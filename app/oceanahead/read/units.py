@@ -46,6 +46,7 @@ _SPELLINGS = {
         rf"(ft|feet){_PER_SECOND}": Conversion(0.3048),
         r"knots?|kts?|kn": Conversion(1852 / 3600),
         r"km_?(p|per_)?hr?(_1)?": Conversion(1 / 3.6),
+        r"mph": Conversion(0.44704),
     },
     "m": {
         r"m|met(er|re)s?": Conversion(),

@@ -34,7 +34,8 @@ def contents_of(field: Field) -> Contents:
             coordinates[name] = (
                 (("point",), values, attributes) if "point" in field.dims else ((), values[0], attributes)
             )
-    described = {"Conventions": "CF-1.10", "title": "Ocean currents", "source": "OceanAhead"}
+    title = "Wind" if "u10" in field.variables else "Ocean currents"
+    described = {"Conventions": "CF-1.10", "title": title, "source": "OceanAhead"}
     if isinstance(field, Forecast):
         described |= {
             "title": "Ocean current forecast",
@@ -46,6 +47,8 @@ def contents_of(field: Field) -> Contents:
 
 def _attributes(name: str, field: Field) -> dict[str, str]:
     compass = "eastward" if name.startswith("u") else "northward"
+    if name in ("u10", "v10"):
+        return {"standard_name": f"{compass}_wind", "units": "m s-1"}
     standard_name = f"{compass}_sea_water_velocity"
     if name.endswith("_std"):
         # Without the modifier, drift models take this for the current itself.
