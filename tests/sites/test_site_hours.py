@@ -158,6 +158,14 @@ def test_runs_with_other_stamps_are_not_interleaved(site, order):
     np.testing.assert_allclose(array(site.get("/current")["u"])[5:], tide(*range(78, 97)).u, atol=0.05)
 
 
+def test_a_run_replaces_the_older_one_between_now_and_its_next_frame(site):
+    site.push(tide(*range(0, 73, 3)))
+    earlier = tide(*range(74, 111, 3))
+    site.push(changed(earlier, u=earlier.u + 0.5), now="2024-03-04T00:00")
+    site.push(tide(*range(75, 121, 3)), now="2024-03-04T03:00")
+    np.testing.assert_allclose(array(site.get("/current")["u"]), tide(*range(76, 100)).u, atol=0.15)
+
+
 def test_a_providers_past_days_do_not_replace_observed_hours(site):
     site.push(tide(*range(110)))
     means = tide(*range(48, 193, 24))

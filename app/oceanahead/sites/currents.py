@@ -9,7 +9,17 @@ from oceanahead.errors import InvalidInput
 from oceanahead.forecast.currents.guidance import observed_rows
 from oceanahead.ocean import clock
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.times import DAY, EARLIEST, HOUR, LATEST, SECOND, describe, frame_interval, start_of_day
+from oceanahead.ocean.times import (
+    DAY,
+    EARLIEST,
+    HOUR,
+    LATEST,
+    LONGEST_HOURLY_GAP,
+    SECOND,
+    describe,
+    frame_interval,
+    start_of_day,
+)
 from oceanahead.ocean.types import Mask, Times, Values
 from oceanahead.physics.daily import daily_means
 from oceanahead.sites.cells import on_grid
@@ -71,6 +81,8 @@ def keep_currents(site: SiteData, field: Field, interval: np.timedelta64 | None,
             site.set_interval(interval)
     if seen < len(time):
         _keep_guidance(site, field.frames(slice(seen, None)), interval, now, changes)
+    if 0 < seen < len(time) and time[seen] - time[seen - 1] <= LONGEST_HOURLY_GAP:
+        _drop_older_runs(site, time[seen] - SECOND, now)
     if (overtaken := _observed_until(site)) is not None:
         site.guidance.delete(EARLIEST, overtaken)
     return changes
@@ -190,6 +202,13 @@ def _keep_guidance(
         site.guidance.put_frame(time, vectors, details)
     first = describe(field.time[0])
     changes.notes.append(f"Took the frames from {first} on as a provider's forecast, not as observations.")
+
+
+def _drop_older_runs(site: SiteData, until: np.datetime64, now: np.datetime64) -> None:
+    """A run also covers the hours between its last frame before `now` and its first after."""
+    for time in site.guidance.oldest_times(MOST_TIMES, until=until):
+        if site.guidance.details(time)["issued"] < seconds(now):
+            site.guidance.delete(time, time)
 
 
 def _is_within(time: Times, run: Times) -> Mask:
