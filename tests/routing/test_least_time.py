@@ -91,6 +91,17 @@ def test_past_the_end_of_hourly_currents_the_tide_is_not_frozen():
     assert route(field, depart="2024-03-03").duration_hours == pytest.approx(STILL_HOURS, rel=0.02)
 
 
+def test_past_the_end_of_hourly_currents_the_tide_goes_on():
+    def hours_to_ride_the_flood(count):
+        hours = np.arange(count)
+        u = np.broadcast_to((0.25 * np.sin(2 * np.pi * (hours - 48) / 12.42))[:, None, None], (count, 2, 2))
+        axis = np.array([-1.0, 1])
+        field = Field.of(u=u.astype("f4"), v=0 * u.astype("f4"), time=FIRST_DAY + HOUR * hours, lat=axis, lon=axis)
+        return route(field, [(0, 0), (0, 0.07)], depart="2024-03-03").duration_hours
+
+    assert hours_to_ride_the_flood(49) == pytest.approx(hours_to_ride_the_flood(80), rel=0.03)
+
+
 def test_stops_are_visited_in_order():
     stops = [(0, 0), (0.5, 0), (0.5, 0.5), (0, 0)]
     planned = route(field_of(still), stops)

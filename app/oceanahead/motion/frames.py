@@ -14,6 +14,8 @@ from oceanahead.physics.seabed import with_seabed
 
 _LONG_GAP = 1.5
 _TIDAL_DAY = 25 * HOUR
+# Springs and neaps soon change the tide, so only its mean is held after these.
+_TIDAL_DAYS_REPEATED = 2
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def frames_for(field: Field, options: SeaOptions) -> Frames:
     if ahead.grid.depth is not None or ahead.grid.seabed is None:  # Else it was averaged as it was read.
         ahead = depth_average(with_seabed(ahead, options.dive_depth), options.dive_depth)
     if is_tidal:
-        ahead = _with_last_days_mean(ahead)
+        ahead = _carried_on(ahead)
     assert ahead.time is not None
     return Frames(ahead, depart, (ahead.time - depart) / SECOND, end, stale)
 
@@ -93,15 +95,18 @@ def _with_data(field: Field) -> Field:
     return field.frames(np.flatnonzero(~empty)).noted(f"Left out {empty.sum()} frame(s) with no values.")
 
 
-def _with_last_days_mean(field: Field) -> Field:
-    """With one more frame, to hold after the end. The last would hold one phase of the tide for ever."""
+def _carried_on(field: Field) -> Field:
+    """With the last day's tide repeated, and then its mean to hold. The last frame would hold one phase for ever."""
     assert field.time is not None
-    last_day = field.time > field.time[-1] - _TIDAL_DAY
+    last_day, step = field.time > field.time[-1] - _TIDAL_DAY, field.time[-1] - field.time[-2]
+    is_whole_day = field.time[-1] - field.time[0] + step >= _TIDAL_DAY
+    repeats = _TIDAL_DAYS_REPEATED if is_whole_day else 0
     variables = {
-        name: np.concatenate([values, values[last_day].mean(axis=0, keepdims=True)])
+        name: np.concatenate([values, *[values[last_day]] * repeats, values[last_day].mean(axis=0, keepdims=True)])
         for name, values in field.variables.items()
     }
-    return replace(field, variables=variables, time=np.append(field.time, field.time[-1] + np.diff(field.time[-2:])))
+    time = np.concatenate([field.time, *(field.time[last_day] + _TIDAL_DAY * (day + 1) for day in range(repeats))])
+    return replace(field, variables=variables, time=np.append(time, time[-1] + step))
 
 
 def _first_forecast(field: Field) -> int:

@@ -146,7 +146,8 @@ class Account:
         if self._hours_beyond > 0:
             yield (
                 f"The currents end at {describe(self.frames.end)}; their last day is held for the last "
-                f"{self._hours_beyond:.1f} h, and how they change after that is not in the risk."
+                f"{self._hours_beyond:.1f} h, and how they change after that is not in the risk. "
+                "Any tide in them is repeated for two days only."
             )
         if risk and risk.failure_share:
             yield risk.failures
