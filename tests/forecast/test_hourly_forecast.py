@@ -7,10 +7,10 @@ from scipy.signal import lfilter
 from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.forecast.currents import hourly
 from oceanahead.forecast.currents.hourly import forecast_hours
-from oceanahead.forecast.currents.wind import WIND_LEFT_OUT, WIND_USED
 from oceanahead.inference.registry import Registry
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.times import DAY, HOUR, SECOND
+from oceanahead.operations.current import CurrentOptions, forecast_field
 from oceanahead.physics.tides import CONSTITUENTS, EPOCH
 from tests.support import changed
 
@@ -218,14 +218,22 @@ class TestWind:
         np.testing.assert_allclose(short.u[:12], whole.u[:12], atol=1e-5)
         assert short.u_std[-1].mean() > 1.5 * whole.u_std[-1].mean()
         assert "its effect fades out" in short.notes[-1]
-        assert whole.notes == (WIND_USED,)
+        (note,) = whole.notes
+        assert note.startswith("Used the wind")
         assert error(short, sea[-48:]) < error(self.forecast(sea), sea[-48:])
         assert 0.8 < np.mean(abs(short.u - sea[-48:].real) < 1.645 * short.u_std) < 0.96
+
+    def test_the_note_says_how_far_the_wind_moves_the_forecast(self, weather):
+        wind, sea = weather
+        for blowing in (wind, np.roll(wind, 1, axis=1)):
+            used, without = self.forecast(sea, blowing), self.forecast(sea)
+            moved = np.hypot(used.u - without.u, used.v - without.v).max()
+            assert float(used.notes[0].split()[-2]) == pytest.approx(moved, rel=0.5)
 
     def test_a_dead_calm_changes_nothing(self, weather):
         wind, sea = weather
         np.testing.assert_allclose(self.forecast(sea, 0 * wind).u, self.forecast(sea).u, atol=1e-6)
-        assert self.forecast(sea, 0 * wind).notes == (WIND_LEFT_OUT,)
+        assert self.forecast(sea, 0 * wind).notes[0].startswith("Left the wind out")
 
     def test_a_long_hole_in_the_wind_ahead_is_noted(self, weather):
         wind, sea = weather
@@ -233,17 +241,27 @@ class TestWind:
         assert "The wind stops at 2024-03-31 07:00" in self.forecast(sea, wind).notes[-1]
 
 
-def test_the_spread_allows_for_the_tide_that_means_over_many_hours_hide():
-    time = times(22)
-    sea = springs_and_neaps(time) + wandering(len(time), 0.02)
-    middles = time[:-48:6] + 150 * MINUTE
-    means = field_of(middles, sea[:-48].reshape(-1, 6).mean(axis=1))
-    forecast = forecast_hours(changed(means, frame_span=6 * HOUR), EBB, 48)
-    in_spreads = (forecast.v[:, 0] - springs_and_neaps(forecast.time).imag) / forecast.v_std[:, 0]
-    assert 0.7 < np.sqrt(np.mean(in_spreads**2)) < 1.3
+def from_means(sea, time, hours, **options):
+    """The answer to means over so many hours, which are stamped at their middles."""
+    means = field_of(time[::hours] + 30 * (hours - 1) * MINUTE, sea.reshape(-1, hours).mean(axis=1))
+    return forecast_field(changed(means, frame_span=hours * HOUR), CurrentOptions(**options), Registry().get)
 
 
-def test_means_over_many_hours_are_noted():
-    time = times(9, 6 * HOUR)
-    forecast = forecast_hours(changed(field_of(time, m2(time)), frame_span=6 * HOUR), EBB, 24)
-    assert "means over 6 h" in forecast.notes[0]
+@pytest.mark.parametrize("hours", [3, 6])
+@pytest.mark.parametrize("options", [{"steps": 1}, {"steps": 3}, {"steps": 3, "now": "2024-03-19T00:00"}])
+def test_the_tide_that_means_over_many_hours_weaken_is_forecast_whole(hours, options):
+    time = times(20)
+    forecast = from_means(m2(time) + wandering(len(time), 0.005), time, hours, **options)
+    tide = m2(forecast.time).imag
+    assert forecast.v[:, 0] @ tide / (tide @ tide) == pytest.approx(1, abs=0.05 if hours == 3 else 0.15)
+    np.testing.assert_allclose(forecast.u, 0.03, atol=0.02)
+    assert np.mean(abs(forecast.v[:, 0] - tide) < 1.645 * forecast.v_std[:, 0]) > 0.85
+    assert f"means over {hours} h" in forecast.notes[-1]
+
+
+def test_running_means_that_hold_no_tide_are_noted_and_left_as_they_are():
+    time = times(9)
+    field = field_of(time, wandering(len(time)))
+    forecast = forecast_field(changed(field, frame_span=12 * HOUR), CurrentOptions(), Registry().get)
+    np.testing.assert_array_equal(forecast.u, forecast_hours(field, EBB, 24).u)
+    assert "the real tide is stronger" in forecast.notes[-1]

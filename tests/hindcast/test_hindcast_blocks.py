@@ -12,6 +12,7 @@ from oceanahead.hindcast import archive, run
 from oceanahead.hindcast.plan import HindcastOptions
 from oceanahead.inference.local import local_model
 from oceanahead.ocean.times import DAY, HOUR
+from oceanahead.operations.current import forecast_current
 from tests.hindcast.archives import START, assert_equals_untiled, blurring_model, days, noisy, stored
 from tests.support import changed
 
@@ -100,6 +101,21 @@ def test_frames_that_show_the_tide_get_the_hours_that_one_forecast_would(tmp_pat
         np.testing.assert_array_equal(made.time.sel(start=start), expected.time)
         for name, values in expected.variables.items():
             np.testing.assert_allclose(made[name].sel(start=start), values, atol=1e-4)
+
+
+def test_means_over_several_hours_get_their_whole_tide(tmp_path):
+    time = START + 3 * HOUR * np.arange(40) + HOUR * 3 // 2
+    u = np.sin(2 * np.pi * ((time - START) / HOUR) / 12.42)[:, None]
+    means = xr.Dataset(
+        {name: (("time", "point"), 0.5 * u, {"units": "m/s"}) for name in "uv"}
+        | {"bounds": (("time", "end"), np.column_stack([time - 1.5 * HOUR, time + 1.5 * HOUR]))},
+        {"time": ("time", time, {"bounds": "bounds"}), "lat": ("point", [50.0]), "lon": ("point", [0.0])},
+    )
+    means.to_zarr(tmp_path / "in.zarr", encoding={"time": {"units": "seconds since 2024-01-01"}}, consolidated=False)
+    hindcast(tmp_path / "in.zarr", tmp_path / "out.zarr", steps=1)
+    last = xr.open_zarr(tmp_path / "out.zarr", chunks=None).u[-1].values
+    np.testing.assert_allclose(last, forecast_current(means).u[-24:], atol=1e-4)
+    assert abs(last).max() > 0.52
 
 
 def test_a_block_of_land_stays_missing(tmp_path):

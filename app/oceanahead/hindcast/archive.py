@@ -83,7 +83,8 @@ class Archive:
     def load_frames(self, rows: slice, tile: Tile) -> Field:
         """Some of the frames, counted as in `time`, on a tile with its halo."""
         read = self._stored.load(self._frames[rows], self._picks(tile), Findings())
-        return Field.of(u=read["u"], v=read["v"], time=self.time[rows], **self.coordinates(tile))
+        time, span = self.time[rows], self._stored.frame_span
+        return Field.of(u=read["u"], v=read["v"], time=time, frame_span=span, **self.coordinates(tile))
 
     def load_days(self, days: slice, tile: Tile) -> Field:
         """Daily means on a tile with its halo. Finer frames are read and averaged a few days at a time."""

@@ -7,6 +7,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.currents.hourly import forecast_hours
 from oceanahead.forecast.currents.hourly_window import HourlyWindow
+from oceanahead.forecast.currents.restored_tide import with_tide_restored
 from oceanahead.forecast.currents.tiles import Tile
 from oceanahead.hindcast.archive import Archive
 from oceanahead.inference.model import Model
@@ -26,7 +27,7 @@ def hourly_forecasts(
     for window in windows:
         rows = slice(window.start - windows[0].start, window.stop - windows[0].start)
         try:
-            yield forecast_hours(frames.frames(rows), model, 24 * steps)
+            yield with_tide_restored(forecast_hours(frames.frames(rows), model, 24 * steps), frames.frame_span)
         except InvalidInput as error:
             if error.code not in _NOTHING_TO_FORECAST:
                 raise

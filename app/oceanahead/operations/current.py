@@ -13,6 +13,7 @@ from oceanahead.errors import InvalidInput
 from oceanahead.forecast.currents.daily import check_daily_size
 from oceanahead.forecast.currents.guidance import STEP_LENGTHS, forecast_ahead
 from oceanahead.forecast.currents.hourly import COARSEST_STEP, check_hourly_size, is_fine_enough
+from oceanahead.forecast.currents.restored_tide import with_tide_restored
 from oceanahead.forecast.currents.whole_days import as_daily_means
 from oceanahead.inference.local import local_model
 from oceanahead.inference.manifest import Manifest, Step, Task
@@ -204,6 +205,8 @@ def _as_asked(field: Field, model: Model, options: CurrentOptions, wind: Field |
 
 def _forecast(field: Field, model: Model, options: CurrentOptions, wind: Field | None, track: Track | None) -> Forecast:
     forecast = forecast_ahead(field, model, options.steps, _now(options), wind)
+    if model.manifest.step == "1h":
+        forecast = with_tide_restored(forecast, field.frame_span)
     return _corrected(_averaged_last(forecast, options), field, options, track)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oceanahead.forecast.currents.wind import WIND_LEFT_OUT, WIND_USED, Vectors, at_times, onto_cells
+from oceanahead.forecast.currents.wind import Vectors, at_times, note_on_use, onto_cells
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.grid import Grid
 from oceanahead.ocean.limits import check_decoded_size
@@ -66,7 +66,7 @@ def fit_wind_drift(u: Values, v: Values, wind: Field, grid: Grid, last_day: np.d
         drift[:, layer] = today * forcing[1:] + yesterday * forcing[:-1]
         usual[layer] = (abs(drift[:length, layer]) ** 2 * in_window).sum(axis=0) / in_window.sum(axis=0).clip(min=1) / 2
     variance = (unknown_share[:, None, None, None] * usual).astype(np.float32)
-    return WindDrift(drift, variance, _notes(drift, days, has_wind))
+    return WindDrift(drift, variance, _notes(drift[length:], days, has_wind))
 
 
 def _daily_forcing(wind: Field, days: Times) -> Vectors:
@@ -144,10 +144,8 @@ def _news(series: Vectors) -> Vectors:
     return series[1:] - np.float32(_CURRENT_MEMORY) * series[:-1]
 
 
-def _notes(drift: Vectors, days: Times, has_wind: Mask) -> tuple[str, ...]:
-    if not drift.any():
-        return (WIND_LEFT_OUT,)
-    notes = [WIND_USED]
-    if not has_wind[-1]:
+def _notes(drift_ahead: Vectors, days: Times, has_wind: Mask) -> tuple[str, ...]:
+    notes = [note_on_use(float(abs(drift_ahead).max()))]
+    if drift_ahead.any() and not has_wind[-1]:
         notes.append(f"The last whole day of wind is {describe(days[has_wind][-1])}; after it, its effect fades out.")
     return tuple(notes)

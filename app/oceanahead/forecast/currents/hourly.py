@@ -16,7 +16,7 @@ from oceanahead.forecast.currents.hourly_window import (
     has_enough,
 )
 from oceanahead.forecast.currents.tiles import tiles
-from oceanahead.forecast.currents.wind import WIND_LEFT_OUT, WIND_USED, Vectors, first_break, wind_at
+from oceanahead.forecast.currents.wind import Vectors, first_break, note_on_use, wind_at
 from oceanahead.inference.model import Model
 from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.grid import Grid
@@ -24,12 +24,11 @@ from oceanahead.ocean.job import checkpoint
 from oceanahead.ocean.limits import check_decoded_size
 from oceanahead.ocean.times import DAY, HOUR, describe
 from oceanahead.ocean.types import Times, Values
-from oceanahead.physics.tides import CONSTITUENTS, EPOCH, inertial_frequency
+from oceanahead.physics.tides import EPOCH, inertial_frequency
 
 MOST_CELLS = 1_000_000
 # Six hours, and a little for clocks that drift. Frames further apart cannot show a tide of twelve.
 COARSEST_STEP = 6.1 * HOUR
-_SMOOTHING_SPAN = 3 * HOUR
 _SNAPSHOTS = 0 * HOUR
 # Few enough that a block's hours stay in the CPU's cache.
 _CELLS_IN_BLOCK = 128
@@ -53,7 +52,7 @@ def forecast_hours(field: Field, model: Model, hours: int, wind: Field | None = 
     results = np.full((len(HOURLY_VARIABLES), 1 + hours, *grid.layered_shape), np.nan, np.float32)
     inertial = np.nan_to_num(inertial_frequency(grid.latitudes)).astype(np.float32)
     time = window.end + HOUR * np.arange(1 - window.length, hours + 1)
-    too_sparse, drying, used_wind = 0, 0, False
+    too_sparse, drying, fastest_drift = 0, 0, 0.0
 
     for layers, rows, columns in _blocks(grid):
         block = np.s_[..., layers, rows, columns]
@@ -70,10 +69,8 @@ def forecast_hours(field: Field, model: Model, hours: int, wind: Field | None = 
             continue
         layer, y, x = np.unravel_index(np.flatnonzero(usable), shape)
         blowing = None if wind is None else _wind_on(wind, grid, rows, columns, time)[y, x]
-        made, is_driven = _run(
-            model, currents[usable], inertial[rows, columns][y, x], window.end, hours, blowing, _lost_tide(field)
-        )
-        used_wind |= is_driven
+        made, drift = _run(model, currents[usable], inertial[rows, columns][y, x], window.end, hours, blowing)
+        fastest_drift = max(fastest_drift, drift)
         results[block][:, :, layer, y, x] = made.transpose(1, 2, 0)
 
     results = results.reshape(len(HOURLY_VARIABLES), 1 + hours, *grid.shape)
@@ -86,7 +83,7 @@ def forecast_hours(field: Field, model: Model, hours: int, wind: Field | None = 
         time=time[-hours:],
         frame_span=_SNAPSHOTS,
         last_observed=Field(variables=observed, grid=grid, time=time[-hours - 1 : -hours], frame_span=_SNAPSHOTS),
-        notes=(*field.notes, *_notes(field, too_sparse, drying), *_wind_notes(wind, used_wind, window.end, time[-1])),
+        notes=(*field.notes, *_notes(too_sparse, drying), *_wind_notes(wind, fastest_drift, window.end, time[-1])),
     )
 
 
@@ -138,23 +135,10 @@ def _wind_on(wind: Field, grid: Grid, rows: slice, columns: slice, time: Times) 
     return np.broadcast_to(vectors.transpose(1, 2, 0), (len(y), len(x), len(time)))
 
 
-def _lost_tide(field: Field) -> float:
-    """The semidiurnal tide that the frames' averaging took out, over what it left."""
-    if field.frame_span is None or field.frame_span < _SMOOTHING_SPAN:
-        return 0
-    return float(1 / np.sinc(CONSTITUENTS["M2"].frequency * (min(field.frame_span, COARSEST_STEP) / HOUR)) - 1)
-
-
 def _run(
-    model: Model,
-    currents: Values,
-    inertial: Values,
-    end: np.datetime64,
-    hours: int,
-    wind: Vectors | None,
-    lost_tide: float,
-) -> tuple[Values, bool]:
-    """(cell, variable, hour), from the last hour of `currents`, and whether the wind moved any of it.
+    model: Model, currents: Values, inertial: Values, end: np.datetime64, hours: int, wind: Vectors | None
+) -> tuple[Values, float]:
+    """(cell, variable, hour), from the last hour of `currents`, and the most speed that the wind adds to it.
 
     `currents` are (cell, component, hour).
     """
@@ -165,20 +149,17 @@ def _run(
     }
     result = model.run(inputs)
     mean, std = result["ahead"][..., :hours], result["ahead_std"][..., :hours]
-    is_driven = False
+    fastest_drift = 0.0
     if wind is not None:
         detided = np.where(np.isnan(currents), np.nan, result["detided"])
         driven = wind_driven(np.asarray(detided[:, 0] + 1j * detided[:, 1], np.complex64), wind, inertial)
         result = model.run(inputs | {"currents": currents - _components(driven.past)})
         mean = result["ahead"][..., :hours] + _components(driven.ahead)
         std = np.sqrt(result["ahead_std"][..., :hours] ** 2 + driven.variance)
-        is_driven = bool(driven.past.any())
-    if lost_tide:
-        tide_variance = np.nanmean((currents - result["detided"]) ** 2, axis=2, keepdims=True)
-        std = np.sqrt(std**2 + lost_tide**2 * tide_variance)
+        fastest_drift = float(abs(driven.ahead).max())
     # A gap in the last hour would look like land to a route that leaves then.
     last = np.where(np.isnan(currents[..., -1:]), mean[..., :1], currents[..., -1:])
-    return np.block([[last, mean], [np.zeros_like(last), std]]), is_driven
+    return np.block([[last, mean], [np.zeros_like(last), std]]), fastest_drift
 
 
 def _components(vectors: Vectors) -> Values:
@@ -198,9 +179,7 @@ def _check_some_forecast(frame: Values, model: Model, end: np.datetime64, drying
         )
 
 
-def _notes(field: Field, too_sparse: int, drying: int) -> Iterator[str]:
-    if field.frame_span is not None and field.frame_span >= _SMOOTHING_SPAN:
-        yield f"The frames are means over {field.frame_span / HOUR:g} h, so the real tide is stronger than shown."
+def _notes(too_sparse: int, drying: int) -> Iterator[str]:
     if too_sparse:
         yield (
             f"{too_sparse} cell(s) get no forecast: their values are too few, "
@@ -210,9 +189,9 @@ def _notes(field: Field, too_sparse: int, drying: int) -> Iterator[str]:
         yield f"{drying} cell(s) get no forecast: their gaps follow the tide, so they seem to dry at low water."
 
 
-def _wind_notes(wind: Field | None, is_used: bool, start: np.datetime64, end: np.datetime64) -> Iterator[str]:
+def _wind_notes(wind: Field | None, fastest_drift: float, start: np.datetime64, end: np.datetime64) -> Iterator[str]:
     if wind is None:
         return
-    yield WIND_USED if is_used else WIND_LEFT_OUT
-    if is_used and (last := first_break(wind, start)) + wind.step < end:
+    yield note_on_use(fastest_drift)
+    if fastest_drift and (last := first_break(wind, start)) + wind.step < end:
         yield f"The wind stops at {describe(last)}; after it, its effect fades out."

@@ -1,5 +1,6 @@
 """The wind over a field's cells. A vector is one complex number: east + i north."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,6 @@ from oceanahead.ocean.times import DAY, HOUR, describe, start_of_day
 from oceanahead.ocean.types import Float64Array, Indices, Times, Values
 
 Vectors = NDArray[np.complex64]
-
-WIND_USED = "Used the wind, as far as the window shows that it moves these currents."
-WIND_LEFT_OUT = "Left the wind out: the window does not show that it moves these currents."
 
 _LONGEST_GAP = 26 * HOUR
 # Wind at a point says little about the sea further off than this.
@@ -73,6 +71,13 @@ def first_break(wind: Field, since: np.datetime64) -> np.datetime64:
     return last
 
 
+def note_on_use(fastest_drift: float) -> str:
+    """Any wind fits a little by chance, so the note says how much it counts."""
+    if not fastest_drift:
+        return "Left the wind out: the window does not show that it moves these currents."
+    return f"Used the wind, as far as the window shows that it moves these currents: by up to {fastest_drift:.3f} m/s."
+
+
 def notes_on_reach(wind: Field, currents: Field) -> list[str]:
     """A note if some of the places that have a current lie too far from the wind to get any."""
     has_wind = np.where(np.isfinite(wind["u10"]).any(axis=0, keepdims=True), 0, np.nan).astype(np.complex64)
@@ -103,14 +108,13 @@ def at_times(wind: Field, times: Times) -> Vectors:
 
 def onto_cells(values: Vectors, source: Grid, grid: Grid) -> Vectors:
     """From the cells of `source`: bilinear from a grid, and otherwise from the nearest point."""
-    theirs, ours = source.coordinates, grid.coordinates
     if not (_has_place(source) and _has_place(grid)):
         return values.reshape(-1, 1, 1)
     if not source.is_rectilinear or values[0].size == 1:
-        km = np.stack([_km_from(grid, lat, lon) for lat, lon in zip(theirs["lat"], theirs["lon"], strict=True)])
+        km = np.stack(list(_km_apart(source, grid)))
         nearest = values.reshape(len(values), -1)[:, km.argmin(axis=0)]
         return np.where(km.min(axis=0) <= _FURTHEST_KM, nearest, np.complex64(np.nan))
-    rows, columns = _neighbours(theirs["lat"], ours["lat"]), _neighbours(*_unwrapped(theirs["lon"], ours["lon"]))
+    rows, columns = _sides(source, grid).values()
     shape = grid.layered_shape[1:]
     result = np.empty((len(values), *shape), np.complex64)
     at_once = max(_VALUES_AT_ONCE // result[0].size, 1)
@@ -138,6 +142,11 @@ def _bilinear(values: NDArray[Any], rows: _Neighbours, columns: _Neighbours, gri
     return np.asarray(sum(values[:, row, column] * a * b for row, a in rows for column, b in columns))
 
 
+def _sides(source: Grid, grid: Grid) -> dict[str, _Neighbours]:
+    theirs, ours = source.coordinates, grid.coordinates
+    return {"lat": _neighbours(theirs["lat"], ours["lat"]), "lon": _neighbours(*_unwrapped(theirs["lon"], ours["lon"]))}
+
+
 def _neighbours(axis: Float64Array, positions: Float64Array) -> _Neighbours:
     order = np.argsort(axis)
     place = np.interp(positions, axis[order], np.arange(len(axis)))
@@ -154,27 +163,28 @@ def _unwrapped(wind_lon: Float64Array, lon: Float64Array) -> tuple[Float64Array,
     return wrap_longitude(wind_lon - middle), wrap_longitude(lon - middle)
 
 
-def _km_from(grid: Grid, lat: float, lon: float) -> Float64Array:
-    assert grid.lon is not None
-    east = wrap_longitude(grid.lon - lon) * np.cos(np.radians(lat))
-    return np.asarray(KM_PER_DEGREE * np.hypot(grid.latitudes - lat, east))
+def _km_apart(source: Grid, grid: Grid) -> Iterator[Float64Array]:
+    """From each point of `source` in turn, to the cells of `grid`."""
+    for lat, lon in zip(source.coordinates["lat"], source.coordinates["lon"], strict=True):
+        east = wrap_longitude(grid.coordinates["lon"] - lon) * np.cos(np.radians(lat))
+        yield KM_PER_DEGREE * np.hypot(grid.latitudes - lat, east)
 
 
 def _near(wind: Field, grid: Grid) -> Field:
     """Only the cells of `wind` that those of `grid` draw on."""
     source, is_one_cell = wind.grid, wind["u10"][0].size == 1
-    if source.lat is None or source.lon is None or grid.lat is None or grid.lon is None:
+    if not (_has_place(source) and _has_place(grid)):
         if is_one_cell:
             return wind
         which = "wind has" if source.lat is None else "currents have"
         raise InvalidInput("no_coordinates", f"The {which} no lat and lon. Give them, or give the wind at one point.")
     if source.is_rectilinear and not is_one_cell:
-        sides = {"lat": _neighbours(source.lat, grid.lat), "lon": _neighbours(*_unwrapped(source.lon, grid.lon))}
+        sides = _sides(source, grid)
         picks = {dim: _cells_used(neighbours) for dim, neighbours in sides.items()}
     else:
-        pairs = len(source.lat) * max(grid.latitudes.size, _FEWEST_CELLS_COUNTED)
+        pairs = source.latitudes.size * max(grid.latitudes.size, _FEWEST_CELLS_COUNTED)
         check_decoded_size(pairs, "Matching so many points of wind to the cells", "Give the wind on a grid.")
-        km = np.array([_km_from(grid, lat, lon).min() for lat, lon in zip(source.lat, source.lon, strict=True)])
+        km = np.array([to_cells.min() for to_cells in _km_apart(source, grid)])
         picks = {source.dims[-1]: np.flatnonzero(km <= _FURTHEST_KM)}
     if not all(map(len, picks.values())):
         raise InvalidInput(
