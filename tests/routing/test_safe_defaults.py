@@ -9,7 +9,7 @@ import shapely
 from benchmarks.route_cases import FIRST_DAY, field_of
 from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.ocean.field import SIMULATED, Field
-from oceanahead.ocean.times import DAY
+from oceanahead.ocean.times import DAY, HOUR
 from oceanahead.read.routes import read_glider_file
 from oceanahead.read.source import Source
 from oceanahead.routing.options import RouteOptions
@@ -334,3 +334,15 @@ def test_a_pilots_own_files_are_read():
 def test_a_file_that_cannot_be_flown_says_why(text, cause):
     with pytest.raises(InvalidInput, match=cause):
         filed(text)
+
+
+@pytest.mark.parametrize(
+    ("centre", "step", "is_warned"),
+    [((55, 4), DAY, True), ((55, 4), HOUR, False), ((45, -30), DAY, False)],
+    ids=["North Sea by the day", "North Sea by the hour", "Atlantic by the day"],
+)
+def test_daily_means_on_a_shelf_get_a_warning_that_they_hold_no_tide(centre, step, is_warned):
+    field = field_of(still, centre, reach=0.5, cells=11)
+    field = changed(field, time=field.time[0] + step * np.arange(10))
+    planned = route(field, [centre, (centre[0], centre[1] + 0.1)], bathymetry=None, dive_depth=20)
+    assert any("hold no tide" in warning for warning in planned.warnings) == is_warned

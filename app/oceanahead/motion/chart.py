@@ -26,6 +26,11 @@ HIGHEST_LATITUDE = 88.0
 _USUAL_CLEARANCE = 1000.0
 # The mean down to a shallow seabed is not what a glider feels in the deeper water beside it.
 _WEIGHT_OF_SHALLOWS = 1e-4
+_SHELF_DEPTH = 200
+NO_TIDE = (
+    "These currents are daily means, which hold no tide, and here on the shelf it may be most of the current. "
+    "A tide of 0.5 m/s sets a glider 3.5 km to and fro, and no risk counts that: use hourly currents."
+)
 
 
 @dataclass(frozen=True)
@@ -129,6 +134,8 @@ def make_chart(frames: Frames, options: SeaOptions, named_places: Mapping[str, P
     if gappy := np.count_nonzero(~wet & ~land):
         notes.append(f"{gappy} cell(s) have no current at some times, and are avoided like land.")
     warnings = (*ignored, *_off_grid_warnings(keep_out, elsewhere, bounds), *no_coast)
+    if frames.is_daily and (seabed.along(places) < _SHELF_DEPTH).any():
+        warnings += (NO_TIDE,)
     error = error_of(spread, sea_error, middle_lat)
     return Chart(sea, error, hazards, keep_out, places, cell, clearance, tuple(notes), warnings)
 

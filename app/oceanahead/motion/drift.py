@@ -102,10 +102,7 @@ def chart_notes(frames: Frames, chart: Chart) -> tuple[str, ...]:
 def beyond_forecast(frames: Frames, hours: float) -> tuple[float, list[str]]:
     """The hours after the currents end, and a note if there are any."""
     beyond = round(float(np.clip(hours - (frames.end - frames.depart) / HOUR, 0, hours)), 2)
-    note = (
-        f"The currents end at {describe(frames.end)}, and their last frame is held for {beyond:g} h. "
-        "The areas leave out how the currents change after that."
-    )
+    note = f"{frames.holding(beyond)} The areas leave out how the currents change after that."
     return beyond, [note] if beyond else []
 
 

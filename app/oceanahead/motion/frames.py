@@ -29,6 +29,13 @@ class Frames:
     """Where the forecast ends."""
     stale: str | None
     """Why the departure is not the present, if no other was asked for."""
+    is_daily: bool
+    is_tidal: bool
+
+    def holding(self, hours: float) -> str:
+        """What stands in for the currents in so many `hours` after their end."""
+        ended = f"The currents end at {describe(self.end)}; their last day is held for the last {hours:.1f} h."
+        return f"{ended} Its tide is repeated for {_TIDAL_DAYS_REPEATED} days at most." if self.is_tidal else ended
 
 
 def frames_for(field: Field, options: SeaOptions) -> Frames:
@@ -60,7 +67,7 @@ def frames_for(field: Field, options: SeaOptions) -> Frames:
     notes = []
     if depart < first:
         notes.append(f"The first frame is held back for the {(first - depart) / HOUR:.3g} h before the currents begin.")
-    is_tidal = len(centres) > 1 and centres[-1] - centres[-2] < _TIDAL_DAY // 4
+    is_tidal = len(centres) > 1 and bool(centres[-1] - centres[-2] < _TIDAL_DAY // 4)
     needed_from = min(depart, centres[-1] - _TIDAL_DAY) if is_tidal else depart
     used = slice(max(0, int(np.searchsorted(centres, needed_from, "right")) - 1), None)
     if gap := _longest_gap(centres[used], is_daily):
@@ -71,7 +78,7 @@ def frames_for(field: Field, options: SeaOptions) -> Frames:
     if is_tidal:
         ahead = _carried_on(ahead)
     assert ahead.time is not None
-    return Frames(ahead, depart, (ahead.time - depart) / SECOND, end, stale)
+    return Frames(ahead, depart, (ahead.time - depart) / SECOND, end, stale, is_daily, is_tidal)
 
 
 def _check_layout(field: Field) -> None:

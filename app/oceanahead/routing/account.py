@@ -144,11 +144,7 @@ class Account:
                 "in all. The track shows where."
             )
         if self._hours_beyond > 0:
-            yield (
-                f"The currents end at {describe(self.frames.end)}; their last day is held for the last "
-                f"{self._hours_beyond:.1f} h, and how they change after that is not in the risk. "
-                "Any tide in them is repeated for two days only."
-            )
+            yield f"{self.frames.holding(self._hours_beyond)} How the currents change after that is not in the risk."
         if risk and risk.failure_share:
             yield risk.failures
         elif risk is None and trip.chart.error is not NO_ERROR:
@@ -175,8 +171,8 @@ class Account:
         if self.frames.stale:
             return Refusal(
                 "stale_currents",
-                f"No glider file is written, as the currents are stale. {self.frames.stale} Plan on a forecast that "
-                "covers the present, or give depart.",
+                f"No glider file is written, as the currents are stale. {self.frames.stale} So this plan leaves at "
+                f"{describe(self.frames.depart)}. Plan on a forecast that covers the present, or give depart.",
             )
         if wait:
             until = describe(self.frames.depart + round(wait / 3600) * HOUR)
