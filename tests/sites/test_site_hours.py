@@ -44,11 +44,11 @@ def test_a_daily_site_has_no_hours(site):
     assert site.refusal("/current", every="1h") == (422, "not_hourly")
 
 
-def test_hours_are_scored_as_they_arrive_and_issued_once_a_day(site):
+def test_hours_are_scored_as_they_arrive(site):
     assert "ebb" in site.push(tide(*range(96)))["issued"]
     made = site.get("/current", steps=2)
-    assert site.push(tide(*range(96, 110)))["issued"] == []
-    assert "ebb" in site.push(tide(*range(110, 126)))["issued"]
+    assert "ebb" in site.push(tide(*range(96, 126)))["issued"]
+    assert site.push(tide(*range(96, 126)))["issued"] == []
     forecast, truth, last = array([made["u"], made["v"]]), tide(*range(96, 126)), tide(95)
     observed = np.stack([truth.u, truth.v])
     for step, rows in ((1, slice(24)), (2, slice(24, 30))):
@@ -57,6 +57,12 @@ def test_hours_are_scored_as_they_arrive_and_issued_once_a_day(site):
         assert row["rmse"] == pytest.approx(np.sqrt(np.mean((forecast[:, rows] - observed[:, rows]) ** 2)), abs=3e-4)
         held = observed[:, rows] - np.stack([last.u, last.v])
         assert row["persistence_rmse"] == pytest.approx(np.sqrt(np.mean(held**2)), rel=1e-4)
+
+
+def test_hours_are_issued_once_in_each_day_whenever_its_job_runs(site):
+    ends = 85, 108, 115, 133
+    issued = [site.push(tide(*range(end)))["issued"] for end in ends]
+    assert ["ebb" in names for names in issued] == [True, True, False, True]
 
 
 def test_frames_between_the_hours_score_the_forecast_at_their_own_times(site):
@@ -127,6 +133,13 @@ def test_a_providers_days_set_the_mean_flow_under_observed_hours(site, count):
     assert site.get("/current")["time"][0] == "2024-03-08T02:00:00Z"
 
 
+@pytest.mark.parametrize(("now", "steps"), [("2024-03-05T00:00", [1, 2]), ("2024-03-05T12:00", [2])])
+def test_a_provider_is_not_scored_on_a_day_that_was_partly_observed(site, now, steps):
+    site.push(tide(*range(144)), now=now)
+    site.push(tide(*range(144)))
+    assert [step for model, step in site.scores() if model == "provider"] == steps
+
+
 def test_runs_that_hold_no_past_build_a_history_that_nothing_is_scored_against(site):
     for start in range(0, 120, 24):
         run = tide(*range(start, start + 49, 3))
@@ -158,12 +171,14 @@ def test_runs_with_other_stamps_are_not_interleaved(site, order):
     np.testing.assert_allclose(array(site.get("/current")["u"])[5:], tide(*range(78, 97)).u, atol=0.05)
 
 
-def test_a_run_replaces_the_older_one_between_now_and_its_next_frame(site):
+@pytest.mark.parametrize("earlier_now", ["2024-03-04T00:00", "2024-03-04T01:00"])
+def test_a_run_replaces_the_older_one_between_now_and_its_next_frame(site, earlier_now):
     site.push(tide(*range(0, 73, 3)))
     earlier = tide(*range(74, 111, 3))
-    site.push(changed(earlier, u=earlier.u + 0.5), now="2024-03-04T00:00")
-    site.push(tide(*range(75, 121, 3)), now="2024-03-04T03:00")
-    np.testing.assert_allclose(array(site.get("/current")["u"]), tide(*range(76, 100)).u, atol=0.15)
+    site.push(changed(earlier, u=earlier.u + 0.5), now=earlier_now)
+    receipt = site.push(tide(*range(72, 121, 3)), now="2024-03-04T01:00")
+    assert receipt["guidance"] == len(earlier.u) + 16
+    np.testing.assert_allclose(array(site.get("/current")["u"]), tide(*range(73, 97)).u, atol=0.15)
 
 
 def test_a_providers_past_days_do_not_replace_observed_hours(site):

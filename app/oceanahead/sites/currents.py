@@ -80,9 +80,9 @@ def keep_currents(site: SiteData, field: Field, interval: np.timedelta64 | None,
         if site.interval != interval and changes:
             site.set_interval(interval)
     if seen < len(time):
-        _keep_guidance(site, field.frames(slice(seen, None)), interval, now, changes)
-    if 0 < seen < len(time) and time[seen] - time[seen - 1] <= LONGEST_HOURLY_GAP:
-        _drop_older_runs(site, time[seen] - SECOND, now)
+        is_joined = seen > 0 and time[seen] - time[seen - 1] <= LONGEST_HOURLY_GAP
+        ahead = field.frames(slice(seen, None))
+        _keep_guidance(site, ahead, interval, now, changes, follows=time[seen - 1] if is_joined else None)
     if (overtaken := _observed_until(site)) is not None:
         site.guidance.delete(EARLIEST, overtaken)
     return changes
@@ -178,9 +178,14 @@ def _keep_frames(
 
 
 def _keep_guidance(
-    site: SiteData, field: Field, interval: np.timedelta64, now: np.datetime64, changes: Changes
+    site: SiteData,
+    field: Field,
+    interval: np.timedelta64,
+    now: np.datetime64,
+    changes: Changes,
+    follows: np.datetime64 | None = None,
 ) -> None:
-    """Where runs overlap, the one with the later `now` wins."""
+    """Where runs overlap, the one with the later `now` wins. A run reaches back to the frame that it `follows`."""
     field = daily_means(field, DAY) if interval == DAY else field
     assert field.time is not None
     if (earlier := guidance_interval(site)) is not None and (earlier == DAY) != (interval == DAY):
@@ -192,7 +197,8 @@ def _keep_guidance(
         is_wanted &= field.time > observed_until
     rows = [row for row in _rows_with_values(field) if is_wanted[row]]
     # Runs need not share their stamps, and two that were interleaved would zigzag.
-    for time in np.setdiff1d(stored[~is_newer & _is_within(stored, field.time[rows])], field.time[rows]):
+    covered = field.time[rows] if follows is None else np.insert(field.time[rows], 0, follows + SECOND)
+    for time in np.setdiff1d(stored[~is_newer & _is_within(stored, covered)], field.time[rows]):
         site.guidance.delete(time, time)
         changes.guidance += 1
     details = {"issued": np.array(seconds(now)), "interval": np.array(interval // SECOND)}
@@ -202,13 +208,6 @@ def _keep_guidance(
         site.guidance.put_frame(time, vectors, details)
     first = describe(field.time[0])
     changes.notes.append(f"Took the frames from {first} on as a provider's forecast, not as observations.")
-
-
-def _drop_older_runs(site: SiteData, until: np.datetime64, now: np.datetime64) -> None:
-    """A run also covers the hours between its last frame before `now` and its first after."""
-    for time in site.guidance.oldest_times(MOST_TIMES, until=until):
-        if site.guidance.details(time)["issued"] < seconds(now):
-            site.guidance.delete(time, time)
 
 
 def _is_within(time: Times, run: Times) -> Mask:

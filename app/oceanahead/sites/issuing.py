@@ -22,11 +22,11 @@ from oceanahead.ocean.grid import Grid, Picks
 from oceanahead.ocean.options import MOST_CURRENT_STEPS, MOST_SSP_STEPS
 from oceanahead.ocean.places import gather
 from oceanahead.ocean.profiles import Profiles
-from oceanahead.ocean.times import DAY, HOUR, LONGEST_HOURLY_GAP, SECOND
+from oceanahead.ocean.times import DAY, HOUR, LONGEST_HOURLY_GAP, SECOND, start_of_day
 from oceanahead.ocean.types import ModelId, Times, Values
 from oceanahead.sites.casts import casts_at
 from oceanahead.sites.cells import narrowed, some_levels, thinned
-from oceanahead.sites.window import Period, Window, cadence_of, daily_window, hourly_window
+from oceanahead.sites.window import Period, Window, cadence_of, daily_window, guidance_interval, hourly_window
 from oceanahead.storage.ledger import Span, Step
 from oceanahead.storage.packing import Arrays
 from oceanahead.storage.site_data import SiteData
@@ -76,7 +76,17 @@ def _prepare_days(site: SiteData, models: Sequence[Model]) -> Callable[[], Issue
     if prod(site.grid.shape) > MOST_CELLS_SCORED_WHOLE:
         levels, cells = _sample(site.grid, _SAMPLED_CELLS)
     window = daily_window(site, max(model.manifest.window for model in models), Period(), levels)
-    return partial(_issue_days, window, models, levels, cells)
+    return partial(_issue_days, _without_day_under_way(site, window), models, levels, cells)
+
+
+def _without_day_under_way(site: SiteData, window: Window) -> Window:
+    """Its mean is made partly of observed frames, which would flatter the provider."""
+    time, newest = window.field.time, site.frames.newest_times(1)
+    assert time is not None
+    if guidance_interval(site) == DAY or not len(newest):
+        return window
+    is_kept = (time <= window.now) | (time >= newest[0])
+    return window if is_kept.all() else Window(window.field.frames(np.flatnonzero(is_kept)), window.observed)
 
 
 def _prepare_hours(site: SiteData, models: Sequence[Model]) -> Callable[[], Issue]:
@@ -94,12 +104,12 @@ def _sample(grid: Grid, most_cells: int) -> tuple[Picks, Picks]:
 
 
 def _hours_are_due(site: SiteData) -> bool:
-    """Once for each day of frames, and again while no later frame is in."""
+    """Once for each UTC day of frames, and again while no later frame is in."""
     cadence, newest = cadence_of(site, Period()), site.frames.newest_times(1)
     if cadence is None or not is_fine_enough(cadence) or not len(newest):
         return False
     origin = ledger.newest_origin() if (ledger := site.hourly_ledger()) else None
-    return bool(origin is None or newest[0] == origin or newest[0] - origin >= DAY)
+    return bool(origin is None or newest[0] == origin or start_of_day(newest)[0] > origin)
 
 
 def _issue_days(window: Window, models: Sequence[Model], levels: Picks, cells: Picks) -> Issue:
