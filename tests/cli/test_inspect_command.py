@@ -119,7 +119,7 @@ def test_wind_that_needs_reading_options_is_converted_as_its_refusal_says(tmp_pa
     def forecast(wind):
         return CliRunner().invoke(app, ["current", str(currents), "--wind", str(tmp_path / wind)])
 
-    assert "inspect --task wind -o wind.nc" in str(forecast("wind.csv").exception)
+    assert "inspect WIND_FILE --task wind -o wind.nc" in str(forecast("wind.csv").exception)
     options = ("--task", "wind", "--units", "mph", "--variables", "direction_from=direction")
     inspect(tmp_path / "wind.csv", *options, "-o", tmp_path / "wind.nc")
     with xr.open_dataset(tmp_path / "wind.nc") as wind:

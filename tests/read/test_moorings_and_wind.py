@@ -107,6 +107,15 @@ def test_a_damaged_buoy_table_is_read_or_refused(text, at, typed, cut):
         assert len(field.time) <= 4
 
 
+def test_a_wind_may_come_from_points_of_the_compass():
+    rows = zip(range(1, 7), (8, 8, 8, 0, 8, 8), ("W", " nne", "180", "Calm", "VRB", "S"), strict=True)
+    table = "time,Wind Speed (m/s),Wind Direction\n" + "".join("2024-03-0{},{},{}\n".format(*row) for row in rows)
+    field = wind(table)
+    np.testing.assert_allclose(field["u10"].ravel(), [8, -3.0615, 0, 0, np.nan, 0], atol=1e-3)
+    np.testing.assert_allclose(field["v10"].ravel(), [0, -7.391, 8, 0, np.nan, 8], atol=1e-3)
+    assert "line 2" in refusal(wind, table.replace(",W\n", ",WSS\n")).detail
+
+
 def test_a_buoys_wind_comes_from_its_direction():
     field = wind(NDBC_WIND)
     assert field.time[1] == np.datetime64("2024-03-01T01:50")

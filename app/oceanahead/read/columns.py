@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -18,6 +19,9 @@ from oceanahead.read.variables import Contents, Variable
 
 # Words that may follow a known name, as in `direction toward`, and stay in its description.
 _QUALIFIERS = re.compile(r"(_(going|coming|to|towards?|from|true|mag|magnetic))+$")
+_BEARINGS = "direction", "direction_to", "direction_from"
+_POINTS = "N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"
+_COMPASS = {point: 22.5 * place for place, point in enumerate(_POINTS)} | dict.fromkeys(("CALM", "VAR", "VRB"), np.nan)
 _HEMISPHERE = re.compile(r"hem|^(l[ao][a-z]*_)?(n_?s|e_?w)$|^l[ao][a-z]*_dir")
 _MINUTES = re.compile(r"(l[ao][a-z]*_)?min(ute)?s?")
 _SECONDS = re.compile(r"(l[ao][a-z]*_)?sec(ond)?s?")
@@ -120,7 +124,18 @@ def _variable(table: Table, name: str, column: Column, role: str | None) -> Vari
         return _lazy(table, name, float, partial(_flag_codes, column, attrs["comment"]), attrs)
     if role in ("lat", "lon") or not names.ALL_KNOWN.get(name, set()).isdisjoint(("lat", "lon")):
         return _lazy(table, name, float, partial(_angles, table, column), attrs)
+    if any(known.endswith(_BEARINGS) for known in (role or "", *names.ALL_KNOWN.get(name, ()))):
+        return _lazy(table, name, float, partial(_bearings, table, column), attrs)
     return _lazy(table, name, float, partial(table.numbers, column), attrs)
+
+
+def _bearings(table: Table, column: Column) -> Any:
+    """Degrees, or points of the compass such as NNE."""
+    if column.cells.dtype.kind in "fiu":
+        return table.numbers(column)
+    words = column.cells.astype(str).str.strip().str.upper()
+    is_word = words.isin(_COMPASS)
+    return np.where(is_word, words.map(_COMPASS), table.numbers(replace(column, cells=column.cells.mask(is_word))))
 
 
 def _angles(table: Table, column: Column) -> Any:

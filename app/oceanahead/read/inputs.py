@@ -48,6 +48,7 @@ Decoded: TypeAlias = dict[str, Any]
 """A JSON or safetensors body, as `decode` gives it."""
 
 _AS_IT_IS = ReadOptions()
+_MENDED_BY_OPTIONS = ("no_wind", "no_time", "bad_time", "missing_units", "ambiguous_variable", "ambiguous_direction")
 
 
 def read_currents(
@@ -102,9 +103,12 @@ def read_wind_beside_currents(data: "Data | Decoded | Field") -> Field:
     try:
         return read_wind(data)
     except InvalidInput as error:
-        if " option" not in error.detail:
+        if error.code not in _MENDED_BY_OPTIONS:
             raise
-        way_out = "Options here are the currents', so convert the wind first, with inspect --task wind -o wind.nc."
+        way_out = (
+            "Reading options here are the currents'. To give the wind its own, convert it first: "
+            "oceanahead inspect WIND_FILE --task wind -o wind.nc, with those options."
+        )
         raise InvalidInput(error.code, f"{error.detail} {way_out}") from None
 
 

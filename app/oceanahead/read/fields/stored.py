@@ -153,30 +153,29 @@ def describe(
         time=time,
         load=load,
         load_seabed=load_seabed,
-        frame_span=np.timedelta64(0, "s") if _is_snapshots(measured) else frame_span,
+        frame_span=frame_span,
         issued=_issued(beside),
         frames_in_chunk=prod(chunks.get(dim, 1) for dim in frames),
         notes=findings.notes,
     )
 
 
-def _is_snapshots(measured: Variable) -> bool:
-    return bool(_SNAPSHOTS.search(cf.text(measured, "cell_methods")))
-
-
 def _frames(
     contents: Contents, measured: Variable, time: Variable | None, findings: Findings
 ) -> tuple[dict[str, Indices], Times | None, np.timedelta64 | None]:
     """What to read along the dimension of time, the frames' times, and what each is a mean over."""
+    snapshot_span = np.timedelta64(0, "s") if _SNAPSHOTS.search(cf.text(measured, "cell_methods")) else None
     if time is None:
         dim = names.find("time", {dim: {} for dim in measured.dims})
         check_decoded_size(2 * measured.sizes.get(dim or "", 0), "The times", "Send fewer of them.")
-        return {} if dim is None else {dim: np.arange(measured.sizes[dim])}, None, None
+        return {} if dim is None else {dim: np.arange(measured.sizes[dim])}, None, snapshot_span
     dims = [dim for dim, size in time.sizes.items() if size != 1] or time.dims[:1]
     if len(dims) > 1:
         raise InvalidInput("bad_time", "Time has two dimensions, as in a set of model runs. Choose one run.")
     whole = contents.variables[time.name]
-    stamps, frame_span = (cf.times(whole).ravel(), None) if _is_snapshots(measured) else axes.times(contents, whole)
+    stamps, frame_span = (
+        axes.times(contents, whole) if snapshot_span is None else (cf.times(whole).ravel(), snapshot_span)
+    )
     timed = np.flatnonzero(~np.isnat(stamps))
     if len(stamps) and not len(timed):
         raise InvalidInput("bad_time", "Every time is missing.")
