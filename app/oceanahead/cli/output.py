@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 from oceanahead.errors import InvalidInput
 from oceanahead.write.formats import Format, format_named, format_of_file
@@ -77,7 +77,12 @@ def show_notes(notes: Iterable[str], where: Console = console) -> None:
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = Table(
+        *(Column(heading, overflow="fold") for heading in headings),
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+    )
     for row in rows:
         table.add_row(*row)
     console.print(table)
