@@ -102,6 +102,22 @@ def test_past_the_end_of_hourly_currents_the_tide_goes_on():
     assert hours_to_ride_the_flood(49) == pytest.approx(hours_to_ride_the_flood(80), rel=0.03)
 
 
+def test_a_plan_in_a_strong_tide_survives_an_error_in_the_mean_flow():
+    def tidal_sea(mean):
+        hours, axis = np.arange(200), np.linspace(-1, 1, 21)
+        flow = np.broadcast_to((mean + 0.7j * np.sin(2 * np.pi * hours / 12.42))[:, None, None], (200, 21, 21))
+        u, v = flow.real.astype("f4"), flow.imag.astype("f4")
+        return Field.of(u=u, v=v, time=FIRST_DAY + HOUR * hours, lat=axis, lon=axis)
+
+    def mean_hours(waypoints):
+        seas = [tidal_sea(0.05 * np.exp(0.25j * np.pi * turn)) for turn in range(8)]
+        return np.mean([support.route(sea, waypoints, as_given=True).duration_hours for sea in seas])
+
+    ends = [(0, 0), (0.15, 0.25)]
+    quickest, steady = (places(support.route(tidal_sea(0), ends, sea_error=error).waypoints) for error in (0, 0.05))
+    assert mean_hours(steady) <= 1.02 * mean_hours(ends) < mean_hours(quickest)
+
+
 def test_stops_are_visited_in_order():
     stops = [(0, 0), (0.5, 0), (0.5, 0.5), (0, 0)]
     planned = route(field_of(still), stops)

@@ -13,7 +13,7 @@ from oceanahead.routing.account import Account
 from oceanahead.routing.flight import LONGEST_MISSION, Fix, Plan, Role
 from oceanahead.routing.options import LEAST_RADIUS, RouteOptions
 from oceanahead.routing.refusals import cannot_be_flown, with_its_departure
-from oceanahead.routing.risk import assess, safest
+from oceanahead.routing.risk import assess, safest, steadiest
 from oceanahead.routing.selection import PlanSelector
 from oceanahead.routing.trip import Trip, set_out
 
@@ -38,6 +38,8 @@ def plan(field: Field, options: RouteOptions, risk_hours: float | None = None, f
         return Account(frames, trip, chosen, _direct(trip), assess(trip, chosen), risk_hours).charted()
 
     steering, chosen = _with_margins(frames, trip, chosen, from_fix)
+    if frames.is_tidal:
+        chosen = steadiest(trip, steering, chosen)
     direct, risk = _direct(trip), assess(trip, chosen)
     if risk and (safer := safest(trip, steering, risk, direct)):
         risk, chosen = safer, safer.plan

@@ -8,10 +8,10 @@ import numpy as np
 from oceanahead.motion.draws import NO_ERROR, origins
 from oceanahead.motion.glider import ARRIVED, HAZARD, LATE, OFF_GRID
 from oceanahead.routing.ensemble import Ensemble, Flights, WarySimulator
-from oceanahead.routing.flight import Plan
+from oceanahead.routing.flight import LONGEST_MISSION, Plan
 from oceanahead.routing.selection import PlanSelector
 from oceanahead.routing.trip import Trip
-from oceanahead.routing.waypoints import refine
+from oceanahead.routing.waypoints import refine, shorten
 
 LATE_FACTOR = 3
 """A flight that takes this many times the planned duration has failed."""
@@ -23,6 +23,7 @@ _WORK, _FITTING_WORK = 200_000_000, 30_000_000
 TOLERATED, _WORTH_CHANGING = 0.1, 0.05
 _SHARES_OF_SPEED = (0.8, 0.6)
 _SLOWEST = 1.75
+_WORTH_SIMPLIFYING = 0.03
 
 
 @dataclass(frozen=True)
@@ -100,18 +101,10 @@ def safest(trip: Trip, steering: Trip, risk: Risk, direct: Plan | None) -> Risk 
 
     simulator, quickest = trip.simulator, risk.plan
     deadline = deadline_for(quickest.duration)
-    fitting = ensemble_of(trip, _FITTING_DRAWS, _FITTING_SEED, steps_in_cell=1.5)
     slowest = _SLOWEST * quickest.cost
     if direct and risk.hazard_share <= TOLERATED:
         slowest = min(slowest, direct.cost + 1)
-    wary = WarySimulator(
-        steering.simulator.sea._replace(work=simulator.sea.work),
-        simulator.glider,
-        simulator.way_out,
-        fitting,
-        deadline,
-        slowest,
-    )
+    wary = _wary_simulator(trip, steering, deadline, slowest)
     selector = PlanSelector(steering)
     seeds = [quickest, *filter(None, [selector.direct(1.0)])]
     seeds += [plan for share in _SHARES_OF_SPEED for plan in selector.unhurried(share, deadline)]
@@ -126,6 +119,34 @@ def safest(trip: Trip, steering: Trip, risk: Risk, direct: Plan | None) -> Risk 
     if safer is None or _badness(safer) > _badness(risk) - _WORTH_CHANGING:
         return None
     return replace(safer, quickest=risk)
+
+
+def steadiest(trip: Trip, steering: Trip, quickest: Plan) -> Plan:
+    """`quickest` without the waypoints that cost time, on average over the draws.
+
+    In a tide it zigzags to ride each flood and ebb. A glider that is a little late then meets each one head on.
+    """
+    if trip.chart.error is NO_ERROR:
+        return quickest
+    wary = _wary_simulator(trip, steering, deadline_for(quickest.duration), LONGEST_MISSION)
+    direct = PlanSelector(steering).direct(1.0)
+    wary.allow(_FITTING_WORK)
+    if not (priced := wary.fly(quickest.marks, quickest.fixes[:1], inf)):
+        return quickest
+    simpler = [wary.fly(direct.marks, direct.fixes[:1], inf)] if direct else []
+    plan = priced
+    while (shorter := shorten(wary, plan, len(plan.marks) - 1)) is not plan:
+        simpler.append(plan := shorter)
+    best = min(filter(None, simpler), key=lambda plan: plan.cost, default=priced)
+    if best.cost >= (1 - _WORTH_SIMPLIFYING) * priced.cost:
+        return quickest
+    return replace(best, cost=trip.simulator.cost(best.fixes[-1]))
+
+
+def _wary_simulator(trip: Trip, steering: Trip, deadline: float, slowest: float) -> WarySimulator:
+    simulator, fitting = trip.simulator, ensemble_of(trip, _FITTING_DRAWS, _FITTING_SEED, steps_in_cell=1.5)
+    sea = steering.simulator.sea._replace(work=simulator.sea.work)
+    return WarySimulator(sea, simulator.glider, simulator.way_out, fitting, deadline, slowest)
 
 
 def _needs_a_safer_plan(trip: Trip, risk: Risk) -> bool:
