@@ -70,6 +70,7 @@ def test_drift_gives_the_chance_and_time_of_stranding_and_of_entering_an_area():
     assert (drift.stranding_median - drift.track[0].time).total_seconds() / 3600 == pytest.approx(69.5, abs=3)
     assert drift.keep_out_share == pytest.approx(0.5, abs=0.1)
     assert "runs aground after 69 h" in drift.notes[0]
+    assert "may be only a gap in the data" in drift.notes[1]  # This coast is in the middle of the Atlantic.
 
 
 def test_drift_at_a_depth_between_levels_and_across_the_dateline():
@@ -108,12 +109,14 @@ def test_dives_widen_the_areas_and_never_narrow_them():
     assert km2(surfacings=other) > 4 * km2() > km2(surfacings=other, sea_error=0.15)
 
 
-def test_hourly_currents_that_end_now_are_forecast_and_their_last_tide_is_not_held():
-    grid, hours = ocean(step=0.5).grid, np.arange(24 * 10 + 9)
-    u = np.broadcast_to(tide(hours).real.astype(np.float32)[:, None, None], (len(hours), *grid.shape))
+@pytest.mark.parametrize("empty_hours", [0, 48])
+def test_hourly_currents_that_end_now_are_forecast_and_their_last_tide_is_not_held(empty_hours):
+    grid, hours = ocean(step=0.5).grid, np.arange(249 + empty_hours)
+    east = np.where(hours < 249, tide(hours).real, np.nan).astype(np.float32)
+    u = np.broadcast_to(east[:, None, None], (len(hours), *grid.shape))
     time = np.datetime64(T0, "s") + hours * np.timedelta64(1, "h")
     field = Field.of(u=u, v=0 * u, time=time, lat=grid.lat, lon=grid.lon)
-    asked = {"hours": 25, "now": stamp(hours[-1])}
+    asked = {"hours": 25, "now": stamp(248)}
     drift, reach = oceanahead.drift(field, START, **asked), oceanahead.reach(field, START, **asked)
     assert (drift.hours_beyond_forecast, reach.hours_beyond_forecast) == (0, 0)
     assert abs(drift.track[-1].lon - START[1]) < 3 * KM  # Held, the last frame would carry it 35 km.

@@ -29,6 +29,7 @@ _SMOOTHING = 0.25
 _LEAST_SMOOTHING_METRES = 50.0
 _BELOW_THE_PEAK = 0.9
 _BRISK_CURRENT = 1.0
+_OPEN_SEA_DEPTH = 50
 
 
 def drift_from(
@@ -55,7 +56,8 @@ def drift_from(
         local.feature(area, name=f"{chance:.0%}", chance=chance, time=stamp_at(frames, seconds[-1]))
         for chance, area in zip(CHANCES, _likeliest(local.metres(ends)), strict=True)
     ]
-    stranded = drawn.stopped[np.isfinite(drawn.stopped) & ~drawn.off_grid]
+    is_stranded = np.isfinite(drawn.stopped) & ~drawn.off_grid
+    stranded = drawn.stopped[is_stranded]
     afloat = seconds <= expected.stopped[0]
     beyond, held = beyond_forecast(frames, hours)
     answer = Drift(
@@ -67,7 +69,12 @@ def drift_from(
         keep_out_share=keep_out_share,
         off_grid_share=float(drawn.off_grid.mean()),
         hours_beyond_forecast=beyond,
-        notes=(*_stopping_notes(expected, drawn), *held, *chart_notes(frames, chart)),
+        notes=(
+            *_stopping_notes(expected, drawn),
+            *_doubts_on_land(chart, ends[is_stranded]),
+            *held,
+            *chart_notes(frames, chart),
+        ),
     )
     return ChartedOutlook(answer, frames.field, chart.keep_out)
 
@@ -121,6 +128,15 @@ def _stopping_notes(expected: Paths, drawn: Paths) -> list[str]:
             "run aground beyond it: give currents for a larger area."
         )
     return notes
+
+
+def _doubts_on_land(chart: Chart, strandings: Float64Array) -> list[str]:
+    in_open_sea = np.count_nonzero(chart.hazards.seabed.at(*strandings.T) > _OPEN_SEA_DEPTH)
+    note = (
+        f"{in_open_sea / PARTICLES:.1%} of the draws run aground where the water seems over {_OPEN_SEA_DEPTH} m deep. "
+        "Any cell that lacks a current counts as land, so that may be only a gap in the data, as at a radar's edge."
+    )
+    return [note] if in_open_sea else []
 
 
 def _likeliest(points: Float64Array) -> list[BaseGeometry]:

@@ -40,7 +40,7 @@ class Frames:
 
 def frames_for(field: Field, options: SeaOptions) -> Frames:
     _check_layout(field)
-    field = _with_data(field.in_time_order())
+    field = without_empty_frames(field.in_time_order())
     assert field.time is not None
     days = start_of_day(field.time)
     is_daily = not field.is_snapshots and bool(field.step >= DAY) and is_rising(days)
@@ -91,7 +91,7 @@ def _check_layout(field: Field) -> None:
         raise InvalidInput("missing_field", "The currents have no time, and a route needs their dates.")
 
 
-def _with_data(field: Field) -> Field:
+def without_empty_frames(field: Field) -> Field:
     if field.missing is None:
         return field
     empty = field.missing.reshape(len(field.u), -1).all(axis=1)

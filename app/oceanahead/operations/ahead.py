@@ -7,6 +7,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.dives.matching import frame_times
 from oceanahead.inference.local import local_model
+from oceanahead.motion.frames import without_empty_frames
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import MOST_CURRENT_STEPS
 from oceanahead.ocean.times import DAY, HOUR, describe
@@ -24,7 +25,9 @@ def reaching_ahead(currents: Field, inputs: PlanInputs[Any], hours: float) -> tu
     options = inputs.options
     if currents.u_std is not None or currents.time is None or not currents.grid.is_rectilinear:
         return currents, []
-    start, end = options.present() if options.depart is None else np.datetime64(options.depart, "s"), end_of(currents)
+    start = options.present() if options.depart is None else np.datetime64(options.depart, "s")
+    currents = without_empty_frames(currents)
+    end = end_of(currents)
     if not start - _OLDEST_CURRENTS <= end < start + round(hours) * HOUR:
         return currents, []
     dive_depth = None if currents.grid.depth is None else options.dive_depth
