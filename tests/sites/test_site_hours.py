@@ -140,6 +140,12 @@ def test_a_provider_is_not_scored_on_a_day_that_was_partly_observed(site, now, s
     assert [step for model, step in site.scores() if model == "provider"] == steps
 
 
+def test_a_sites_first_run_is_followed_from_its_one_observed_frame(site):
+    run = tide(*range(0, 49, 3))
+    site.push(run, now="2024-03-01T00:00")
+    assert same_as_predict(site, run, {"now": "2024-03-01T00:00"})["model"]["name"] == "ebb"
+
+
 def test_runs_that_hold_no_past_build_a_history_that_nothing_is_scored_against(site):
     for start in range(0, 120, 24):
         run = tide(*range(start, start + 49, 3))

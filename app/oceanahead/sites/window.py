@@ -74,8 +74,8 @@ def cadence_of(site: SiteData, period: Period) -> Field | None:
     """A field that has only the times of the newest frames, if those are finer than daily."""
     end = period.observed_until
     frames, day = site.frames.newest_times(_RECENT_FRAMES, end), site.days.newest_times(1, end)
-    if not len(frames) and not len(day) and guidance_interval(site) not in (None, DAY):
-        frames = site.guidance.oldest_times(_RECENT_FRAMES)
+    if len(frames) < 2 and not len(day) and guidance_interval(site) not in (None, DAY):
+        frames = np.append(frames, site.guidance.oldest_times(_RECENT_FRAMES))
     if not len(frames) or (len(day) and frames[-1] < day[0]):
         return None
     return Field.of(blank=np.zeros((len(frames), 1), np.float32), time=frames)
