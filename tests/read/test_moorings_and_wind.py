@@ -108,7 +108,7 @@ def test_a_damaged_buoy_table_is_read_or_refused(text, at, typed, cut):
 
 
 def test_a_wind_may_come_from_points_of_the_compass():
-    rows = zip(range(1, 7), (8, 8, 8, 0, 8, 8), ("W", " nne", "180", "Calm", "VRB", "S"), strict=True)
+    rows = zip(range(1, 7), (8, 8, 8, 0, 8, 8), ("W", " North-northeast", "180", "Calm", "---", "south"), strict=True)
     table = "time,Wind Speed (m/s),Wind Direction\n" + "".join("2024-03-0{},{},{}\n".format(*row) for row in rows)
     field = wind(table)
     np.testing.assert_allclose(field["u10"].ravel(), [8, -3.0615, 0, 0, np.nan, 0], atol=1e-3)

@@ -22,6 +22,7 @@ _QUALIFIERS = re.compile(r"(_(going|coming|to|towards?|from|true|mag|magnetic))+
 _BEARINGS = "direction", "direction_to", "direction_from"
 _POINTS = "N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"
 _COMPASS = {point: 22.5 * place for place, point in enumerate(_POINTS)} | dict.fromkeys(("CALM", "VAR", "VRB"), np.nan)
+_SPELLED_OUT = r"ORTH|OUTH|AST|EST|[\s-]"
 _HEMISPHERE = re.compile(r"hem|^(l[ao][a-z]*_)?(n_?s|e_?w)$|^l[ao][a-z]*_dir")
 _MINUTES = re.compile(r"(l[ao][a-z]*_)?min(ute)?s?")
 _SECONDS = re.compile(r"(l[ao][a-z]*_)?sec(ond)?s?")
@@ -130,10 +131,10 @@ def _variable(table: Table, name: str, column: Column, role: str | None) -> Vari
 
 
 def _bearings(table: Table, column: Column) -> Any:
-    """Degrees, or points of the compass such as NNE."""
+    """Degrees, or points of the compass such as NNE or South-west."""
     if column.cells.dtype.kind in "fiu":
         return table.numbers(column)
-    words = column.cells.astype(str).str.strip().str.upper()
+    words = column.cells.astype(str).str.upper().str.replace(_SPELLED_OUT, "", regex=True)
     is_word = words.isin(_COMPASS)
     return np.where(is_word, words.map(_COMPASS), table.numbers(replace(column, cells=column.cells.mask(is_word))))
 

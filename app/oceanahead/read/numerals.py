@@ -10,7 +10,7 @@ import pandas as pd
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.types import Float64Array
 
-MISSING = ("", "nan", "na", "n/a", "n.a.", "nd", "n.d.", "null", "none", "missing", "-", "--", "—", "#n/a")
+MISSING = ("", "nan", "na", "n/a", "n.a.", "nd", "n.d.", "null", "none", "missing", "-", "--", "---", "—", "#n/a")
 
 _PLAIN = r"[-+]?(?:\d+{0}?\d*|{0}\d+)(?:[eE][-+]?\d+)?"
 _GROUPED = r"[-+]?[1-9]\d{{0,2}}(?:{1}\d{{3}})+(?:{0}\d*)?"
