@@ -49,6 +49,33 @@ def test_every_interface_gives_the_same_numbers(server, tmp_path, task, dims, na
         np.testing.assert_array_equal(by_command[name], in_process[name])
 
 
+def test_means_stay_means_through_the_client_and_through_a_converted_file(server, tmp_path):
+    hours = 6 * np.arange(40.0)
+    tide = 0.4 * np.sin(2 * np.pi * hours[:, None] / 12.42)
+    time = ("time", hours, {"units": "hours since 2024-03-01", "bounds": "bounds"})
+    variables = {name: (("time", "point"), tide, {"units": "m/s"}) for name in "uv"}
+    place = {"lat": ("point", [50.0]), "lon": ("point", [0.0])}
+    means, converted = tmp_path / "means.nc", tmp_path / "converted.nc"
+    xr.Dataset(variables | {"bounds": (("time", "end"), hours[:, None] + [0, 6])}, place | {"time": time}).to_netcdf(
+        means
+    )
+    assert run_cli("inspect", means, "-o", converted).returncode == 0
+
+    expected = oceanahead.forecast_current(means)
+    assert "means over 6 h" in expected.notes
+    with oceanahead.Client(server.url) as client:
+        for answer in (client.forecast_current(means), oceanahead.forecast_current(converted)):
+            xr.testing.assert_allclose(answer, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("seconds", [-1, 1.5, "3600", [1, 2], 10**30])
+def test_frame_seconds_must_be_a_whole_number_of_them(server, seconds):
+    body = example_bodies()["/predict/current"] | {"frame_seconds": seconds}
+    reply = httpx.post(f"{server.url}/predict/current", json=body)
+    assert reply.status_code == 422
+    assert "frame_seconds" in reply.json()["detail"]
+
+
 def test_the_client_raises_what_the_library_raises(server):
     with oceanahead.Client(server.url) as client:
         for forecast in (oceanahead.forecast_current, client.forecast_current):

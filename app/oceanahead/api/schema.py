@@ -42,6 +42,7 @@ CURRENTS: Schema = {
         "lat": _NUMBERS,
         "lon": _NUMBERS,
         "depth": _NUMBERS,
+        "frame_seconds": {"type": "integer", "minimum": 0, "description": "What each frame is a mean over"},
         "u": _COMPONENT,
         "v": _COMPONENT,
     },

@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF8
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -10,17 +10,15 @@ import orjson
 
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.times import SECOND, SECONDS_IN_DAY
 from oceanahead.operations.planning import PlanInputs, PlanRequest, read_option
 from oceanahead.read import json
 from oceanahead.read.arrays import currents_from, required
 from oceanahead.read.inputs import read_wind
 from oceanahead.read.json_arrays import check_rows, count_bytes, parse_array
-from oceanahead.write.arrays import name_currents
+from oceanahead.write.arrays import name_currents, name_frame_span
 from oceanahead.write.json import encode
 
 _GRID_KEYS = ("u", "v", "u_std", "v_std", "time", "lat", "lon")
-_Seconds = Annotated[int, msgspec.Meta(ge=0, le=366 * SECONDS_IN_DAY)]
 
 
 def read_json_request(body: bytes) -> PlanRequest:
@@ -57,11 +55,9 @@ def write_json_request(inputs: PlanInputs[Any], site: str | None = None) -> byte
     if isinstance(seabed := options.bathymetry, Field):
         members["bathymetry"] = orjson.Fragment(encode({**seabed.grid.coordinates, "seabed": seabed["seabed"][0]}))
     if currents is not None:
-        named = name_currents(currents)
+        named = name_currents(currents) | name_frame_span(currents)
         if currents.grid.seabed is not None:
             named["seabed"] = currents.grid.seabed
-        if currents.frame_span is not None:
-            named["frame_seconds"] = int(currents.frame_span // SECOND)
         members["currents"] = orjson.Fragment(encode(named))
     if (wind := inputs.wind) is not None:
         named = {"time": wind.time, **wind.grid.coordinates, "u": wind["u10"], "v": wind["v10"]}
@@ -72,12 +68,10 @@ def write_json_request(inputs: PlanInputs[Any], site: str | None = None) -> byte
 
 
 def _currents_from(text: memoryview) -> Field:
-    """Beside the contract's arrays, they may give their `seabed`, and `frame_seconds`: 0 for snapshots."""
+    """Beside the contract's arrays, they may give their `seabed`."""
     named = json.decode(bytes(text))
-    seabed, seconds = named.pop("seabed", None), named.pop("frame_seconds", None)
+    seabed = named.pop("seabed", None)
     currents = currents_from(named)
-    if seconds is not None:
-        currents = replace(currents, frame_span=json.typed(seconds, _Seconds, "frame_seconds") * SECOND)
     if seabed is None:
         return currents
     depths = parse_array(seabed, "seabed", np.float32)

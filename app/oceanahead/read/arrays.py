@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from oceanahead.errors import InvalidInput, quoted
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.times import parse_times
+from oceanahead.ocean.times import SECONDS_IN_DAY, parse_times
 from oceanahead.ocean.types import Times
 from oceanahead.read.options import ReadOptions
 
@@ -19,7 +19,7 @@ DATA = ("u", "v", "u_std", "v_std", "sound_speed", "sound_speed_std", "temperatu
 COORDINATES = ("depth", "lat", "lon")
 DTYPES: dict[str, type[np.floating[Any]]] = dict.fromkeys(DATA, np.float32) | dict.fromkeys(COORDINATES, np.float64)
 
-_KEYS = (*DTYPES, "time", "casts")
+_KEYS = (*DTYPES, "time", "casts", "frame_seconds")
 _KNOWN = {*_KEYS, "model", "notes", "acoustics", "extended_below"}
 _SPELLINGS = {
     "latitude": "lat",
@@ -100,7 +100,15 @@ def vectors_from(named: Mapping[str, Any], components: Sequence[str]) -> Field:
         variables |= {name: named[name] for name in ("u_std", "v_std") if name in named}
     elif variables[east].ndim == variables[north].ndim == 1:  # Wind at one point.
         variables = {name: values[:, None] for name, values in variables.items()}
-    return Field.of(notes=notes, time=named.get("time"), **coordinates, **variables)
+    span = _frame_span(named["frame_seconds"]) if "frame_seconds" in named else None
+    return Field.of(notes=notes, time=named.get("time"), frame_span=span, **coordinates, **variables)
+
+
+def _frame_span(seconds: NDArray[Any]) -> np.timedelta64:
+    """What each frame is a mean over; 0 for snapshots."""
+    if seconds.size != 1 or seconds.dtype.kind not in "iu" or not 0 <= seconds.item() <= 366 * SECONDS_IN_DAY:
+        raise InvalidInput("bad_value", "frame_seconds must be one whole number of seconds, from 0 to a year.")
+    return np.timedelta64(seconds.item(), "s")
 
 
 def required(named: Mapping[str, Any], name: str) -> NDArray[Any]:

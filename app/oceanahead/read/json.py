@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.read.arrays import DTYPES, times_from, under_contract_keys
@@ -28,6 +29,8 @@ def decode(body: bytes | msgspec.Raw, variables: Mapping[str, str] | None = None
         elif name == "time":
             check_rows(count_bytes(text, b","), name)
             named[name] = times_from(typed(text, list[str], name))
+        elif name == "frame_seconds":
+            named[name] = np.array(typed(text, int, name))
         elif name == "casts":
             check_rows(count_bytes(text, b"[") + count_bytes(text, b"{"), name)
             # One at a time: no other thread runs while msgspec decodes.

@@ -15,8 +15,8 @@ from oceanahead.write.profiles.arrays import name_profiles
 def encode(named: dict[str, Any]) -> bytes:
     tensors, metadata = {}, {}
     for name, value in named.items():
-        if isinstance(value, np.ndarray):
-            tensors[name] = value.view(np.int64) if value.dtype.kind == "M" else value
+        if isinstance(value, np.ndarray | np.int64):
+            tensors[name] = np.asarray(value.view(np.int64) if value.dtype.kind == "M" else value)
         else:
             metadata[name] = orjson.dumps(value).decode()
     return to_safetensors(tensors, metadata)

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.times import DAY
 from oceanahead.write.netcdf import AXIS_ATTRIBUTES, Contents
@@ -23,8 +25,11 @@ def contents_of(field: Field) -> Contents:
     data = {name: (field.dims, values, _attributes(name, field)) for name, values in field.variables.items()}
     coordinates: dict[str, Any] = {}
     if field.time is not None:
-        comment = {"comment": _DAILY_MEANS} if _time_method(field) == "mean" else {}
-        coordinates["time"] = (("time",), field.time, AXIS_ATTRIBUTES["time"] | comment)
+        meaning = {"comment": _DAILY_MEANS} if _time_method(field) == "mean" else {}
+        if (span := field.frame_span) and span < DAY:
+            meaning["bounds"] = "time_bounds"
+            coordinates["time_bounds"] = (("time", "end"), field.time[:, None] + span // 2 * np.array([-1, 1]), {})
+        coordinates["time"] = (("time",), field.time, AXIS_ATTRIBUTES["time"] | meaning)
     for name, values in field.grid.coordinates.items():
         attributes = AXIS_ATTRIBUTES[name]
         if name in field.dims:
