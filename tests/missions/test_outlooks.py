@@ -123,6 +123,24 @@ def test_hourly_currents_that_end_now_are_forecast_and_their_last_tide_is_not_he
     assert not any("dive" in note for note in drift.notes)
 
 
+@pytest.mark.parametrize("when", [{"now": stamp(240)}, {"depart": stamp(240)}])
+def test_daily_means_that_follow_hourly_currents_get_the_tide(when):
+    def on_grid(hours, east):
+        grid, time = ocean(step=0.5).grid, np.datetime64(T0, "s") + hours * np.timedelta64(1, "h")
+        u = np.broadcast_to(east.astype(np.float32)[:, None, None], (len(hours), *grid.shape))
+        return Field.of(u=u, v=0 * u, time=time, lat=grid.lat, lon=grid.lon)
+
+    hours, noons = np.arange(480), np.arange(252, 480, 24)
+    east = tide(hours).real + 0.05
+    means = east[240:].reshape(-1, 24).mean(axis=1)
+    mixed, truth = on_grid(np.r_[hours[:240], noons], np.r_[east[:240], means]), on_grid(hours, east)
+    ours, true = ([fix.lon for fix in oceanahead.drift(sea, START, hours=25, **when).track] for sea in (mixed, truth))
+    np.testing.assert_allclose(ours, true, atol=0.7 * KM)
+    trip = [START, (0, START[1] + 6 * KM)]
+    ours, true = (oceanahead.plan_route(sea, trip, as_given=True, **when).duration_hours for sea in (mixed, truth))
+    assert ours == pytest.approx(true, rel=0.1)
+
+
 @pytest.mark.parametrize("lat", [0, -58])
 def test_reach_in_a_uniform_current_is_a_circle_carried_along(lat):
     field = ocean(0.1j, lat=(lat - 1.5, lat + 1.5), lon=(-28, -22))

@@ -338,8 +338,8 @@ def test_a_file_that_cannot_be_flown_says_why(text, cause):
 
 @pytest.mark.parametrize(
     ("centre", "step", "is_warned"),
-    [((55, 4), DAY, True), ((55, 4), HOUR, False), ((45, -30), DAY, False)],
-    ids=["North Sea by the day", "North Sea by the hour", "Atlantic by the day"],
+    [((55, 4), DAY, True), ((55, 4), 12 * HOUR, True), ((55, 4), HOUR, False), ((45, -30), DAY, False)],
+    ids=["North Sea by the day", "by the half day", "by the hour", "Atlantic by the day"],
 )
 def test_daily_means_on_a_shelf_get_a_warning_that_they_hold_no_tide(centre, step, is_warned):
     field = field_of(still, centre, reach=0.5, cells=11)

@@ -28,8 +28,8 @@ _USUAL_CLEARANCE = 1000.0
 _WEIGHT_OF_SHALLOWS = 1e-4
 _SHELF_DEPTH = 200
 NO_TIDE = (
-    "These currents are daily means, which hold no tide, and here on the shelf it may be most of the current. "
-    "A tide of 0.5 m/s sets a glider 3.5 km to and fro, and no risk counts that: use hourly currents."
+    "These currents are daily or other long means, which hold no tide. Here on the shelf it may be most of the "
+    "current: a tide of 0.5 m/s sets a glider 3.5 km to and fro, and no risk counts that. Use hourly currents."
 )
 
 
@@ -69,7 +69,7 @@ class Chart:
             raise InvalidInput(
                 "on_land",
                 f"{name} is on land: its cell of the grid lacks a current, at least at times. Move it further out, "
-                "or if only the last frames have a gap there, leave those out with until.",
+                "or if it has gaps only after the departure, set until to the departure.",
             )
         seabed = self.hazards.seabed
         depth = "at the edge of shallows" if metres else f"in {seabed.at(np.array(lat), np.array(lon)):.0f} m of water"
@@ -134,7 +134,7 @@ def make_chart(frames: Frames, options: SeaOptions, named_places: Mapping[str, P
     if gappy := np.count_nonzero(~wet & ~land):
         notes.append(f"{gappy} cell(s) have no current at some times, and are avoided like land.")
     warnings = (*ignored, *_off_grid_warnings(keep_out, elsewhere, bounds), *no_coast)
-    if frames.is_daily and (seabed.along(places) < _SHELF_DEPTH).any():
+    if frames.hide_the_tide and (seabed.along(places) < _SHELF_DEPTH).any():
         warnings += (NO_TIDE,)
     error = error_of(spread, sea_error, middle_lat)
     return Chart(sea, error, hazards, keep_out, places, cell, clearance, tuple(notes), warnings)

@@ -7,7 +7,7 @@ import numpy as np
 from oceanahead.errors import InvalidInput
 from oceanahead.motion.options import SeaOptions
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.times import DAY, HOUR, SECOND, describe, start_of_day
+from oceanahead.ocean.times import DAY, HOUR, LONGEST_HOURLY_GAP, SECOND, describe, start_of_day
 from oceanahead.ocean.types import Float64Array, Times, is_rising
 from oceanahead.physics.depth_average import depth_average
 from oceanahead.physics.seabed import with_seabed
@@ -29,8 +29,10 @@ class Frames:
     """Where the forecast ends."""
     stale: str | None
     """Why the departure is not the present, if no other was asked for."""
-    is_daily: bool
+    hide_the_tide: bool
+    """Whether they are mostly means over too long a time to hold it."""
     is_tidal: bool
+    """Whether the last are close enough to hold it."""
 
     def holding(self, hours: float) -> str:
         """What stands in for the currents in so many `hours` after their end."""
@@ -75,10 +77,11 @@ def frames_for(field: Field, options: SeaOptions) -> Frames:
     ahead = replace(field.frames(used) if used.start else field, time=centres[used]).noted(*notes)
     if ahead.grid.depth is not None or ahead.grid.seabed is None:  # Else it was averaged as it was read.
         ahead = depth_average(with_seabed(ahead, options.dive_depth), options.dive_depth)
+    hide_the_tide = is_daily or _are_long_means(ahead)
     if is_tidal:
         ahead = _carried_on(ahead)
     assert ahead.time is not None
-    return Frames(ahead, depart, (ahead.time - depart) / SECOND, end, stale, is_daily, is_tidal)
+    return Frames(ahead, depart, (ahead.time - depart) / SECOND, end, stale, hide_the_tide, is_tidal)
 
 
 def _check_layout(field: Field) -> None:
@@ -100,6 +103,15 @@ def without_empty_frames(field: Field) -> Field:
     if not empty.any():
         return field
     return field.frames(np.flatnonzero(~empty)).noted(f"Left out {empty.sum()} frame(s) with no values.")
+
+
+def _are_long_means(field: Field) -> bool:
+    """Frames that do not say what they are pass for means over the time between them."""
+    assert field.time is not None
+    if field.frame_span is not None:
+        return bool(field.frame_span > LONGEST_HOURLY_GAP)
+    gaps = np.diff(field.time) / HOUR
+    return bool(gaps[gaps > LONGEST_HOURLY_GAP / HOUR].sum() > gaps.sum() / 2)
 
 
 def _carried_on(field: Field) -> Field:

@@ -68,6 +68,9 @@ class SeaOptions(Options):
         description="Standard deviation of the real sea about the field, in m/s; by default, from its local strength",
     )
 
+    def departure(self) -> np.datetime64:
+        return self.present() if self.depart is None else np.datetime64(self.depart, "s")
+
     def present(self) -> np.datetime64:
         return clock.now() if self.now is None else np.datetime64(self.now, "s")
 

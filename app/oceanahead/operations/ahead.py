@@ -10,11 +10,9 @@ from oceanahead.inference.local import local_model
 from oceanahead.motion.frames import without_empty_frames
 from oceanahead.ocean.field import Field
 from oceanahead.ocean.options import MOST_CURRENT_STEPS
-from oceanahead.ocean.times import DAY, HOUR, describe
+from oceanahead.ocean.times import HOUR, describe
 from oceanahead.operations.current import CurrentOptions, currents_to_plan_on
-from oceanahead.operations.planning import PlanInputs, needed_since
-
-_OLDEST_CURRENTS = 3 * DAY
+from oceanahead.operations.planning import OLDEST_CURRENTS, PlanInputs, needed_since
 
 
 def reaching_ahead(currents: Field, inputs: PlanInputs[Any], hours: float) -> tuple[Field, list[str]]:
@@ -25,10 +23,9 @@ def reaching_ahead(currents: Field, inputs: PlanInputs[Any], hours: float) -> tu
     options = inputs.options
     if currents.u_std is not None or currents.time is None or not currents.grid.is_rectilinear:
         return currents, []
-    start = options.present() if options.depart is None else np.datetime64(options.depart, "s")
     currents = without_empty_frames(currents)
-    end = end_of(currents)
-    if not start - _OLDEST_CURRENTS <= end < start + round(hours) * HOUR:
+    start, end = options.departure(), end_of(currents)
+    if not start - OLDEST_CURRENTS <= end < start + round(hours) * HOUR:
         return currents, []
     dive_depth = None if currents.grid.depth is None else options.dive_depth
     asked = CurrentOptions(steps=MOST_CURRENT_STEPS, depth_average=dive_depth, now=options.now)

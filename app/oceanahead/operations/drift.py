@@ -20,7 +20,7 @@ from oceanahead.ocean.outlook import ChartedOutlook, Drift
 from oceanahead.ocean.types import Values
 from oceanahead.operations.ahead import reaching_ahead
 from oceanahead.operations.outlook import OutlookOptions, Start, outlook_inputs, starting_point
-from oceanahead.operations.planning import PlanInputs, with_the_wind
+from oceanahead.operations.planning import PlanInputs, forecast_if_needed
 from oceanahead.physics.depth_average import depth_average
 from oceanahead.read.gliders import Logs
 from oceanahead.read.inputs import Data
@@ -102,7 +102,7 @@ def chart_drift(inputs: PlanInputs[DriftOptions]) -> ChartedOutlook:
 
 def _currents_adrift(inputs: PlanInputs[DriftOptions]) -> tuple[Field, float]:
     """At the drift's depth, forecast and corrected; and their error on the dives, unless `sea_error` is given."""
-    options, currents = inputs.options, with_the_wind(inputs, keep_levels=True)
+    options, currents = inputs.options, forecast_if_needed(inputs, keep_levels=True)
     level, warnings = reaching_ahead(_at_depth(currents, options.depth), inputs, options.hours)
     level = level.noted(before=tuple(warnings))
     if not options.depth:

@@ -19,7 +19,7 @@ from oceanahead.ocean.route import ChartedRoute, Route
 from oceanahead.ocean.times import DAY, HOUR, describe
 from oceanahead.ocean.track import Track
 from oceanahead.operations.ahead import end_of, reaching_ahead
-from oceanahead.operations.planning import PlanInputs, PlanRequest, learn_from, read_inputs, with_the_wind
+from oceanahead.operations.planning import PlanInputs, PlanRequest, forecast_if_needed, learn_from, read_inputs
 from oceanahead.read.gliders import Logs
 from oceanahead.read.gliders.mission import read_mission_file, with_paths
 from oceanahead.read.inputs import Data
@@ -103,7 +103,7 @@ def chart_mission(inputs: PlanInputs[Mission]) -> ChartedMission:
     track = inputs.track.until(now)
     fix_age = round(float((now - track.time[-1]) / HOUR), 2)
     _check_fix(track, fix_age, inputs.options)
-    currents, forecast_warnings = reaching_ahead(with_the_wind(inputs), inputs, _LEAST_HOURS_AHEAD)
+    currents, forecast_warnings = reaching_ahead(forecast_if_needed(inputs), inputs, _LEAST_HOURS_AHEAD)
     _check_currents(currents, track, now, forecast_warnings)
     learned, mission = learn_from(currents, track, inputs.options)
     end = end_of(currents)

@@ -2,6 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 
 from oceanahead.errors import InvalidInput, TooLarge
+from oceanahead.forecast.currents.daily_guidance import rows_before_daily_means
 from oceanahead.motion.options import SeaOptions
 from oceanahead.ocean.axes import wrap_longitude
 from oceanahead.ocean.field import Field
@@ -31,6 +33,9 @@ if TYPE_CHECKING:
 # Only arrays are read without a Python object for each number.
 _LARGEST_OPTION = 4 * MIB
 _DAYS_OF_DIVES = 15
+OLDEST_CURRENTS = 3 * DAY
+# One frame alone is more likely the first after an outage.
+_FEWEST_DAILY_MEANS = 2
 _COARSEST_BATHYMETRY = 0.1
 """Degrees."""
 
@@ -85,37 +90,51 @@ def read_inputs(kind: type[Asked], request: PlanRequest, keep_levels: bool = Fal
 
 def currents_to_fly(inputs: PlanInputs[Asked]) -> tuple[Field, Asked]:
     """The currents as the wind and the surfacings change them, and the options with what the surfacings measured."""
-    currents = with_the_wind(inputs)
+    currents = forecast_if_needed(inputs)
     if inputs.track is None:
         return currents, inputs.options
     learned, options = learn_from(currents, inputs.track, inputs.options)
     return learned.field, options
 
 
-def with_the_wind(inputs: PlanInputs[Any], keep_levels: bool = False) -> Field:
-    """The currents as they are or, with wind, followed by their forecast under it."""
-    if inputs.currents is None:
+def forecast_if_needed(inputs: PlanInputs[Any], keep_levels: bool = False) -> Field:
+    """The currents as they are, unless a forecast must add the wind, or the tide to daily means that follow hours."""
+    if (currents := inputs.currents) is None:
         raise InvalidInput("missing_field", "Give either currents or site.")
-    if inputs.wind is None:
-        return inputs.currents
+    last_hour = _last_hour_before_daily_means(currents, inputs.options)
+    now = inputs.options.now if last_hour is None else str(min(last_hour, inputs.options.present()))
+    if inputs.wind is not None:
+        return _forecast(currents, inputs, now, keep_levels)
+    if last_hour is not None:
+        with suppress(InvalidInput):  # Too few hours show no tide, and the chart then warns that there is none.
+            return _forecast(currents, inputs, now, keep_levels)
+    return currents
+
+
+def _last_hour_before_daily_means(currents: Field, options: SeaOptions) -> np.datetime64 | None:
+    """If such means follow, and the departure is soon enough for a forecast from that hour."""
+    if currents.time is None or (rows := rows_before_daily_means(currents)) > len(currents.u) - _FEWEST_DAILY_MEANS:
+        return None
+    last_hour: np.datetime64 = currents.time[rows - 1]
+    return last_hour if options.departure() <= last_hour + OLDEST_CURRENTS else None
+
+
+def _forecast(currents: Field, inputs: PlanInputs[Any], now: object, keep_levels: bool) -> Field:
     from oceanahead.inference.local import local_model
     from oceanahead.operations.current import CurrentOptions, currents_to_plan_on
 
     options = inputs.options
-    dive_depth = None if keep_levels or inputs.currents.grid.depth is None else options.dive_depth
-    asked = parse_options(
-        CurrentOptions, {"steps": MOST_CURRENT_STEPS, "now": options.now, "depth_average": dive_depth}
-    )
+    dive_depth = None if keep_levels or currents.grid.depth is None else options.dive_depth
+    asked = parse_options(CurrentOptions, {"steps": MOST_CURRENT_STEPS, "now": now, "depth_average": dive_depth})
     since = needed_since(options, has_surfacings=inputs.track is not None)
-    return currents_to_plan_on(inputs.currents, asked, inputs.models or local_model, inputs.wind, since=since)
+    return currents_to_plan_on(currents, asked, inputs.models or local_model, inputs.wind, since=since)
 
 
 def needed_since(options: SeaOptions, has_surfacings: bool) -> np.datetime64 | None:
     """From when observed frames are needed beside a forecast: to leave in the past, or to compare with dives."""
-    depart = None if options.depart is None else np.datetime64(options.depart, "s")
-    if not has_surfacings:
-        return depart
-    return (options.present() if depart is None else depart) - _DAYS_OF_DIVES * DAY
+    if has_surfacings:
+        return options.departure() - _DAYS_OF_DIVES * DAY
+    return None if options.depart is None else options.departure()
 
 
 def learn_from(currents: Field, track: Track, options: Asked) -> tuple["Learned", Asked]:

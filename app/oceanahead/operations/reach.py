@@ -12,7 +12,7 @@ from oceanahead.motion.options import Number
 from oceanahead.ocean.outlook import ChartedOutlook, Reach
 from oceanahead.operations.ahead import reaching_ahead
 from oceanahead.operations.outlook import OutlookOptions, Start, outlook_inputs, starting_point
-from oceanahead.operations.planning import PlanInputs, currents_to_fly, with_the_wind
+from oceanahead.operations.planning import PlanInputs, currents_to_fly, forecast_if_needed
 from oceanahead.read.gliders import Logs
 from oceanahead.read.inputs import Data
 
@@ -72,6 +72,6 @@ def chart_reach(inputs: PlanInputs[ReachOptions]) -> ChartedOutlook:
     from oceanahead.routing.reach import reach_from
 
     start, inputs = starting_point(inputs)
-    currents, warnings = reaching_ahead(with_the_wind(inputs), inputs, inputs.options.hours)
+    currents, warnings = reaching_ahead(forecast_if_needed(inputs), inputs, inputs.options.hours)
     currents, options = currents_to_fly(replace(inputs, currents=currents.noted(before=tuple(warnings)), wind=None))
     return reach_from(frames_for(currents, options), options, start, options.hours, options.speed)
