@@ -70,7 +70,7 @@ def test_drift_gives_the_chance_and_time_of_stranding_and_of_entering_an_area():
     assert (drift.stranding_median - drift.track[0].time).total_seconds() / 3600 == pytest.approx(69.5, abs=3)
     assert drift.keep_out_share == pytest.approx(0.5, abs=0.1)
     assert "runs aground after 69 h" in drift.notes[0]
-    assert "may be only a gap in the data" in drift.notes[1]  # This coast is in the middle of the Atlantic.
+    assert "or a gap in the data" in drift.notes[1]  # This coast is in the middle of the Atlantic.
 
 
 def test_drift_at_a_depth_between_levels_and_across_the_dateline():

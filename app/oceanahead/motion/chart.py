@@ -69,7 +69,7 @@ class Chart:
             raise InvalidInput(
                 "on_land",
                 f"{name} is on land: its cell of the grid lacks a current, at least at times. Move it further out, "
-                "or if it has gaps only after the departure, set until to the departure.",
+                "or if all its gaps come after the departure, leave all those frames out with until.",
             )
         seabed = self.hazards.seabed
         depth = "at the edge of shallows" if metres else f"in {seabed.at(np.array(lat), np.array(lon)):.0f} m of water"

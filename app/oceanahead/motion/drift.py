@@ -134,7 +134,8 @@ def _doubts_on_land(chart: Chart, strandings: Float64Array) -> list[str]:
     in_open_sea = np.count_nonzero(chart.hazards.seabed.at(*strandings.T) > _OPEN_SEA_DEPTH)
     note = (
         f"{in_open_sea / PARTICLES:.1%} of the draws run aground where the water seems over {_OPEN_SEA_DEPTH} m deep. "
-        "Any cell that lacks a current counts as land, so that may be only a gap in the data, as at a radar's edge."
+        "Any cell that lacks a current counts as land, so check on a chart: it may be a steep coast, or a gap in the "
+        "data, as at a radar's edge."
     )
     return [note] if in_open_sea else []
 
