@@ -6,13 +6,10 @@ import numpy as np
 
 from oceanahead.errors import InvalidInput
 from oceanahead.forecast.dives.matching import frame_times
-from oceanahead.inference.local import local_model
 from oceanahead.motion.frames import without_empty_frames
 from oceanahead.ocean.field import Field
-from oceanahead.ocean.options import MOST_CURRENT_STEPS
 from oceanahead.ocean.times import HOUR, describe
-from oceanahead.operations.current import CurrentOptions, currents_to_plan_on
-from oceanahead.operations.planning import OLDEST_CURRENTS, PlanInputs, needed_since
+from oceanahead.operations.planning import OLDEST_CURRENTS, PlanInputs, forecast_for_plan
 
 
 def reaching_ahead(currents: Field, inputs: PlanInputs[Any], hours: float) -> tuple[Field, list[str]]:
@@ -27,13 +24,8 @@ def reaching_ahead(currents: Field, inputs: PlanInputs[Any], hours: float) -> tu
     start, end = options.departure(), end_of(currents)
     if not start - OLDEST_CURRENTS <= end < start + round(hours) * HOUR:
         return currents, []
-    dive_depth = None if currents.grid.depth is None else options.dive_depth
-    asked = CurrentOptions(steps=MOST_CURRENT_STEPS, depth_average=dive_depth, now=options.now)
-    since = needed_since(options, has_surfacings=inputs.track is not None)
     try:
-        ahead = currents_to_plan_on(
-            currents, asked, inputs.models or local_model, since=start if since is None else since
-        )
+        ahead = forecast_for_plan(currents, inputs, options.now)
     except InvalidInput as error:
         return currents, [f"The currents could not be forecast beyond {describe(end)}: {error.detail}"]
     if end_of(ahead) <= end:

@@ -14,7 +14,7 @@ from oceanahead.errors import InvalidInput, TooLarge
 from oceanahead.forecast.currents.daily_guidance import rows_before_daily_means
 from oceanahead.motion.options import SeaOptions
 from oceanahead.ocean.axes import wrap_longitude
-from oceanahead.ocean.field import Field
+from oceanahead.ocean.field import Field, Forecast
 from oceanahead.ocean.limits import MIB
 from oceanahead.ocean.options import MOST_CURRENT_STEPS, parse_options
 from oceanahead.ocean.times import DAY
@@ -104,10 +104,10 @@ def forecast_if_needed(inputs: PlanInputs[Any], keep_levels: bool = False) -> Fi
     last_hour = _last_hour_before_daily_means(currents, inputs.options)
     now = inputs.options.now if last_hour is None else str(min(last_hour, inputs.options.present()))
     if inputs.wind is not None:
-        return _forecast(currents, inputs, now, keep_levels)
+        return forecast_for_plan(currents, inputs, now, keep_levels)
     if last_hour is not None:
         with suppress(InvalidInput):  # Too few hours show no tide, and the chart then warns that there is none.
-            return _forecast(currents, inputs, now, keep_levels)
+            return forecast_for_plan(currents, inputs, now, keep_levels)
     return currents
 
 
@@ -119,7 +119,8 @@ def _last_hour_before_daily_means(currents: Field, options: SeaOptions) -> np.da
     return last_hour if options.departure() <= last_hour + OLDEST_CURRENTS else None
 
 
-def _forecast(currents: Field, inputs: PlanInputs[Any], now: object, keep_levels: bool) -> Field:
+def forecast_for_plan(currents: Field, inputs: PlanInputs[Any], now: object, keep_levels: bool = False) -> Forecast:
+    """The observed frames that the plan needs, and then ten days of forecast under any wind."""
     from oceanahead.inference.local import local_model
     from oceanahead.operations.current import CurrentOptions, currents_to_plan_on
 

@@ -179,8 +179,7 @@ def _near(wind: Field, grid: Grid) -> Field:
         which = "wind has" if source.lat is None else "currents have"
         raise InvalidInput("no_coordinates", f"The {which} no lat and lon. Give them, or give the wind at one point.")
     if source.is_rectilinear and not is_one_cell:
-        sides = _sides(source, grid)
-        picks = {dim: _cells_used(neighbours) for dim, neighbours in sides.items()}
+        picks = {dim: _cells_used(neighbours) for dim, neighbours in _sides(source, grid).items()}
     else:
         pairs = source.latitudes.size * max(grid.latitudes.size, _FEWEST_CELLS_COUNTED)
         check_decoded_size(pairs, "Matching so many points of wind to the cells", "Give the wind on a grid.")
